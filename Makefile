@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PACKAGES := envs agents eval train checkpoints app
+
+.PHONY: demo test lint test-integrations bench docs
+
+demo: .venv/core
+	@$(BIN)/offjack compare pitch learned ladder --deals 100000
+	@echo
+	@$(BIN)/offjack compare euchre learned better --deals 200000
+
+test: .venv/dev
+	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not integration"
+
+test-integrations: .venv/integrations
+	$(BIN)/python -m pytest -m integration
+
+# mypy and import-linter cannot follow setuptools' folder mapping, so they get a folder of links.
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p .mypy/offjack
+	for package in $(PACKAGES); do ln -sfn ../../$$package .mypy/offjack/$$package; done
+	cd .mypy && ../$(BIN)/mypy --config-file ../pyproject.toml -p offjack
+	cd .mypy && PYTHONPATH=. ../$(BIN)/lint-imports --config ../pyproject.toml
+
+bench: .venv/dev
+	$(BIN)/python benchmarks/speed.py
+
+docs: .venv/core
+	$(BIN)/python docs/generate.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/core: pyproject.toml | $(BIN)/python
+	$(PIP) --editable .
+	@touch $@
+
+.venv/dev .venv/integrations: .venv/%: pyproject.toml | $(BIN)/python
+	$(PIP) --editable ".[dev,$*]"
+	@touch $@ .venv/core

@@ -1,0 +1,20 @@
+"""The games, and the PettingZoo, Gymnasium and batch faces over them. Importing this registers their ids."""
+
+import gymnasium
+import pettingzoo
+
+from offjack.envs import euchre, pitch
+from offjack.envs.batch import BatchEnv, BatchStep
+from offjack.envs.errors import InputError
+from offjack.envs.game import GAMES, Game, load_game
+
+__all__ = ["GAMES", "BatchEnv", "BatchStep", "Game", "InputError", "euchre", "load_game", "pitch"]
+
+for _name in GAMES:
+    pettingzoo.register("aec", f"offjack/{_name}-v0", entry_point=f"offjack.envs.{_name}:env")
+    gymnasium.register(  # the entry points look the other seats' agents up by name
+        f"offjack/{_name.title()}-v0",
+        entry_point="offjack.agents.seating:make_env",
+        vector_entry_point="offjack.agents.seating:make_vector_env",
+        kwargs={"game": _name},
+    )

@@ -1,0 +1,71 @@
+"""The batch face: many tables stepped at once, with the caller acting for every seat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from offjack.envs.engine import Engine
+from offjack.envs.episodes import Episodes
+from offjack.envs.errors import InputError
+from offjack.envs.game import Game, load_game
+from offjack.envs.rows import SEATS, Array
+
+_SIGNS = np.array([1, -1, 1, -1], np.float32)
+
+
+@dataclass(frozen=True)
+class BatchStep:
+    """The tables after a step. The arrays are new each time, and the caller's to keep."""
+
+    observation: Array
+    """float32[size, features], for the seat to act."""
+    action_mask: Array
+    """int8[size, actions]"""
+    seat: Array
+    """int64[size]: who acts next."""
+    rewards: Array
+    """float32[size, 4]: each seat's reward where the step ended an episode, and 0 elsewhere."""
+    done: Array
+    """bool[size]: the step ended an episode, and the other arrays show the next one's first decision."""
+    truncated: Array
+    """bool[size]: the episode that ended was a game cut short."""
+
+
+class BatchEnv:
+    """`size` tables of one game. Keywords other than `seed` and `episode` are house rules."""
+
+    def __init__(
+        self, game: str | Engine | Game, size: int, seed: int = 0, *, episode: str = "hand", **house_rules: object
+    ) -> None:
+        self.game = load_game(game, **house_rules)
+        self._episodes = Episodes(self.game, size, episode, seed)
+        self.size = self._episodes.size
+        self._dealt = False
+
+    def reset(self, seed: int | None = None) -> BatchStep:
+        """Start a new episode at every table."""
+        if seed is not None:
+            self._episodes.reseed(seed)
+        self._episodes.begin(np.arange(self.size))
+        self._dealt = True
+        return self._report()
+
+    def step(self, actions: ArrayLike) -> BatchStep:
+        """Take one action at each table. If any is illegal, raise `ValueError` and take none."""
+        if not self._dealt:
+            raise InputError("no cards are dealt yet: call reset() first")
+        self.game.step(self._episodes.rows, actions)
+        over, rewards, cut_short = self._episodes.settle()
+        self._episodes.begin(over)
+        report = self._report()
+        report.rewards[over] = rewards[:, None] * _SIGNS
+        report.done[over], report.truncated[over] = True, cut_short
+        return report
+
+    def _report(self) -> BatchStep:
+        rows = self._episodes.rows
+        observation, mask = self.game.observe(rows)
+        done, truncated = np.zeros((2, self.size), np.bool_)
+        rewards = np.zeros((self.size, SEATS), np.float32)
+        return BatchStep(observation, mask, rows["seat"].astype(np.int64), rewards, done, truncated)

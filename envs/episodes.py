@@ -1,0 +1,55 @@
+"""A batch of tables, each playing one episode after another. Every face of the games is built on this."""
+
+import secrets
+
+import numpy as np
+
+from offjack.envs.errors import whole_number
+from offjack.envs.game import MAX_HANDS, Game
+from offjack.envs.options import Option
+from offjack.envs.rng import MAX_SEED, Stream
+from offjack.envs.rows import DONE, NOBODY, Array, Rows, put
+
+EPISODE = Option("episode", "hand", ("hand", "game"))
+MAX_TABLES = 2**22
+
+
+class Episodes:
+    """Table `t` plays the episodes numbered `t`, `t + size`, and so on. Each is a hand, or a whole game."""
+
+    def __init__(self, game: Game, size: int, episode: str, seed: int | None) -> None:
+        self.game = game
+        self.size = whole_number("size", size, 1, MAX_TABLES)
+        self.whole_games = EPISODE.read(episode) == "game"
+        self.rows = np.zeros(self.size, game.engine.row)
+        self.hands = np.zeros(self.size, np.int64)
+        self.reseed(secrets.randbelow(MAX_SEED) if seed is None else seed)
+
+    def reseed(self, seed: int) -> None:
+        self.seed = whole_number("seed", seed, 0, MAX_SEED)
+        self.numbers = np.arange(-self.size, 0)
+
+    def begin(self, tables: Array) -> None:
+        """Start the next episode at these tables."""
+        self.numbers[tables] += self.size
+        self.hands[tables] = 0
+        deal = self.game.start_games if self.whole_games else self.game.deal
+        put(self.rows, tables, deal(self.numbers[tables], seed=self.seed, stream=Stream.ENV))
+
+    def settle(self, tables: Array | None = None) -> tuple[Array, Array, Array]:
+        """Deal on in games whose hand is over: at these tables or, by default, wherever one is.
+
+        Returns the tables whose episode is over, the reward there to seats 0 and 2, and whether it was cut short.
+        """
+        tables = np.flatnonzero(self.rows["phase"] == DONE) if tables is None else tables
+        finished: Rows = self.rows.take(tables)
+        if not self.whole_games:
+            return tables, self.game.rewards(finished), np.zeros(len(tables), np.bool_)
+        self.hands[tables] += 1
+        winners = self.game.winners(finished)
+        over = (winners != NOBODY) | (self.hands[tables] >= MAX_HANDS)
+        going = tables[~over]
+        numbers, hands = self.numbers[going], self.hands[going]
+        put(self.rows, going, self.game.next_hands(finished[~over], numbers, hands, seed=self.seed, stream=Stream.ENV))
+        cut_short = winners[over] == NOBODY
+        return tables[over], np.where(cut_short, 0, 1 - 2 * winners[over]), cut_short

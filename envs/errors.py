@@ -1,0 +1,50 @@
+"""The error for bad input, and the checks that every layer shares."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from numbers import Integral
+
+
+class InputError(ValueError):
+    """Something a user gave us is wrong. The message is one line that names the cause and the mend."""
+
+
+def quote(value: object, limit: int = 60) -> str:
+    """Show a user's value in a message: on one line, with control characters escaped, and not too long."""
+    text = repr(value)
+    return text if len(text) <= limit else f"{text[:limit]}..."
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one as a suggestion."""
+    names = list(known)
+    nearest = get_close_matches(str(name)[:100].lower(), names, n=1, cutoff=0.5)
+    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
+    return InputError(f"unknown {kind} {quote(name)}: {hint}choose from {', '.join(names) or 'nothing'}")
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """Return `value` as an int, if it is a whole number from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quote(value)}")
+    return int(value)
+
+
+@contextmanager
+def blame(place: str) -> Iterator[None]:
+    """Say where in a user's input an error lies."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+@contextmanager
+def needs_extra(extra: str, feature: str) -> Iterator[None]:
+    """Turn a failed import into the command that mends it."""
+    try:
+        yield
+    except ImportError as error:
+        install = f'pip install ".[{extra}]" in the offjack checkout'
+        raise InputError(f"{feature} needs {error.name}, from the extra offjack[{extra}]: run {install}") from None

@@ -1,0 +1,35 @@
+"""Euchre. `env()` is its PettingZoo AEC env; keywords other than the env's own are house rules."""
+
+from functools import partial
+
+from offjack.envs.aec import CardEnv, wrapped_env
+from offjack.envs.engine import Engine
+from offjack.envs.euchre import encoding, layout, names, rules, sampler
+
+__all__ = ["env", "raw_env"]
+
+ENGINE = Engine(
+    name="euchre",
+    row=layout.ROW,
+    cards=layout.CARDS,
+    hand_size=lambda _: layout.HAND_SIZE,
+    actions=layout.ACTIONS,
+    card_actions=layout.DECK,
+    features=encoding.FEATURES,
+    house_rules=layout.HOUSE_RULES,
+    target=10,
+    max_reward=4,
+    start=rules.start,
+    legal=rules.legal,
+    step=rules.step,
+    hide=rules.hide,
+    encode=encoding.encode,
+    sample=sampler.sample,
+    lowest_equal=rules.lowest_equal,
+    action_names=names.action_names,
+    hand_names=names.hand_names,
+    describe=names.describe,
+)
+
+env = partial(wrapped_env, ENGINE)
+raw_env = partial(CardEnv, ENGINE)

@@ -1,0 +1,250 @@
+"""The rules of Euchre.
+
+24 cards and two rounds of bidding. Going alone is said together with the suit. The dealer takes an
+ordered up-card even if he will sit out, and may discard any of his six. Under `defend_alone`, the
+defenders then answer a loner in turn from his left.
+"""
+
+from offjack.envs.bits import above, below, has, highest, lowest
+from offjack.envs.euchre.layout import (
+    ALL_CARDS,
+    CANADIAN_LONER,
+    DEFENCE,
+    DEFEND_ALONE,
+    DISCARD,
+    HAND_SIZE,
+    LEAD_LEFT_OF_LONER,
+    MAY_DEFEND_ALONE,
+    NAME,
+    NAME_ALONE,
+    PASS,
+    RANKS,
+    SAME_SUIT,
+    SLOT_OF,
+    STICK_THE_DEALER,
+    SUIT_OF,
+    TRICKS,
+    TRUMPS,
+    slots,
+)
+from offjack.envs.jit import inline
+from offjack.envs.rows import (
+    AUCTION,
+    DONE,
+    HIDDEN,
+    NO_CARD,
+    PLAY,
+    SEATS,
+    Array,
+    Row,
+    clear_table,
+    left_of,
+    partner,
+    team,
+)
+
+SUIT_SIZE = len(RANKS)
+
+
+@inline
+def start(row: Row, deck: Array) -> None:
+    for seat in range(SEATS):
+        cards = 0
+        for place in range(HAND_SIZE):
+            cards |= 1 << deck[seat * HAND_SIZE + place]
+        row.dealt[seat] = cards
+    row.up_card = deck[SEATS * HAND_SIZE]
+    _anchor_on(row, up_suit(row))
+
+
+@inline
+def legal(row: Row) -> int:
+    if row.phase == AUCTION:
+        return _legal_calls(row)
+    if row.phase == DEFENCE:
+        return 1 << PASS | 1 << DEFEND_ALONE
+    hand = row.hands[row.seat]
+    if row.phase == DISCARD or row.seat == row.leader:
+        return hand
+    following = hand & SAME_SUIT[row.table[row.leader]]
+    return following if following else hand
+
+
+@inline
+def step(row: Row, action: int) -> None:
+    if row.phase == PLAY:
+        _play(row, action)
+    elif row.phase == AUCTION:
+        _call(row, action)
+    elif row.phase == DISCARD:
+        row.discard = 1 << action
+        row.hands[row.dealer] ^= row.discard
+        _face_the_maker(row)
+    else:
+        _defend(row, action)
+
+
+@inline
+def hide(view: Row) -> None:
+    for places in range(1, SEATS):
+        view.dealt[left_of(view.viewer, places)] = 0
+    if view.discard and view.viewer != view.dealer:
+        view.discard = 0
+        view.history[discard_turn(view)] = HIDDEN
+
+
+@inline
+def lowest_equal(view: Row, action: int) -> int:
+    if action >= PASS:
+        return action
+    live = unseen(view) | view.tricks[view.trick]
+    return lowest(view.hands[view.seat] & SAME_SUIT[action] & above(highest(live & below(action))))
+
+
+@inline
+def up_suit(row: Row) -> int:
+    return row.up_card // SUIT_SIZE
+
+
+@inline
+def up_slot(row: Row) -> int:
+    return SLOT_OF[row.anchor, row.up_card]
+
+
+@inline
+def turned_down(row: Row) -> bool:
+    return row.passes >= SEATS
+
+
+@inline
+def discard_turn(row: Row) -> int:
+    return row.passes + 1
+
+
+@inline
+def unseen(view: Row) -> int:
+    """The cards that another seat may still hold, for all that the seat to act can tell."""
+    return unseen_by(view, view.seat)
+
+
+@inline
+def unseen_by(view: Row, seat: int) -> int:
+    gone = view.hands[seat] | view.played[0] | view.played[1] | view.played[2] | view.played[3]
+    if seat == view.dealer:
+        gone |= view.discard
+    if turned_down(view):
+        gone |= 1 << up_slot(view)
+    return ALL_CARDS & ~gone
+
+
+@inline
+def beating(card: int) -> int:
+    """The cards that would take the trick from `card`."""
+    return (SAME_SUIT[card] | TRUMPS) & above(card)
+
+
+@inline
+def next_active(row: Row, seat: int) -> int:
+    """The first seat left of `seat` that is not sitting out."""
+    active = ~(row.sitting_out * 0b10001)  # the seats twice over, so that a shift goes round the table
+    return left_of(seat, 1 + lowest(active >> (seat + 1)))
+
+
+@inline
+def _anchor_on(row: Row, suit: int) -> None:
+    row.anchor = suit
+    for seat in range(SEATS):
+        row.hands[seat] = slots(row.dealt[seat], suit)
+
+
+@inline
+def _legal_calls(row: Row) -> int:
+    suits = 0b1110 if turned_down(row) else 0b0001
+    calls = 1 << PASS | suits << NAME | suits << NAME_ALONE
+    if row.rules[CANADIAN_LONER] and row.seat == partner(row.dealer):
+        calls &= ~(1 << NAME)
+    if row.rules[STICK_THE_DEALER] and row.passes == 2 * SEATS - 1:
+        calls &= ~(1 << PASS)
+    return calls
+
+
+@inline
+def _call(row: Row, action: int) -> None:
+    if action == PASS:
+        row.passes += 1
+        row.seat = left_of(row.seat)
+        if row.passes == 2 * SEATS:
+            row.phase = DONE
+        return
+    row.maker, row.bid, row.alone = row.seat, action, action >= NAME_ALONE
+    row.trump = row.anchor ^ (action - NAME) % 4
+    row.sitting_out = row.alone << partner(row.maker)
+    if turned_down(row):
+        _anchor_on(row, row.trump)
+        _face_the_maker(row)
+    else:
+        row.hands[row.dealer] |= 1 << up_slot(row)
+        row.phase, row.seat = DISCARD, row.dealer
+
+
+@inline
+def _face_the_maker(row: Row) -> None:
+    if row.alone and row.rules[MAY_DEFEND_ALONE]:
+        row.phase, row.seat = DEFENCE, left_of(row.maker)
+    else:
+        _begin_play(row)
+
+
+@inline
+def _defend(row: Row, action: int) -> None:
+    if action == DEFEND_ALONE:
+        row.sitting_out |= 1 << partner(row.seat)
+    if action == PASS and row.seat == left_of(row.maker):
+        row.seat = partner(row.seat)
+    else:
+        _begin_play(row)
+
+
+@inline
+def _begin_play(row: Row) -> None:
+    row.phase = PLAY
+    after = row.maker if row.alone and row.rules[LEAD_LEFT_OF_LONER] else row.dealer
+    row.seat = row.leader = row.winner = next_active(row, after)
+
+
+@inline
+def _play(row: Row, card: int) -> None:
+    seat = row.seat
+    row.hands[seat] ^= 1 << card
+    row.played[seat] |= 1 << card
+    row.tricks[row.trick] |= 1 << card
+    row.table[seat] = card
+    led = SUIT_OF[row.table[row.leader]]
+    row.voids[seat] |= (SUIT_OF[card] != led) << led
+    row.winner = seat if has(beating(row.table[row.winner]), card) else row.winner
+    row.seat = next_active(row, seat)
+    if row.seat == row.leader:
+        row.taken[team(row.winner)] += 1
+        row.trick += 1
+        row.seat = row.leader = row.winner
+        clear_table(row)
+        if row.trick == TRICKS:
+            points = makers_points(row, row.taken[team(row.maker)])
+            row.points[team(row.maker + (points < 0))] = abs(points)
+            row.phase = DONE
+
+
+@inline
+def makers_points(row: Row, tricks: int) -> int:
+    """What the makers score with so many tricks or, negated, what the defenders score."""
+    if tricks == TRICKS:
+        return 4 if row.alone else 2
+    if tricks >= 3:
+        return 1
+    lone_defender = row.sitting_out & ~(1 << partner(row.maker))
+    return -4 if lone_defender else -2
+
+
+@inline
+def has_led(row: Row) -> bool:
+    return row.phase == PLAY and row.table[row.leader] != NO_CARD

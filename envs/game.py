@@ -1,0 +1,235 @@
+"""A game under a table's house rules: the checked way to work on batches of its positions."""
+
+import sys
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from offjack.envs.engine import Engine
+from offjack.envs.errors import InputError, quote, unknown, whole_number
+from offjack.envs.kernels import find_winners, hash_words, kernels_of, unpack_sets
+from offjack.envs.options import Option, Value, codes, settle
+from offjack.envs.rng import MAX_SEED, Stream
+from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Rows
+
+GAMES = ("euchre", "pitch")
+MAX_TARGET = 200
+MAX_HANDS = 200
+"""A game that nobody has won after this many hands is cut short."""
+
+
+class IllegalActionError(InputError):
+    """An action that the rules do not allow. `row` is its position's place in the batch."""
+
+    def __init__(self, message: str, row: int = 0) -> None:
+        super().__init__(message)
+        self.row = row
+
+
+def load_game(game: "str | Engine | Game", **house_rules: object) -> "Game":
+    """The game of this name or engine, under its default rules except for those given."""
+    if isinstance(game, Game):
+        return Game(game.engine, game.rules | house_rules) if house_rules else game
+    if isinstance(game, Engine):
+        return Game(game, house_rules)
+    name = str(game).strip().lower()
+    if name not in GAMES:
+        raise unknown("game", game, GAMES)
+    return Game(import_module(f"offjack.envs.{name}").ENGINE, house_rules)
+
+
+class Game:
+    """Positions carry their own house rules, so `rules` matters only to the methods that deal.
+
+    Where a method takes `which`, it works on the rows at those places, and by default on all.
+    """
+
+    def __init__(self, engine: Engine, house_rules: Mapping[str, object]) -> None:
+        self.engine = engine
+        self.name = engine.name
+        self.actions = len(engine.actions)
+        self.observation_size = engine.features.size
+        target = Option("target", engine.target, range(1, MAX_TARGET + 1))
+        self.rules: dict[str, Value] = settle("house rule", (*engine.house_rules, target), house_rules)
+        self.target = int(self.rules["target"])
+        self.kernels = kernels_of(engine)
+        self._blank = np.zeros(1, engine.row)
+        self._blank["rules"][0, : len(engine.house_rules)] = codes(engine.house_rules, self.rules)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        built_in = self.name in GAMES and self.engine is sys.modules[f"offjack.envs.{self.name}"].ENGINE
+        return _restore, (self.name if built_in else self.engine, self.rules)
+
+    def __repr__(self) -> str:
+        return f"load_game({self.name!r}, **{self.rules})"
+
+    def rules_of(self, rows: Rows) -> dict[str, Value]:
+        """The house rules that the first of these positions is played under, apart from the target."""
+        options = zip(self.engine.house_rules, rows["rules"][0], strict=False)
+        return {option.name: option.choices[code] for option, code in options}
+
+    def deal(
+        self, indices: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH, dealers: ArrayLike = NOBODY
+    ) -> Rows:
+        """The deals with these numbers, as single hands. The dealer is drawn too, unless given."""
+        numbers = _integers("deal numbers", indices)
+        seats = np.empty(len(numbers), np.int64)
+        seats[:] = dealers
+        if len(seats) and not NOBODY <= seats.min() <= seats.max() < SEATS:
+            raise InputError("a dealer must be a seat from 0 to 3")
+        rows = np.zeros(len(numbers), self.engine.row)
+        seed = whole_number("seed", seed, 0, MAX_SEED)
+        self.kernels.deal(rows, self._blank, seed, int(Stream(stream)), numbers, seats)
+        return rows
+
+    def redeal(self, like: Rows, decks: ArrayLike) -> Rows:
+        """New hands from these decks, each with the dealer, score and luck of its row in `like`."""
+        decks, size = np.asarray(decks), len(self.engine.cards)
+        if decks.shape != (len(self.check(like)), size) or (np.sort(decks) != np.arange(size)).any():
+            raise InputError(f"each position needs a deck that holds every number below {size} once")
+        rows = np.zeros(len(like), self.engine.row)
+        self.kernels.deal_decks(rows, like, np.ascontiguousarray(decks, np.int8))
+        return rows
+
+    def start_games(self, games: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH) -> Rows:
+        """The first hands of the whole games with these numbers."""
+        rows = self.deal(_integers("game numbers", games) * MAX_HANDS, seed=seed, stream=stream)
+        rows["target"] = self.target
+        return rows
+
+    def next_hands(
+        self, rows: Rows, games: ArrayLike, hands: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH
+    ) -> Rows:
+        """Hand number `hands` of each game, after the finished `rows`: points are added, the deal moves left."""
+        numbers = _integers("game numbers", games) * MAX_HANDS + np.asarray(hands)
+        following = self.deal(numbers, seed=seed, stream=stream, dealers=(rows["dealer"] + 1) % SEATS)
+        following["score"], following["target"] = rows["score"] + rows["points"], rows["target"]
+        return following
+
+    def legal(self, rows: Rows) -> Array:
+        """For each position or view, which actions the seat to act may take: bool[rows, actions]."""
+        sets, masks = np.empty(len(self.check(rows)), np.int64), np.empty((len(rows), self.actions), np.int8)
+        self.kernels.legal_sets(rows, sets)
+        unpack_sets(sets, masks)
+        return masks.view(np.bool_)
+
+    def step(self, rows: Rows, actions: ArrayLike, which: Array | None = None) -> None:
+        """Take one action in each position, in place. Finished hands stay as they are.
+
+        If any action is illegal, none is taken.
+        """
+        which, actions = self._places(rows, which), _integers("actions", actions)
+        if len(actions) != len(which):
+            raise InputError(f"{len(which)} positions need {len(which)} actions, not {len(actions)}")
+        bad = self.kernels.take(rows, which, actions)
+        if bad >= 0:
+            raise self.illegal(rows, int(which[bad]), int(actions[bad]))
+
+    def illegal(self, rows: Rows, place: int, action: object) -> IllegalActionError:
+        """The error for an illegal action at one place of a batch."""
+        names = self.engine.action_names(rows[place])
+        action = int(action) if isinstance(action, np.integer) else action
+        named = f" ({names[action]})" if isinstance(action, int) and 0 <= action < len(names) else ""
+        allowed = ", ".join(f"{a} ({names[a]})" for a in np.flatnonzero(self.legal(rows[place : place + 1])))
+        message = f"action {quote(action)}{named} is illegal for player_{rows['seat'][place]}: use {allowed}"
+        return IllegalActionError(message, place)
+
+    def skip_forced(self, rows: Rows, which: Array | None = None, *, until: int = DONE) -> Array:
+        """Take forced moves in place; return where a real choice waits in a phase before `until`."""
+        which = self._places(rows, which)
+        waiting = np.empty_like(which)
+        return waiting[: self.kernels.take_forced(rows, which, min(until, DONE), waiting)]
+
+    def view(self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY) -> Rows:
+        """What `seat` may know of each position; by default, the seat to act."""
+        which = self._places(rows, which, distinct=False)
+        views = np.empty(len(which), self.engine.row)
+        self.kernels.view(rows, which, whole_number("seat", seat, NOBODY, SEATS - 1), views)
+        return views
+
+    def observe(self, rows: Rows, *, seat: int = NOBODY) -> tuple[Array, Array]:
+        """The observations (float32) and action masks (int8) of `seat`; by default, of the seat to act."""
+        observations = np.empty((len(self.check(rows)), self.observation_size), np.float32)
+        masks = np.empty((len(rows), self.actions), np.int8)
+        self.kernels.observe(rows, whole_number("seat", seat, NOBODY, SEATS - 1), observations, masks)
+        return observations, masks
+
+    def imagine(self, views: Rows, samples: int, seed: int = 0) -> Rows:
+        """Deals that could have led to each view, all equally likely: [views, samples].
+
+        They stand at their first turn, with the actions that led to the view waiting in `history` for
+        `replay`. They depend on nothing but the seed and what the viewer knows.
+        """
+        known = self.check(views).copy()
+        known["luck"] = whole_number("seed", seed, 0, MAX_SEED)
+        worlds = np.zeros((len(views), whole_number("samples", samples, 1, 2**20)), self.engine.row)
+        self.kernels.imagine(known, _hashes(known), worlds)
+        return worlds
+
+    def replay(self, worlds: Rows, turns: ArrayLike) -> None:
+        """Play imagined deals forward, in place, to turns no later than their views'."""
+        stops = np.empty(len(self.check(worlds)), np.int64)
+        stops[:] = turns
+        self.kernels.replay(worlds, stops)
+
+    def sample(self, views: Rows, samples: int, seed: int = 0) -> Rows:
+        """Whole positions that look like each view to its viewer: [views, samples]."""
+        worlds = self.imagine(views, samples, seed)
+        self.replay(worlds.reshape(-1), np.repeat(views["turn"], samples))
+        return worlds
+
+    def equals(self, views: Rows) -> Array:
+        """For each legal action, the lowest one that comes to the same; -1 for the rest: [views, actions]."""
+        table = np.empty((len(self.check(views)), self.actions), np.int64)
+        self.kernels.equals(views, table)
+        return table
+
+    def rewards(self, rows: Rows) -> Array:
+        """The points of seats 0 and 2 less those of seats 1 and 3; 0 until the hand is over."""
+        points = self.check(rows)["points"]
+        return points[:, 0].astype(np.int64) - points[:, 1]
+
+    def winners(self, rows: Rows) -> Array:
+        """The team that has won the whole game with this hand, or NOBODY."""
+        winners = np.empty(len(self.check(rows)), np.int64)
+        find_winners(rows, winners)
+        return winners
+
+    def check(self, rows: Rows) -> Rows:
+        """Return `rows` if a kernel may be handed it."""
+        if not (isinstance(rows, np.ndarray) and rows.dtype == self.engine.row and rows.ndim == 1):
+            raise InputError(f"expected a one-dimensional array of {self.name} positions")
+        if not (rows.flags.c_contiguous and rows.flags.writeable):
+            raise InputError("positions must be a contiguous, writable array: pass a copy")
+        return rows
+
+    def _places(self, rows: Rows, which: Array | None, distinct: bool = True) -> Array:
+        size = len(self.check(rows))
+        if which is None:
+            return np.arange(size)
+        which = _integers("places", which)
+        if len(which) and not 0 <= which.min() <= which.max() < size:
+            raise InputError(f"places must be from 0 to {size - 1}")
+        if distinct and (which[1:] <= which[:-1]).any():
+            raise InputError("places must be in rising order, with none twice")
+        return which
+
+
+def _restore(game: str | Engine, rules: dict[str, Value]) -> Game:
+    return load_game(game, **rules)
+
+
+def _integers(name: str, values: ArrayLike) -> Array:
+    array = np.arange(values.start, values.stop, values.step) if isinstance(values, range) else np.asarray(values)
+    if array.ndim != 1 or (array.dtype.kind not in "iu" and array.size):
+        raise InputError(f"{name} must be a list of whole numbers, not {array.dtype} of shape {array.shape}")
+    return np.require(array, np.int64, "CW")
+
+
+def _hashes(rows: Rows) -> Array:
+    keys = np.empty(len(rows), np.int64)
+    hash_words(rows.view(np.int64).reshape(len(rows), rows.itemsize // 8), keys)
+    return keys

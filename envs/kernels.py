@@ -1,0 +1,220 @@
+"""Loops over batches, written once and compiled around each game's rules.
+
+Kernels check no bounds. `Game` checks what it hands them, and is the way to call them.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from offjack.envs.bits import count, has, lowest
+from offjack.envs.engine import Engine
+from offjack.envs.jit import inline, kernel
+from offjack.envs.rng import deal_key, fork, roll, shuffle
+from offjack.envs.rows import (
+    AUCTION,
+    DONE,
+    MAX_HOUSE_RULES,
+    NO_SUIT,
+    NOBODY,
+    SEATS,
+    Array,
+    Row,
+    Rows,
+    clear_table,
+    game_winner,
+    left_of,
+)
+
+ILLEGAL, HAND_OVER = -1, -2
+_LUCK, _DEALER = -2, -3  # counters of a deal's key; the shuffle uses those from 0 up
+
+
+@inline
+def _set_table(row: Row, like: Row, dealer: int, luck: int) -> None:
+    """Ready a row of zeros for `start`, with the score and house rules of another."""
+    for rule in range(MAX_HOUSE_RULES):
+        row.rules[rule] = like.rules[rule]
+    row.score[0], row.score[1], row.target = like.score[0], like.score[1], like.target
+    row.dealer, row.seat, row.phase, row.luck = dealer, left_of(dealer), AUCTION, luck
+    row.maker, row.leader, row.trump = NOBODY, NOBODY, NO_SUIT
+    clear_table(row)
+
+
+@inline
+def _luck(key: int) -> int:
+    # Half of the bits are dropped, so that a view's luck cannot be turned back into the deal's key.
+    return fork(key, _LUCK) >> 32
+
+
+@inline
+def _shuffled(key: int, deck: Array) -> None:
+    for place in range(len(deck)):
+        deck[place] = place
+    shuffle(key, deck, 0, len(deck))
+
+
+@inline
+def record(row: Row, action: int) -> None:
+    row.history[row.turn] = action
+    row.turn += 1
+
+
+@inline
+def _look(view: Row, viewer: int) -> None:
+    view.viewer = viewer
+    for places in range(1, SEATS):
+        view.hands[left_of(viewer, places)] = 0
+
+
+@inline
+def _unpack(actions: int, mask: Array) -> None:
+    for action in range(len(mask)):
+        mask[action] = has(actions, action)
+
+
+@kernel
+def unpack_sets(sets: Array, masks: Array) -> None:
+    for i in range(len(sets)):
+        _unpack(sets[i], masks[i])
+
+
+@kernel
+def hash_words(words: Array, keys: Array) -> None:
+    for i in range(len(keys)):
+        keys[i] = 0
+        for word in words[i]:
+            keys[i] = fork(keys[i], word)
+
+
+@kernel
+def find_winners(rows: Rows, winners: Array) -> None:
+    for i, row in enumerate(rows):
+        ours, theirs = row.score[0] + row.points[0], row.score[1] + row.points[1]
+        over = row.phase == DONE and row.target > 0
+        winners[i] = game_winner(ours, theirs, row.claim[0], row.claim[1], row.target) if over else NOBODY
+
+
+class Kernels:
+    """One game's compiled loops. `which` lists the rows to work on."""
+
+    def __init__(self, engine: Engine) -> None:
+        start, legal, step, hide = engine.start, engine.legal, engine.step, engine.hide
+        encode, sample, lowest_equal = engine.encode, engine.sample, engine.lowest_equal
+        deck_size, turns = len(engine.cards), engine.row["history"].shape[0]
+        observation_size = engine.features.size
+
+        def deal(rows: Rows, like: Rows, seed: int, stream: int, indices: Array, dealers: Array) -> None:
+            deck = np.empty(deck_size, np.int8)
+            for i, row in enumerate(rows):
+                key = deal_key(seed, stream, indices[i])
+                dealer = dealers[i] if dealers[i] != NOBODY else roll(key, _DEALER, SEATS)
+                _set_table(row, like[0], dealer, _luck(key))
+                _shuffled(key, deck)
+                start(row, deck)
+
+        def deal_decks(rows: Rows, like: Rows, decks: Array) -> None:
+            for i, row in enumerate(rows):
+                _set_table(row, like[i], like[i].dealer, like[i].luck)
+                start(row, decks[i])
+
+        def legal_sets(rows: Rows, sets: Array) -> None:
+            for i, row in enumerate(rows):
+                sets[i] = legal(row) if row.phase != DONE else 0
+
+        def take(rows: Rows, which: Array, actions: Array) -> int:
+            """Take every action and return -1; or take none, and return the place of an illegal one."""
+            for i, action in enumerate(actions):
+                row = rows[which[i]]
+                if row.phase != DONE and not (0 <= action < 63 and has(legal(row), action)):
+                    return i
+            for i, action in enumerate(actions):
+                row = rows[which[i]]
+                if row.phase != DONE:
+                    record(row, action)
+                    step(row, action)
+            return -1
+
+        def take_forced(rows: Rows, which: Array, until: int, waiting: Array) -> int:
+            found = 0
+            for i in which:
+                row = rows[i]
+                while row.phase < until:
+                    actions = legal(row)
+                    if count(actions) > 1:
+                        waiting[found] = i
+                        found += 1
+                        break
+                    record(row, lowest(actions))
+                    step(row, lowest(actions))
+            return found
+
+        def replay(rows: Rows, stops: Array) -> None:
+            for i, row in enumerate(rows):
+                while row.turn < stops[i] and row.phase != DONE:
+                    row.turn += 1
+                    step(row, np.int64(row.history[row.turn - 1]))
+
+        def view(rows: Rows, which: Array, viewer: int, views: Rows) -> None:
+            for i, source in enumerate(which):
+                views[i] = rows[source]
+                _look(views[i], views[i].seat if viewer == NOBODY else viewer)
+                hide(views[i])
+
+        def observe(rows: Rows, viewer: int, observations: Array, masks: Array) -> None:
+            views = np.empty_like(rows[:1])
+            seen = views[0]
+            for i, row in enumerate(rows):
+                views[0] = row
+                _look(seen, row.seat if viewer == NOBODY else viewer)
+                hide(seen)
+                observation = observations[i]
+                for feature in range(observation_size):
+                    observation[feature] = 0
+                encode(seen, observation)
+                _unpack(legal(seen) if seen.phase != DONE and seen.viewer == seen.seat else 0, masks[i])
+
+        def take_one(rows: Rows, action: int) -> int:
+            """Take an action in the first row. Returns the next seat, HAND_OVER or ILLEGAL."""
+            row = rows[0]
+            if row.phase == DONE or not (0 <= action < 63 and has(legal(row), action)):
+                return ILLEGAL
+            record(row, action)
+            step(row, action)
+            return HAND_OVER if row.phase == DONE else row.seat
+
+        def imagine(views: Rows, keys: Array, worlds: Rows) -> None:
+            samples = worlds.shape[1]
+            decks, histories = np.empty((samples, deck_size), np.int8), np.empty((samples, turns), np.int8)
+            for i, seen in enumerate(views):
+                for j in range(samples):
+                    for turn in range(turns):
+                        histories[j, turn] = seen.history[turn]
+                sample(seen, decks, histories, keys[i])
+                for j in range(samples):
+                    world = worlds[i, j]
+                    _set_table(world, seen, seen.dealer, _luck(keys[i] + j))
+                    start(world, decks[j])
+                    for turn in range(turns):
+                        world.history[turn] = histories[j, turn]
+
+        def equals(views: Rows, table: Array) -> None:
+            for i, seen in enumerate(views):
+                actions = legal(seen) if seen.phase != DONE else 0
+                for action in range(table.shape[1]):
+                    table[i, action] = lowest_equal(seen, action) if has(actions, action) else -1
+
+        self.deal = kernel(deal, start)
+        self.deal_decks = kernel(deal_decks, start)
+        self.legal_sets = kernel(legal_sets, legal)
+        self.take = kernel(take, step)
+        self.take_one = kernel(take_one, step)
+        self.take_forced = kernel(take_forced, step)
+        self.replay = kernel(replay, step)
+        self.view = kernel(view, hide)
+        self.observe = kernel(observe, hide, encode)
+        self.imagine = kernel(imagine, start, sample)
+        self.equals = kernel(equals, legal, lowest_equal)
+
+
+kernels_of = cache(Kernels)

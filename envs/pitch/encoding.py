@@ -1,0 +1,114 @@
+"""Pitch's observation. Cards are by trump slot, and seats are counted clockwise from the viewer.
+
+The non-trumps that the viewer threw away are left out once trump is named: they can never be played.
+"""
+
+from offjack.envs.bits import above, count, has, highest
+from offjack.envs.features import Features, mark_cards, mark_count, mark_score, mark_seat, score_part
+from offjack.envs.jit import inline
+from offjack.envs.pitch.layout import (
+    FULL_HAND,
+    HIGHEST_BID,
+    LOWEST_BID,
+    MAX_STOCK,
+    SLOTS,
+    trumps_in,
+)
+from offjack.envs.pitch.rules import points_at_stake, standing_bid, suit_at, unseen
+from offjack.envs.rows import DONE, NO_SUIT, SEATS, Array, Row, left_of, places_from, team
+
+CLOSE = (2, 4, 6, 8, 10, 15)
+BIDS = HIGHEST_BID - LOWEST_BID + 1
+FEATURES = Features(
+    version=1,
+    hand=(SLOTS, "The trumps I hold; before trump is named, those of my strongest suit."),
+    other_suits=(3 * SLOTS, "Before trump is named, my trumps if it were my second, third or weakest suit."),
+    drawn=(SLOTS, "The trumps that came to me from the stock."),
+    unseen=(SLOTS, "The trumps that I have not seen."),
+    masters=(SLOTS, "My trumps that top all the unseen ones and this trick."),
+    winners=(SLOTS, "My trumps that beat the trick so far."),
+    trick=(SLOTS, "The cards in this trick."),
+    shown=(3 * SLOTS, "The cards played or buried by my left-hand opponent, partner and right-hand opponent."),
+    played_in=(SLOTS, "For each card played, the number of its trick over 6; -1 for a buried card."),
+    phase=(DONE, "Auction, naming trump, burying, play."),
+    to_act=(SEATS, "Whose turn it is."),
+    dealer=(SEATS, "Who dealt."),
+    maker=(SEATS, "Who holds the highest bid."),
+    standing=(BIDS, "Whether that bid is at least 4, 5, and so on to 10."),
+    passed=(SEATS, "Who has passed."),
+    bids=(SEATS, "Each seat's bid less 3, over 4; 0 for none."),
+    kept=(SEATS, "How many trumps each seat held before the draw, over 4."),
+    beyond_kept=(
+        SEATS,
+        "How many more cards each seat has shown than it kept, over 3: negative while it must have some.",
+    ),
+    may_hold=(3, "Whether each other seat may still hold a trump."),
+    shown_out=(SEATS, "Who has been skipped for want of a trump."),
+    looked_at=(1, "How many cards of the stock I saw, over 18."),
+    length=(FULL_HAND, "Whether I hold at least one trump, two, and so on to six."),
+    leader=(SEATS, "Who led this trick."),
+    winning=(SEATS, "Whose card is winning it."),
+    winning_is_master=(1, "Whether that card tops all the unseen ones."),
+    at_stake=(1, "The points that go to this trick's winner so far, over 3."),
+    taken=(2, "The points that our team, then theirs, has taken, over 5."),
+    needed=(1, "The points that the bidders still need, over 5."),
+    score=score_part(CLOSE),
+)
+AT = FEATURES.at
+
+
+@inline
+def encode(view: Row, out: Array) -> None:
+    me = view.viewer
+    mark_cards(out, AT.hand, view.hands[me], SLOTS)
+    mark_count(out, AT.length, count(view.hands[me]), FULL_HAND)
+    if view.phase != DONE:
+        out[AT.phase + view.phase] = 1
+        mark_seat(out, AT.to_act, me, view.seat)
+    mark_seat(out, AT.dealer, me, view.dealer)
+    mark_seat(out, AT.maker, me, view.maker)
+    mark_count(out, AT.standing, standing_bid(view) - LOWEST_BID + 1, BIDS)
+    for places in range(SEATS):
+        seat = left_of(me, places)
+        has_spoken = places_from(left_of(view.dealer), seat) < view.turn
+        out[AT.passed + places] = has_spoken and view.bids[seat] == 0
+        out[AT.bids + places] = max(view.bids[seat] - LOWEST_BID + 1, 0) / 4
+    mark_score(out, AT.score, view, CLOSE)
+    if view.trump == NO_SUIT:
+        for other in range(3):
+            trumps = trumps_in(view.dealt[me], suit_at(view.dealt[me], other + 1))
+            mark_cards(out, AT.other_suits + other * SLOTS, trumps, SLOTS)
+    else:
+        _encode_play(view, out)
+
+
+@inline
+def _encode_play(view: Row, out: Array) -> None:
+    me = view.viewer
+    hand, hidden, trick = view.hands[me], unseen(view, me), view.tricks[view.trick]
+    mark_cards(out, AT.drawn, (hand | view.shown[me]) & ~trumps_in(view.dealt[me], view.trump), SLOTS)
+    mark_cards(out, AT.unseen, hidden, SLOTS)
+    mark_cards(out, AT.masters, hand & above(highest(hidden | trick)), SLOTS)
+    mark_cards(out, AT.trick, trick, SLOTS)
+    mark_cards(out, AT.played_in, view.buried, SLOTS, -1.0)
+    for number in range(FULL_HAND):
+        mark_cards(out, AT.played_in, view.tricks[number], SLOTS, (number + 1) / FULL_HAND)
+    for places in range(SEATS):
+        seat = left_of(me, places)
+        out[AT.kept + places] = view.kept[seat] / 4
+        out[AT.beyond_kept + places] = (count(view.shown[seat]) - view.kept[seat]) / 3
+        out[AT.shown_out + places] = has(view.shown_out, seat)
+    for other in range(3):
+        seat = left_of(me, other + 1)
+        mark_cards(out, AT.shown + other * SLOTS, view.shown[seat], SLOTS)
+        out[AT.may_hold + other] = hidden != 0 and not has(view.shown_out, seat)
+    out[AT.looked_at] = count(view.drawn[me]) / MAX_STOCK
+    mark_seat(out, AT.leader, me, view.leader)
+    if trick:
+        mark_cards(out, AT.winners, hand & above(highest(trick)), SLOTS)
+        mark_seat(out, AT.winning, me, view.winner)
+        out[AT.winning_is_master] = trick > hidden
+        out[AT.at_stake] = points_at_stake(view) / 3
+    for side in range(2):
+        out[AT.taken + side] = view.taken[team(me + side)] / 5
+    out[AT.needed] = max(standing_bid(view) - view.taken[team(view.maker)], 0) / 5

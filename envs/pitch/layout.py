@@ -1,0 +1,93 @@
+"""Pitch's cards, actions and row.
+
+The deck numbers its cards by suit and rank, the jokers last. Only trumps are ever played, so a hand in a
+position is a set of 16 trump slots, and a slot is also the action that plays it. Until trump is named,
+each seat's hand is its holding in its own suit: the longest, and of equals the highest.
+"""
+
+from offjack.envs.bits import count
+from offjack.envs.cards import JOKERS, SUITS
+from offjack.envs.jit import inline
+from offjack.envs.options import Option
+from offjack.envs.rows import SEATS, row_type
+
+RANKS = "23456789TJQKA"
+SUIT_SIZE = len(RANKS)
+CARDS = (*(rank + suit for suit in SUITS for rank in RANKS), *JOKERS)
+DECK, FULL_HAND, SMALLEST_DEAL = len(CARDS), 6, 9
+MAX_STOCK = DECK - SEATS * SMALLEST_DEAL
+
+TRUMP_WORDS = (*RANKS[:9], "little joker", "big joker", "off-jack", *RANKS[9:])
+SLOTS = len(TRUMP_WORDS)
+TWO, THREE, TEN = 0, 1, 8
+LITTLE_JOKER, BIG_JOKER, OFF_JACK, JACK, QUEEN, KING, ACE = range(TEN + 1, SLOTS)
+
+ALL_TRUMPS = (1 << SLOTS) - 1
+TOPS = ALL_TRUMPS & -1 << LITTLE_JOKER
+POINT_CARDS = sum(1 << slot for slot in (TWO, THREE, TEN, LITTLE_JOKER, BIG_JOKER, OFF_JACK, JACK, ACE))
+_NUMBERS = (1 << LITTLE_JOKER) - 1
+_JACK_RANK, _FIRST_JOKER = RANKS.index("J"), 4 * SUIT_SIZE
+
+
+@inline
+def trumps_in(cards: int, suit: int) -> int:
+    """The trump slots that a set of the deck's cards fills, if `suit` is trump."""
+    own = cards >> suit * SUIT_SIZE
+    off_jack = cards >> (suit ^ 1) * SUIT_SIZE + _JACK_RANK & 1
+    jokers = cards >> _FIRST_JOKER & 0b11
+    return own & _NUMBERS | jokers << LITTLE_JOKER | off_jack << OFF_JACK | (own >> _JACK_RANK & 0b1111) << JACK
+
+
+@inline
+def cards_of(trumps: int, suit: int) -> int:
+    """The deck's cards that fill these trump slots."""
+    own = trumps & _NUMBERS | trumps >> JACK << _JACK_RANK
+    off_jack = (trumps >> OFF_JACK & 1) << (suit ^ 1) * SUIT_SIZE + _JACK_RANK
+    return own << suit * SUIT_SIZE | off_jack | (trumps >> LITTLE_JOKER & 0b11) << _FIRST_JOKER
+
+
+@inline
+def points_in(trumps: int) -> int:
+    return count(trumps & POINT_CARDS) + 2 * (trumps >> THREE & 1)
+
+
+LOWEST_BID, HIGHEST_BID = 4, 10
+PASS = SLOTS
+BID = PASS + 1 - LOWEST_BID  # plus the amount
+NAME = BID + HIGHEST_BID + 1  # plus the suit's place in the bidder's hand, strongest first
+
+ACTIONS = (
+    *(f"{word} of trump" if len(word) == 1 else word for word in TRUMP_WORDS),
+    "pass",
+    *(f"bid {amount}" for amount in range(LOWEST_BID, HIGHEST_BID + 1)),
+    *(f"name my {place} suit" for place in ("strongest", "second", "third", "weakest")),
+)
+
+NAMING, BURYING = 1, 2  # the phases between the auction and the play
+
+HOUSE_RULES = (
+    Option("stock", "bidder_fills", ("bidder_fills", "bidder_takes_all", "rest_to_partner", "one_draw")),
+    Option("deal_size", 9, (9, 10)),
+    Option("min_bid", 4, (4, 5)),
+    Option("stick_the_dealer", True),
+    Option("two_goes_to", "holder", ("holder", "taker")),
+    Option("bidder_goes_out", False),
+)
+STOCK, EXTRA_CARD, HIGHER_MINIMUM, STICK_THE_DEALER, TWO_TO_TAKER, BIDDER_GOES_OUT = range(len(HOUSE_RULES))
+BIDDER_FILLS, BIDDER_TAKES_ALL, REST_TO_PARTNER, ONE_DRAW = range(4)
+
+ROW = row_type(
+    turns=SEATS + 1 + SLOTS,  # the auction, naming trump, and each trump played or buried
+    dealt=("i8", SEATS),  # by the deck's numbers
+    drawn=("i8", SEATS),  # the cards of the stock that each seat has looked at, by the deck's numbers
+    shown=("i4", SEATS),  # the trumps that each seat has played or buried
+    buried=("i4", 0),
+    tricks=("i4", FULL_HAND + 1),  # the last stays empty: it is "this trick" once the hand is over
+    stock=("i1", MAX_STOCK),
+    bids=("i1", SEATS),  # each seat's amount, or 0
+    kept=("i1", SEATS),  # how many trumps each seat held before the draw
+    shown_out=("i1", 0),  # a set of seats
+    trick=("i1", 0),
+    winner=("i1", 0),  # whose card is winning this trick
+    taken=("i1", 2),  # each team's points so far
+)

@@ -1,0 +1,285 @@
+"""The rules of 10-point Pitch.
+
+One round of bidding; the bidder names trump; non-trumps are thrown away and hands are refilled from the
+stock; a hand of more than six is buried down; then only trumps are played. There is no point for game.
+"""
+
+from offjack.envs.bits import above, below, count, has, highest, lowest
+from offjack.envs.jit import inline
+from offjack.envs.pitch.layout import (
+    ALL_TRUMPS,
+    BID,
+    BIDDER_GOES_OUT,
+    BIDDER_TAKES_ALL,
+    BURYING,
+    DECK,
+    EXTRA_CARD,
+    FULL_HAND,
+    HIGHER_MINIMUM,
+    HIGHEST_BID,
+    LOWEST_BID,
+    MAX_STOCK,
+    NAME,
+    NAMING,
+    ONE_DRAW,
+    PASS,
+    POINT_CARDS,
+    REST_TO_PARTNER,
+    SLOTS,
+    SMALLEST_DEAL,
+    STICK_THE_DEALER,
+    STOCK,
+    TWO,
+    TWO_TO_TAKER,
+    points_in,
+    trumps_in,
+)
+from offjack.envs.rows import (
+    AUCTION,
+    DONE,
+    GOES_OUT_FIRST,
+    HIDDEN,
+    NOBODY,
+    PLAY,
+    SEATS,
+    STAYS_IN,
+    WINS,
+    Array,
+    Row,
+    clear_table,
+    left_of,
+    partner,
+    places_from,
+    team,
+)
+
+NAMING_TURN = SEATS
+
+
+@inline
+def start(row: Row, deck: Array) -> None:
+    size = deal_size(row)
+    for seat in range(SEATS):
+        cards = 0
+        for place in range(seat * size, (seat + 1) * size):
+            cards |= 1 << deck[place]
+        row.dealt[seat] = cards
+        row.hands[seat] = trumps_in(cards, suit_at(cards, 0))
+    for place in range(stock_size(row)):
+        row.stock[place] = deck[SEATS * size + place]
+
+
+@inline
+def legal(row: Row) -> int:
+    hand = row.hands[row.seat]
+    if row.phase == PLAY:
+        return hand
+    if row.phase == AUCTION:
+        bids = below(BID + HIGHEST_BID + 1) & ~below(BID + lowest_bid(row))
+        return bids if is_stuck(row) else bids | 1 << PASS
+    if row.phase == NAMING:
+        return 0b1111 << NAME
+    return hand & ~POINT_CARDS if hand & ~POINT_CARDS else hand
+
+
+@inline
+def step(row: Row, action: int) -> None:
+    if row.phase == PLAY:
+        _play(row, action)
+    elif row.phase == AUCTION:
+        _call(row, action)
+    else:
+        if row.phase == NAMING:
+            row.trump = suit_at(row.dealt[row.maker], action - NAME)
+            _draw(row)
+        else:
+            _show(row, action)
+            row.buried |= 1 << action
+        _bury_or_lead(row)
+
+
+@inline
+def hide(view: Row) -> None:
+    for places in range(1, SEATS):
+        view.dealt[left_of(view.viewer, places)] = view.drawn[left_of(view.viewer, places)] = 0
+    for place in range(MAX_STOCK):
+        view.stock[place] = 0
+    if view.turn > NAMING_TURN and view.viewer != view.maker:
+        view.history[NAMING_TURN] = HIDDEN  # the action tells how the suit ranked in the bidder's hand
+
+
+@inline
+def lowest_equal(view: Row, action: int) -> int:
+    if action >= PASS:
+        return action
+    return lowest_like(view.hands[view.seat], unseen(view, view.seat) | view.tricks[view.trick], action)
+
+
+@inline
+def lowest_like(hand: int, live: int, card: int) -> int:
+    """The lowest card of a hand that is worth the same as `card`, with no `live` card between them."""
+    if card == TWO or points_in(1 << card) > 1:
+        return card
+    alike = POINT_CARDS & ~0b11 if has(POINT_CARDS, card) else ~POINT_CARDS
+    return lowest(hand & alike & above(highest(live & below(card))))
+
+
+@inline
+def deal_size(row: Row) -> int:
+    return SMALLEST_DEAL + row.rules[EXTRA_CARD]
+
+
+@inline
+def stock_size(row: Row) -> int:
+    return DECK - SEATS * deal_size(row)
+
+
+@inline
+def standing_bid(row: Row) -> int:
+    return 0 if row.maker == NOBODY else row.bid - BID
+
+
+@inline
+def lowest_bid(row: Row) -> int:
+    return max(standing_bid(row) + 1, LOWEST_BID + row.rules[HIGHER_MINIMUM])
+
+
+@inline
+def is_stuck(row: Row) -> bool:
+    return row.seat == row.dealer and row.maker == NOBODY and row.rules[STICK_THE_DEALER] != 0
+
+
+@inline
+def unseen(view: Row, seat: int) -> int:
+    """The trumps that other seats may hold, for all that `seat` can tell."""
+    return ALL_TRUMPS & ~(view.hands[seat] | view.shown[0] | view.shown[1] | view.shown[2] | view.shown[3])
+
+
+@inline
+def _strength(cards: int, suit: int) -> int:
+    trumps = trumps_in(cards, suit)
+    return (count(trumps) << SLOTS | trumps) << 2 | 3 - suit
+
+
+@inline
+def suit_at(cards: int, place: int) -> int:
+    """The suit at `place` in a hand, strongest first: the most trumps, then the higher ones."""
+    a, b, c, d = _strength(cards, 0), _strength(cards, 1), _strength(cards, 2), _strength(cards, 3)
+    a, b, c, d = max(a, b), min(a, b), max(c, d), min(c, d)
+    a, c, b, d = max(a, c), min(a, c), max(b, d), min(b, d)
+    return 3 - ((a, max(b, c), min(b, c), d)[place] & 3)
+
+
+@inline
+def _call(row: Row, action: int) -> None:
+    if action != PASS:
+        row.maker, row.bid, row.bids[row.seat] = row.seat, action, action - BID
+    if row.seat != row.dealer:
+        row.seat = left_of(row.seat)
+    elif row.maker != NOBODY:
+        row.phase, row.seat = NAMING, row.maker
+    else:
+        row.phase = DONE
+        row.claim[0] = row.claim[1] = STAYS_IN
+
+
+@inline
+def _draw(row: Row) -> None:
+    top, size, rule = 0, stock_size(row), row.rules[STOCK]
+    for places in range(1, SEATS + 1):
+        seat = left_of(row.maker, places)
+        cards = row.dealt[seat]
+        row.kept[seat] = count(trumps_in(cards, row.trump))
+        if seat != row.maker or rule == ONE_DRAW:
+            for _ in range(min(FULL_HAND - row.kept[seat], size - top)):
+                cards |= 1 << row.stock[top]
+                top += 1
+        else:
+            while top < size and (rule == BIDDER_TAKES_ALL or count(trumps_in(cards, row.trump)) < FULL_HAND):
+                cards |= 1 << row.stock[top]
+                top += 1
+        row.drawn[seat] = cards ^ row.dealt[seat]
+        row.hands[seat] = trumps_in(cards, row.trump)
+    if rule == REST_TO_PARTNER:
+        for place in range(top, size):
+            row.hands[partner(row.maker)] |= trumps_in(1 << row.stock[place], row.trump)
+
+
+@inline
+def _show(row: Row, card: int) -> None:
+    row.hands[row.seat] ^= 1 << card
+    row.shown[row.seat] |= 1 << card
+
+
+@inline
+def _bury_or_lead(row: Row) -> None:
+    for places in range(SEATS):
+        if count(row.hands[left_of(row.maker, places)]) > FULL_HAND:
+            row.phase, row.seat = BURYING, left_of(row.maker, places)
+            return
+    row.phase = PLAY
+    _lead(row, row.maker)
+
+
+@inline
+def _first_with_trump(row: Row, seat: int, seats: int) -> int:
+    """The first of so many seats, from `seat` on, that can play. Those skipped have shown out."""
+    for places in range(seats):
+        if row.hands[left_of(seat, places)]:
+            return left_of(seat, places)
+        row.shown_out |= 1 << left_of(seat, places)
+    return NOBODY
+
+
+@inline
+def _lead(row: Row, seat: int) -> None:
+    leader = _first_with_trump(row, seat, SEATS)
+    if leader == NOBODY:
+        _score(row)
+    else:
+        row.seat = row.leader = row.winner = leader
+
+
+@inline
+def _play(row: Row, card: int) -> None:
+    seat = row.seat
+    _show(row, card)
+    row.tricks[row.trick] |= 1 << card
+    row.table[seat] = card
+    row.winner = seat if card > row.table[row.winner] else row.winner
+    if card == TWO and not row.rules[TWO_TO_TAKER]:
+        row.taken[team(seat)] += 1
+    following = _first_with_trump(row, left_of(seat), 3 - places_from(row.leader, seat))
+    if following != NOBODY:
+        row.seat = following
+        return
+    row.taken[team(row.winner)] += points_at_stake(row)
+    row.trick += 1
+    clear_table(row)
+    _lead(row, row.winner)
+
+
+@inline
+def points_at_stake(row: Row) -> int:
+    """The points in this trick that go to its winner."""
+    trick = row.tricks[row.trick]
+    return points_in(trick if row.rules[TWO_TO_TAKER] else trick & ~(1 << TWO))
+
+
+@inline
+def bidders_points(row: Row, taken: int) -> int:
+    return taken if taken >= standing_bid(row) else -standing_bid(row)
+
+
+@inline
+def _score(row: Row) -> None:
+    bidders, defenders = team(row.maker), team(row.maker + 1)
+    row.points[bidders] = bidders_points(row, row.taken[bidders])
+    row.points[defenders] = row.taken[defenders]
+    made = row.points[bidders] > 0
+    row.claim[bidders] = GOES_OUT_FIRST if made else STAYS_IN
+    if row.rules[BIDDER_GOES_OUT]:
+        row.claim[defenders] = STAYS_IN
+    if standing_bid(row) == HIGHEST_BID:
+        row.claim[bidders if made else defenders] = WINS
+    row.phase = DONE

@@ -1,0 +1,81 @@
+"""Counter-based random numbers: every draw is a pure function of a key and a counter.
+
+The mixing function is the finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
+"""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from offjack.envs.bits import count, nth
+from offjack.envs.jit import inline
+
+MAX_SEED = 2**63 - 1
+_STREAM_SHIFT = 59
+
+
+class Stream(IntEnum):
+    """What a deal is for. The stream is the top bits of a deal's key, so no two streams share a key."""
+
+    ENV = 0
+    TRAINING = 1
+    MONITORING = 2
+    MINING = 3
+    JUDGING = 4
+    FINAL = 5
+    MATCH = 6
+    GATE = 7
+
+
+@inline
+def _mix(number: Any) -> Any:
+    bits = np.uint64(number)
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return bits ^ bits >> np.uint64(31)
+
+
+@inline
+def fork(key: int, counter: int) -> Any:
+    """A new key, unrelated to that of any other counter."""
+    return np.int64(_mix(np.uint64(key) + np.uint64(counter + 1) * np.uint64(0x9E3779B97F4A7C15)))
+
+
+@inline
+def roll(key: int, counter: int, sides: int) -> int:
+    """A whole number from 0 up to, but not including, `sides`."""
+    return (fork(key, counter) & 0xFFFFFFFF) * sides >> 32
+
+
+@inline
+def uniform(key: int, counter: int) -> float:
+    return (fork(key, counter) & (2**53 - 1)) / 2**53
+
+
+@inline
+def deal_key(seed: int, stream: int, index: int) -> int:
+    return stream << _STREAM_SHIFT | fork(fork(seed, 0), index) & ((1 << _STREAM_SHIFT) - 1)
+
+
+@inline
+def pick(key: int, counter: int, cards: int) -> int:
+    """One card of a set, each as likely as the next."""
+    return nth(cards, roll(key, counter, count(cards)))
+
+
+@inline
+def pick_several(key: int, cards: int, wanted: int) -> int:
+    """A subset of `wanted` cards, each subset as likely as the next."""
+    left = cards
+    for drawn in range(wanted):
+        left ^= 1 << pick(key, drawn, left)
+    return cards ^ left
+
+
+@inline
+def shuffle(key: int, deck: Any, start: int, stop: int) -> None:
+    """Shuffle `deck[start:stop]` in place."""
+    for place in range(start, stop - 1):
+        other = place + roll(key, place, stop - place)
+        deck[place], deck[other] = deck[other], deck[place]

@@ -1,0 +1,104 @@
+"""The fields that every game's positions share.
+
+A position is one row of a structured NumPy array. A view is a row of the same type with all that its
+viewer may not know wiped out. Seats are 0 to 3, clockwise, and `seat & 1` is a seat's team.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from offjack.envs.jit import inline
+
+Row: TypeAlias = Any
+Rows: TypeAlias = NDArray[np.void]
+Array: TypeAlias = NDArray[Any]
+
+SEATS = 4
+NOBODY = NO_CARD = NO_SUIT = HIDDEN = -1
+MAX_HOUSE_RULES = 6
+
+# Phases. The numbers between AUCTION and PLAY are each game's own, for discarding and the like.
+AUCTION, PLAY, DONE = 0, 3, 4
+
+# What a finished hand lets a team claim, in a whole game.
+GOES_OUT = 0  # wins if its score has reached the target
+STAYS_IN = 1  # cannot win on this hand
+GOES_OUT_FIRST = 2  # wins if its score has reached the target, even if the other team's has too
+WINS = 3  # wins whatever the score
+
+Field = tuple[str, int]  # a NumPy type code, and a length or 0 for a single number
+
+_SHARED: dict[str, Field] = {
+    "luck": ("i8", 0),  # keys the players' random choices, and tells nothing about the cards
+    "hands": ("i4", SEATS),  # the cards each seat holds; a card's bit is the action that plays it
+    "score": ("i2", 2),  # each team's score before this hand
+    "target": ("i2", 0),  # the score that wins the game, or 0 in a single hand
+    "rules": ("i1", MAX_HOUSE_RULES),
+    "phase": ("i1", 0),
+    "turn": ("i1", 0),  # how many actions have been taken; `history` lists them
+    "seat": ("i1", 0),  # who acts next
+    "viewer": ("i1", 0),  # whose view this is
+    "dealer": ("i1", 0),
+    "maker": ("i1", 0),  # who holds the contract, or NOBODY
+    "bid": ("i1", 0),  # the action by which the maker won it
+    "alone": ("i1", 0),
+    "trump": ("i1", 0),
+    "leader": ("i1", 0),
+    "table": ("i1", SEATS),  # each seat's card in this trick, or NO_CARD
+    "points": ("i1", 2),  # what each team scores, once the hand is DONE
+    "claim": ("i1", 2),
+}
+
+
+def row_type(turns: int, **own: Field) -> np.dtype[np.void]:
+    """The row of a game with its `own` fields, whose hands take at most `turns` actions."""
+    fields = _SHARED | {"history": ("i1", turns)} | own
+    size = sum(np.dtype(code).itemsize * max(length, 1) for code, length in fields.values())
+    if size % 8:  # with no gaps, equal rows are equal bytes, and can be hashed a word at a time
+        fields["padding"] = ("i1", -size % 8)
+    widest_first = sorted(fields.items(), key=lambda field: -np.dtype(field[1][0]).itemsize)
+    return np.dtype([(name, code, (n,) if n else ()) for name, (code, n) in widest_first], align=True)
+
+
+def put(rows: Rows, places: Array, new: Rows) -> None:
+    """`rows[places] = new`, many times faster: as whole rows of bytes, not field by field."""
+    rows.view(f"V{rows.itemsize}")[places] = new.view(f"V{rows.itemsize}")
+
+
+@inline
+def left_of(seat: int, places: int = 1) -> int:
+    return (seat + places) & 3
+
+
+@inline
+def places_from(origin: int, seat: int) -> int:
+    """How far clockwise `seat` sits from `origin`: 0 for itself, 2 for its partner."""
+    return (seat - origin) & 3
+
+
+@inline
+def partner(seat: int) -> int:
+    return seat ^ 2
+
+
+@inline
+def team(seat: int) -> int:
+    return seat & 1
+
+
+@inline
+def clear_table(row: Row) -> None:
+    for seat in range(SEATS):
+        row.table[seat] = NO_CARD
+
+
+@inline
+def game_winner(score_0: int, score_1: int, claim_0: int, claim_1: int, target: int) -> int:
+    """The team that has won, given the scores after a hand and that hand's claims; or NOBODY."""
+    out_0 = claim_0 == WINS or (score_0 >= target and claim_0 != STAYS_IN)
+    out_1 = claim_1 == WINS or (score_1 >= target and claim_1 != STAYS_IN)
+    if out_0 and out_1:
+        return 1 if claim_1 > claim_0 else 0
+    return 0 if out_0 else 1 if out_1 else NOBODY
