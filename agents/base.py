@@ -1,0 +1,164 @@
+"""The one agent protocol: a batch of views in, a batch of actions out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from offjack.envs.errors import InputError
+from offjack.envs.game import Game, IllegalActionError
+from offjack.envs.rows import AUCTION, DONE, SEATS, Array, Rows
+
+AFTER_AUCTION = AUCTION + 1
+
+
+class AgentError(InputError):
+    """An agent raised an exception or gave a bad answer. `row` is the position's place in the batch."""
+
+    def __init__(self, message: str, row: int = 0) -> None:
+        super().__init__(message)
+        self.row = row
+
+
+class Agent(ABC):
+    """Whatever chooses actions. Subclasses write `act`, and keep no state between calls."""
+
+    open_hand = False
+    """True only for an agent that cheats: it is handed whole positions instead of views."""
+    shard_size = 4096
+    """How many deals make one unit of work. Slow agents take fewer, so that progress shows."""
+
+    def __init__(self, game: Game, name: str) -> None:
+        self.game = game
+        self.name = name
+
+    @abstractmethod
+    def act(self, views: Rows) -> Array:
+        """One legal action for each view."""
+
+    def policy(self, views: Rows) -> Array:
+        """The chance that this agent takes each action: [views, actions]."""
+        return np.eye(self.game.actions, dtype=np.float32)[self.act(views)]
+
+    def play(self, rows: Rows, until: int = DONE) -> None:
+        """Play all four seats of these positions, in place, up to the phase `until`."""
+        take_turns(rows, [self], np.zeros(SEATS, np.int8), until)
+
+    def choose(self, env: Any) -> int:
+        """The action id for the seat to act in one of our PettingZoo or Gymnasium envs."""
+        rows = position_of(env, self.game)
+        action = _ask(self, rows, np.arange(1))
+        _obey(self, rows, action, np.arange(1))
+        return int(action[0])
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r} for {self.game.name}>"
+
+
+class Split(Agent):
+    """One agent in the auction, and another after it."""
+
+    def __init__(self, bidder: Agent, player: Agent, name: str | None = None) -> None:
+        super().__init__(bidder.game, name or f"{bidder.name}+{player.name}")
+        self.bidder, self.player = bidder, player
+        self.shard_size = min(bidder.shard_size, player.shard_size)
+        self.open_hand = bidder.open_hand or player.open_hand
+
+    def act(self, views: Rows) -> Array:
+        actions = np.empty(len(views), np.int64)
+        for agent, which, seen in self._share(views):
+            actions[which] = agent.act(seen)
+        return actions
+
+    def policy(self, views: Rows) -> Array:
+        chances = np.empty((len(views), self.game.actions), np.float32)
+        for agent, which, seen in self._share(views):
+            chances[which] = agent.policy(seen)
+        return chances
+
+    def play(self, rows: Rows, until: int = DONE) -> None:
+        self.bidder.play(rows, AFTER_AUCTION)
+        self.player.play(rows, until)
+
+    def _share(self, views: Rows) -> list[tuple[Agent, Array, Rows]]:
+        bidding = views["phase"] == AUCTION
+        shares = (self.bidder, np.flatnonzero(bidding)), (self.player, np.flatnonzero(~bidding))
+        return [(agent, which, seen_by(agent, views, which)) for agent, which in shares if len(which)]
+
+
+class Blind(Agent):
+    """An agent that is never told the score, and so plays each hand of a game for its points."""
+
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(agent.game, f"blind:{agent.name}")
+        self.agent, self.shard_size, self.open_hand = agent, agent.shard_size, agent.open_hand
+
+    def act(self, views: Rows) -> Array:
+        return self.agent.act(without_score(views))
+
+    def policy(self, views: Rows) -> Array:
+        return self.agent.policy(without_score(views))
+
+
+def without_score(views: Rows) -> Rows:
+    views = views.copy()
+    views["score"], views["target"] = 0, 0
+    return views
+
+
+def position_of(env: Any, game: Game | None = None) -> Rows:
+    """An env's position, which must be of `game` and have a seat to act."""
+    table = getattr(env, "unwrapped", env)
+    if not hasattr(type(table), "position"):
+        raise InputError(f"expected one of offjack's envs, not {type(table).__name__}")
+    if game is not None and table.game.name != game.name:
+        raise InputError(f"this agent plays {game.name}, but the env is {table.game.name}: load one for that game")
+    rows: Rows = table.position
+    if rows["phase"][0] == DONE:
+        raise InputError("the hand is over, so there is nothing to choose: call reset()")
+    return rows
+
+
+def seen_by(agent: Agent, rows: Rows, which: Array) -> Rows:
+    """What an agent is shown of these positions."""
+    return rows.take(which) if agent.open_hand else agent.game.view(rows, which)
+
+
+def take_turns(rows: Rows, agents: Sequence[Agent], seating: Array, until: int = DONE) -> None:
+    """Play positions in lockstep, in place. Nobody is asked for a forced move.
+
+    `seating[seat]`, or `seating[row, seat]`, is the place in `agents` of who sits there. A seat with no
+    such agent is left to the caller: its positions stop at its turn.
+    """
+    game, seating = agents[0].game, np.broadcast_to(seating, (len(rows), SEATS))
+    waiting = game.skip_forced(rows, until=until)
+    while len(waiting):
+        whose = seating[waiting, rows["seat"][waiting]]
+        for place, agent in enumerate(agents):
+            which = waiting[whose == place]
+            if len(which):
+                _obey(agent, rows, _ask(agent, rows, which), which)
+        waiting = game.skip_forced(rows, waiting[whose < len(agents)], until=until)
+
+
+def _ask(agent: Agent, rows: Rows, which: Array) -> Array:
+    try:
+        actions = np.asarray(agent.act(seen_by(agent, rows, which)))
+    except Exception as error:
+        if len(which) > 1:  # ask again by halves, to name the position that it fails in
+            for half in np.array_split(which, 2):
+                _ask(agent, rows, half)
+        cause = str(error) if isinstance(error, InputError) else f"{agent.name} raised {error!r}"
+        raise AgentError(cause, int(which[0])) from error
+    if actions.shape != which.shape or actions.dtype.kind not in "iu":
+        expected = f"expected {len(which)} whole numbers, one action for each view"
+        raise AgentError(f"{agent.name} returned {actions.dtype} of shape {actions.shape}: {expected}", int(which[0]))
+    return actions
+
+
+def _obey(agent: Agent, rows: Rows, actions: Array, which: Array) -> None:
+    try:
+        agent.game.step(rows, actions, which)
+    except IllegalActionError as error:
+        raise AgentError(f"{agent.name}: {error}", error.row) from None

@@ -1,0 +1,118 @@
+"""Networks on disk: safetensors, with all that is needed to use them inside. Nothing is unpickled."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import safetensors
+import safetensors.torch
+import torch
+from pydantic import BaseModel, ConfigDict, Field
+from torch import nn
+
+from offjack.agents.files import check_format, read_bytes, validate, write_atomically
+from offjack.agents.network import mlp
+from offjack.envs.errors import InputError, blame, quote
+from offjack.envs.game import Game
+
+FORMAT = 1
+MAX_BYTES = 500_000_000
+Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=8192)], ...], Field(min_length=1, max_length=16)]
+
+
+class Architecture(BaseModel):
+    kind: Literal["mlp"] = "mlp"
+    hidden: Layers
+
+
+class Label(BaseModel):
+    """A checkpoint's metadata. In the file, each field is one entry, with tables written as JSON."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: int = Field(ge=1)
+    game: str
+    house_rules: dict[str, bool | int | str]
+    encoding: int
+    architecture: Architecture
+    decides: Literal["bidding", "everything"]
+    command: str
+
+
+def label_for(game: Game, hidden: tuple[int, ...], decides: Literal["bidding", "everything"], command: str) -> Label:
+    return Label(
+        format=FORMAT,
+        game=game.name,
+        house_rules=game.rules,
+        encoding=game.engine.features.version,
+        architecture=Architecture(hidden=hidden),
+        decides=decides,
+        command=command,
+    )
+
+
+def save_network(path: Path, module: nn.Module, label: Label) -> None:
+    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in module.state_dict().items()}
+    entries = {key: value if isinstance(value, str) else json.dumps(value) for key, value in label.model_dump().items()}
+    write_tensors(path, tensors, entries)
+
+
+def load_network(path: Path, game: Game) -> tuple[nn.Sequential, Label]:
+    tensors, entries = read_tensors(path)
+    with blame(str(path)):
+        label = _read_label(entries)
+        if label.game != game.name:
+            raise InputError(f"this network plays {quote(label.game)}, not {game.name}: use one for {game.name}")
+        if label.encoding != game.engine.features.version:
+            raise InputError(
+                f"it reads observation encoding {label.encoding}, which this release lacks: upgrade offjack"
+            )
+        with torch.device("meta"):  # allocates nothing, whatever size the label claims
+            module = mlp(game.observation_size, label.architecture.hidden, game.actions)
+        if {name: t.shape for name, t in tensors.items()} != {name: t.shape for name, t in module.state_dict().items()}:
+            raise InputError("its weights do not fit its stated architecture: fetch or train it again")
+        if not all(tensor.dtype == torch.float32 and tensor.isfinite().all() for tensor in tensors.values()):
+            raise InputError("its weights are not all finite float32 numbers: fetch or train it again")
+    module.load_state_dict(tensors, assign=True)
+    return module.eval(), label
+
+
+def write_tensors(path: Path, tensors: dict[str, torch.Tensor], entries: dict[str, str]) -> None:
+    """Write a safetensors file with a checksum. The same content always gives the same bytes."""
+    header, body = _split(safetensors.torch.save(tensors))
+    header["__metadata__"] = entries | {"sha256": hashlib.sha256(body).hexdigest()}
+    text = json.dumps(header, sort_keys=True).encode()
+    text += b" " * (-len(text) % 8)
+    write_atomically(path, len(text).to_bytes(8, "little") + text + body)
+
+
+def read_tensors(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
+    data = read_bytes(path, MAX_BYTES)
+    damaged = InputError(f"{path} is damaged, or is not a safetensors file: fetch or train it again")
+    try:
+        tensors = safetensors.torch.load(data)
+        header, body = _split(data)
+    except (safetensors.SafetensorError, ValueError, KeyError, RuntimeError):
+        raise damaged from None
+    entries = header.get("__metadata__") or {}
+    if entries.get("sha256") not in (None, hashlib.sha256(body).hexdigest()):
+        raise damaged
+    return tensors, entries
+
+
+def _split(data: bytes) -> tuple[dict, bytes]:
+    end = 8 + int.from_bytes(data[:8], "little")
+    return json.loads(data[8:end]), data[end:]
+
+
+def _read_label(entries: dict[str, str]) -> Label:
+    if "format" not in entries:
+        raise InputError("it is not an offjack network: load your module in Python, or as package.module:object")
+    try:
+        numbers_and_tables = entries.keys() & {"format", "encoding", "house_rules", "architecture"}
+        fields = entries | {key: json.loads(entries[key]) for key in numbers_and_tables}
+    except (ValueError, RecursionError):
+        raise InputError("its metadata is damaged: fetch or train it again") from None
+    check_format(fields["format"], FORMAT)
+    return validate(Label, fields)

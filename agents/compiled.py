@@ -1,0 +1,82 @@
+"""Agents whose choice is a compiled function of one view."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.base import Agent
+from offjack.envs.bits import lowest
+from offjack.envs.engine import Engine
+from offjack.envs.errors import InputError, whole_number
+from offjack.envs.game import Game
+from offjack.envs.jit import inline, kernel
+from offjack.envs.kernels import record
+from offjack.envs.rng import MAX_SEED, pick
+from offjack.envs.rows import DONE, Array, Row, Rows
+
+Decide = Callable[[Row, int, Any], int]
+"""(view, the set of legal actions, settings) -> action"""
+
+
+class CompiledAgent(Agent):
+    """`settings` is an array of one element, of which each call gets a copy to read and scribble on."""
+
+    settings: Array
+
+    def kernels(self) -> tuple[Callable[..., None], Callable[..., None]]:
+        """From `compile_policy`."""
+        raise NotImplementedError
+
+    def act(self, views: Rows) -> Array:
+        if (self.game.check(views)["phase"] == DONE).any():
+            raise InputError("the hand is over, so there is nothing to choose")
+        actions = np.empty(len(views), np.int64)
+        self.kernels()[0](views, self.settings.copy(), actions)
+        return actions
+
+    def play(self, rows: Rows, until: int = DONE) -> None:
+        # Fused for speed: the rule is handed the position itself. A test holds this equal to play from views.
+        self.kernels()[1](self.game.check(rows), self.settings.copy(), min(until, DONE))
+
+
+@cache
+def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -> tuple[Any, Any]:
+    """The kernels behind `act` and `play`."""
+    legal, step = engine.legal, engine.step
+
+    def act(views: Rows, settings: Array, actions: Array) -> None:
+        for i, view in enumerate(views):
+            actions[i] = decide(view, legal(view), settings[0])
+
+    def play(rows: Rows, settings: Array, until: int) -> None:
+        setting = settings[0]
+        for row in rows:
+            while row.phase < until:
+                options = legal(row)
+                action = decide(row, options, setting) if options & (options - 1) else lowest(options)
+                record(row, action)
+                step(row, action)
+
+    return kernel(act, legal, decide, *parts), kernel(play, step, decide, *parts)
+
+
+@inline
+def _any_legal(view: Row, options: int, seed: int) -> int:
+    return pick(view.luck ^ seed, view.turn, options)
+
+
+class Random(CompiledAgent):
+    """Every legal action is as likely as the next."""
+
+    def __init__(self, game: Game, seed: int = 0) -> None:
+        super().__init__(game, "random")
+        self.settings = np.array([whole_number("seed", seed, 0, MAX_SEED)])
+
+    def kernels(self) -> tuple[Callable[..., None], Callable[..., None]]:
+        return compile_policy(self.game.engine, _any_legal)
+
+    def policy(self, views: Rows) -> Array:
+        legal = self.game.legal(views)
+        return (legal / legal.sum(axis=1, keepdims=True)).astype(np.float32)

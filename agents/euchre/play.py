@@ -1,0 +1,181 @@
+"""Euchre's `basic` card play, after the published guide.
+
+A "master" is the highest card of its suit that is still in play. Trash is a card that is neither a trump
+nor a master.
+"""
+
+from offjack.envs.bits import above, count, has, highest, lowest
+from offjack.envs.euchre.layout import (
+    ACE,
+    CROSS_1,
+    CROSS_2,
+    DEFENCE,
+    DEFEND_ALONE,
+    DISCARD,
+    LEFT_BOWER,
+    NEXT,
+    OUTSIDE_ACES,
+    PASS,
+    RANK_OF,
+    RIGHT_BOWER,
+    SAME_SUIT,
+    SUIT_CARDS,
+    TRUMPS,
+)
+from offjack.envs.euchre.rules import beating, next_active, unseen
+from offjack.envs.jit import inline
+from offjack.envs.options import Option
+from offjack.envs.rows import SEATS, Array, Row, partner
+
+STYLES = (
+    Option("lead", "better", ("better", "simple")),
+    Option("lead_partners_trump", False),
+    Option("lead_partners_discard", False),
+    Option("discard", "guide", ("guide", "lowest")),
+    Option("skip_lead_rule", 0, range(6)),
+)
+SIMPLE_LEADS, PARTNERS_TRUMP, PARTNERS_DISCARD, DISCARD_LOWEST, SKIP_LEAD_RULE = range(len(STYLES))
+
+_TOP_THREE = 1 << RIGHT_BOWER | 1 << LEFT_BOWER | 1 << ACE
+_CARD_BITS = 5  # a ranking ends with the card itself, in this many bits
+_WORST = 1 << 40
+
+
+@inline
+def play(view: Row, options: int, styles: Array) -> int:
+    hand = view.hands[view.seat]
+    if view.phase == DISCARD:
+        if styles[DISCARD_LOWEST] and hand & ~TRUMPS:
+            return _lowest_rank(hand & ~TRUMPS)
+        return _from_shortest(hand, OUTSIDE_ACES)
+    if view.phase == DEFENCE:
+        return DEFEND_ALONE if hand & _TOP_THREE == _TOP_THREE else PASS
+    if view.seat != view.leader:
+        return _follow(view, options)
+    return _lead(view, styles)
+
+
+@inline
+def _follow(view: Row, options: int) -> int:
+    best, hidden = view.table[view.winner], unseen(view)
+    partner_winning = view.winner == partner(view.seat)
+    if next_active(view, view.seat) == view.leader:
+        holds = -1  # playing last, whatever wins now will hold
+    else:
+        led = SAME_SUIT[view.table[view.leader]]
+        holds = led & above(highest(hidden & led)) | TRUMPS & ~led
+    winners = options & holds & beating(best)
+    if winners and not (partner_winning and has(holds, best)):
+        return lowest(winners)
+    if options & SAME_SUIT[view.table[view.leader]]:
+        return lowest(options)
+    return _trash(options, hidden)
+
+
+@inline
+def _lead(view: Row, styles: Array) -> int:
+    hand, hidden = view.hands[view.seat], unseen(view)
+    trumps = hand & TRUMPS
+    has_top_trump = trumps > hidden & TRUMPS
+    if styles[PARTNERS_TRUMP] and view.maker == partner(view.seat) and trumps and hidden & TRUMPS:
+        return highest(trumps) if has_top_trump else lowest(trumps)
+    if styles[PARTNERS_DISCARD] and hand & _partners_discard_suit(view):
+        return lowest(hand & _partners_discard_suit(view))
+    if styles[SIMPLE_LEADS]:
+        if has(hand, RIGHT_BOWER):
+            return RIGHT_BOWER
+        return _by_length(hand, hand & OUTSIDE_ACES, 1) if hand & OUTSIDE_ACES else _trash(hand, hidden)
+
+    masters, skip = _masters(hand, hidden), styles[SKIP_LEAD_RULE]
+    trash = hand & ~TRUMPS & ~masters
+    if skip != 1 and has_top_trump and (masters or count(trumps) >= 3):
+        return highest(trumps)
+    if skip != 2 and has_top_trump and count(trash) >= 2:
+        return _by_length(hand, trash, -1)
+    if skip != 3 and has_top_trump:
+        return highest(trumps)
+    if skip != 4 and trumps and count(masters) >= (3, 1, 0)[min(count(trumps), 3) - 1]:
+        return lowest(trumps)
+    if masters and (skip != 5 or not trash):
+        return _by_length(hand, masters, 1)
+    return _by_length(hand, trash, -1) if trash else lowest(trumps)
+
+
+@inline
+def _trash(hand: int, hidden: int) -> int:
+    """Holding a trump, shorten a suit to ruff later. Holding none, give up the card least likely to win."""
+    if hand & TRUMPS:
+        return _from_shortest(hand, _masters(hand, hidden))
+    best, cards = _WORST, hand
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        higher = count(hidden & SAME_SUIT[card] & above(card))
+        best = min(best, (-higher * 8 + RANK_OF[card]) << _CARD_BITS | card)
+    return _card(best)
+
+
+@inline
+def _from_shortest(hand: int, keep: int) -> int:
+    """The lowest card of the shortest suit, sparing trumps and `keep`.
+
+    Of equals: a suit that can be emptied, then one of the other colour than trump, then the lower card.
+    """
+    spare = hand & ~TRUMPS & ~keep
+    if not spare:
+        return lowest(hand)
+    best = _WORST
+    for suit in (NEXT, CROSS_1, CROSS_2):
+        held = hand & SUIT_CARDS[suit]
+        if held & spare:
+            card = lowest(held & spare)
+            reluctance = count(held) * 4 + (held & keep != 0) * 2 + (suit == NEXT)
+            best = min(best, (reluctance * 8 + RANK_OF[card]) << _CARD_BITS | card)
+    return _card(best)
+
+
+@inline
+def _by_length(hand: int, cards: int, sign: int) -> int:
+    """The lowest of `cards` in the shortest suit (`sign` 1) or the longest (-1); of equals, trump's colour."""
+    best = _WORST
+    for suit in (NEXT, CROSS_1, CROSS_2):
+        if cards & SUIT_CARDS[suit]:
+            card = lowest(cards & SUIT_CARDS[suit])
+            reluctance = sign * count(hand & SUIT_CARDS[suit]) * 2 + (suit != NEXT)
+            best = min(best, (reluctance * 8 + RANK_OF[card]) << _CARD_BITS | card)
+    return _card(best)
+
+
+@inline
+def _lowest_rank(cards: int) -> int:
+    best = _WORST
+    for suit in (NEXT, CROSS_1, CROSS_2):
+        if cards & SUIT_CARDS[suit]:
+            card = lowest(cards & SUIT_CARDS[suit])
+            best = min(best, RANK_OF[card] << _CARD_BITS | card)
+    return _card(best)
+
+
+@inline
+def _card(ranking: int) -> int:
+    return ranking & (1 << _CARD_BITS) - 1
+
+
+@inline
+def _masters(hand: int, hidden: int) -> int:
+    masters = 0
+    for suit in (NEXT, CROSS_1, CROSS_2):
+        held = hand & SUIT_CARDS[suit]
+        if held > hidden & SUIT_CARDS[suit]:
+            masters |= 1 << highest(held)
+    return masters
+
+
+@inline
+def _partners_discard_suit(view: Row) -> int:
+    """The cards of the outside suit that partner threw away on the last trick, if he did."""
+    if view.trick == 0:
+        return 0
+    thrown = view.tricks[view.trick - 1] & view.played[partner(view.seat)] & ~TRUMPS
+    led = view.history[view.turn - SEATS + count(view.sitting_out)]
+    return SAME_SUIT[lowest(thrown)] & ~SAME_SUIT[led] if thrown else 0

@@ -1,0 +1,79 @@
+"""What the solver needs to know about Euchre."""
+
+from offjack.envs.bits import above, below, count, highest, lowest
+from offjack.envs.euchre.layout import DECK, OUTSIDE_ACES, SAME_SUIT, TRICKS, TRUMPS
+from offjack.envs.euchre.rules import beating, has_led, legal, makers_points
+from offjack.envs.jit import inline
+from offjack.envs.rows import DONE, PLAY, SEATS, Row, partner, team
+
+_MOST_POINTS = 4
+
+
+@inline
+def bounds(row: Row) -> tuple[int, int]:
+    if row.phase == DONE:
+        return row.points[0] - row.points[1], row.points[0] - row.points[1]
+    if row.phase != PLAY:
+        return -_MOST_POINTS, _MOST_POINTS
+    makers = team(row.maker)
+    least = makers_points(row, row.taken[makers] + _sure_tricks(row, makers))
+    most = makers_points(row, TRICKS - row.taken[1 - makers] - _sure_tricks(row, 1 - makers))
+    return (-most, -least) if makers else (least, most)
+
+
+@inline
+def position_key(row: Row) -> int:
+    if row.phase != PLAY or has_led(row):
+        return 0
+    return _in_hands(row) | (row.sitting_out << 5 | row.taken[0] << 2 | row.leader) << DECK
+
+
+@inline
+def distinct_moves(row: Row) -> int:
+    moves = legal(row)
+    if row.phase != PLAY:
+        return moves
+    live, cards = _in_hands(row) | row.tricks[row.trick], moves
+    while cards:
+        card = highest(cards)
+        cards ^= 1 << card
+        next_down = live & SAME_SUIT[card] & below(card)
+        if next_down and cards >> highest(next_down) & 1:
+            moves ^= 1 << card
+    return moves
+
+
+@inline
+def likely_best(row: Row, moves: int) -> int:
+    if row.phase != PLAY:
+        return lowest(moves)
+    if not has_led(row):
+        aces = moves & OUTSIDE_ACES
+        return highest(aces if aces and not moves & TRUMPS & above(highest(_opposing(row, team(row.seat)))) else moves)
+    winners = moves & beating(row.table[row.winner])
+    return lowest(winners if winners and row.winner != partner(row.seat) else moves)
+
+
+@inline
+def _playing(row: Row, seat: int) -> int:
+    return row.hands[seat] * (~row.sitting_out >> seat & 1)
+
+
+@inline
+def _in_hands(row: Row) -> int:
+    cards = 0
+    for seat in range(SEATS):
+        cards |= _playing(row, seat)
+    return cards
+
+
+@inline
+def _opposing(row: Row, side: int) -> int:
+    return _playing(row, 1 - side) | _playing(row, 3 - side)
+
+
+@inline
+def _sure_tricks(row: Row, side: int) -> int:
+    """Each trump above all of the opponents' wins a trick; partners' may fall together."""
+    high = TRUMPS & above(highest(_opposing(row, side) | row.tricks[row.trick]))
+    return max(count(_playing(row, side) & high), count(_playing(row, side + 2) & high))

@@ -1,0 +1,93 @@
+"""Plain Python functions as agents. They are asked one decision at a time: slow, but easy to write."""
+
+import inspect
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import index
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.base import Agent
+from offjack.envs.actions import parse_action
+from offjack.envs.cards import SUIT_NAMES
+from offjack.envs.errors import InputError, blame, quote
+from offjack.envs.game import Game
+from offjack.envs.rows import NO_CARD, NO_SUIT, SEATS, Array, Rows
+from offjack.envs.transcript import Move, transcript
+
+_ONE_AT_A_TIME = threading.RLock()  # a user's function need not be safe to call from two threads
+
+
+@dataclass(frozen=True)
+class Turn:
+    """All that the seat to act may know, by name."""
+
+    seat: int
+    dealer: int
+    hand: list[str]
+    legal: list[str]
+    """Return one of these."""
+    trump: str | None
+    trick: list[str]
+    """The cards in this trick, the lead first."""
+    moves: list[Move]
+    """Everything that has happened in this hand."""
+    facts: dict[str, str]
+    """The game's own public facts, such as Euchre's `up-card`."""
+    score: tuple[int, int] | None
+    """In a whole game, seats 0 and 2 first."""
+
+
+class FunctionAgent(Agent):
+    """`function(observation, mask) -> action id`, or `function(turn: Turn) -> action name`."""
+
+    shard_size = 64
+
+    def __init__(self, game: Game, function: Callable[..., Any], name: str | None = None) -> None:
+        super().__init__(game, name or str(getattr(function, "__name__", type(function).__name__)))
+        self.function = function
+        self.reads_names = not _takes(function, 2) or (_takes(function, 1) and not _takes(function, 0))
+        if self.reads_names and not _takes(function, 1):
+            raise InputError(f"{self.name} must take (observation, mask), or one Turn")
+
+    def act(self, views: Rows) -> Array:
+        with _ONE_AT_A_TIME:
+            if self.reads_names:
+                return np.array([self._by_name(views[place : place + 1]) for place in range(len(views))], np.int64)
+            return np.array([self._by_number(*seen) for seen in zip(*self.game.observe(views), strict=True)], np.int64)
+
+    def _by_number(self, observation: Array, mask: Array) -> int:
+        answer = self.function(observation, mask)
+        try:
+            return index(answer)
+        except TypeError:
+            raise InputError(f"{self.name} returned {quote(answer)}: expected one action id") from None
+
+    def _by_name(self, view: Rows) -> int:
+        row, engine = view[0], self.game.engine
+        names = engine.action_names(row)
+        table = [row["table"][(row["leader"] + places) % SEATS] for places in range(SEATS)]
+        turn = Turn(
+            seat=int(row["seat"]),
+            dealer=int(row["dealer"]),
+            hand=engine.hand_names(row, row["seat"]),
+            legal=[names[action] for action in np.flatnonzero(self.game.legal(view))],
+            trump=None if row["trump"] == NO_SUIT else SUIT_NAMES[row["trump"]],
+            trick=[names[card] for card in table if card != NO_CARD],
+            moves=transcript(self.game, view),
+            facts=engine.describe(row),
+            score=(int(row["score"][0]), int(row["score"][1])) if row["target"] else None,
+        )
+        answer = self.function(turn)
+        with blame(self.name):
+            return names.index(turn.legal[parse_action(answer, turn.legal)])
+
+
+def _takes(function: Callable[..., Any], arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(arguments))
+    except (TypeError, ValueError):
+        return False
+    return True

@@ -1,0 +1,86 @@
+"""Weighing sampled deals by how well they explain the bids and plays seen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from offjack.agents.base import Agent, seen_by
+from offjack.envs.jit import kernel
+from offjack.envs.rng import uniform
+from offjack.envs.rows import SEATS, Array, Rows
+
+DOUBT = 0.08
+"""The chance allowed that a seat acts at random instead of as its model would.
+
+It bounds what one surprise can cost a deal, so that an opponent who plays otherwise misleads the search
+only so far. If no deal explains an action, all pay alike and nothing changes.
+"""
+
+
+def likely_worlds(
+    views: Rows, models: Sequence[Agent], roles: Array, pool: int, wanted: int, seed: int
+) -> tuple[Rows, Array]:
+    """Draw `pool` deals for each view, and keep about `wanted` of them, in step with their likelihood.
+
+    `models[roles[n]]` stands for the seat `n` places left of the viewer. Returns the deals, played up to
+    their views, and their weights, both [views, pool]. A dropped deal has weight 0 and must not be used.
+    """
+    game = models[0].game
+    worlds = game.imagine(views, pool, seed)
+    flat, weights = worlds.reshape(-1), np.ones(worlds.shape)
+    turns, viewers = np.repeat(views["turn"], pool), np.repeat(views["viewer"], pool)
+    lucks = np.ascontiguousarray(worlds["luck"])
+    for turn in range(views["turn"].max()):
+        alive = (weights.reshape(-1) > 0) & (turn < turns)
+        others = np.flatnonzero(alive & (flat["seat"] != viewers))
+        whose = roles[(flat["seat"][others] - viewers[others]) % SEATS]
+        for place, model in enumerate(models):
+            which = others[whose == place]
+            if len(which):
+                weights.reshape(-1)[which] *= _likelihood(model, flat, which, turn)
+        _thin(weights, lucks, views["turn"] > turn, pool, turn)
+        game.replay(flat, alive * (turn + 1))
+    _thin(weights, lucks, np.ones(len(views), np.bool_), wanted, -1)
+    return worlds, weights
+
+
+def _likelihood(model: Agent, worlds: Rows, which: Array, turn: int) -> Array:
+    """The chance of the action waiting at `turn`, or of one that comes to the same."""
+    equals = model.game.equals(model.game.view(worlds, which))
+    like_taken, share = _like(equals, worlds["history"][which, turn].astype(np.int64))
+    chose = np.flatnonzero(share < 1)
+    if len(chose):
+        modelled = (model.policy(seen_by(model, worlds, which[chose])) * like_taken[chose]).sum(axis=1)
+        share[chose] = (1 - DOUBT) * modelled + DOUBT * share[chose]
+    return share
+
+
+@kernel
+def _like(equals: Array, taken: Array) -> tuple[Array, Array]:
+    """Which actions equal the one taken, and their share of the legal ones."""
+    like, share = np.empty(equals.shape, np.float32), np.empty(len(taken))
+    for i in range(len(taken)):
+        legal = alike = 0
+        for action in range(equals.shape[1]):
+            like[i, action] = equals[i, action] == equals[i, taken[i]]
+            alike += equals[i, action] == equals[i, taken[i]]
+            legal += equals[i, action] >= 0
+        share[i] = alike / legal
+    return like, share
+
+
+@kernel
+def _thin(weights: Array, lucks: Array, active: Array, slots: int, turn: int) -> None:
+    """Russian roulette: a deal with less than one slot's worth of weight is raised to that, or dropped.
+
+    The weighted mean stays as it was, and no more work goes into deals that hardly count. The points of
+    the roulette are evenly spaced, so some deal always survives.
+    """
+    for i in np.flatnonzero(active):
+        slot = weights[i].sum() / slots
+        carried = uniform(lucks[i, 0], -2 - turn) * slot
+        for j in range(weights.shape[1]):
+            if 0 < weights[i, j] < slot:
+                carried += weights[i, j]
+                weights[i, j] = slot if carried >= slot else 0.0
+                carried -= weights[i, j]

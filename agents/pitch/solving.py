@@ -1,0 +1,56 @@
+"""What the solver needs to know about Pitch."""
+
+from offjack.envs.bits import above, highest, lowest
+from offjack.envs.jit import inline
+from offjack.envs.pitch.layout import HIGHEST_BID, POINT_CARDS, SLOTS, points_in
+from offjack.envs.pitch.rules import bidders_points, legal, lowest_like, points_at_stake
+from offjack.envs.rows import DONE, PLAY, Row, partner, team
+
+
+@inline
+def bounds(row: Row) -> tuple[int, int]:
+    if row.phase == DONE:
+        return row.points[0] - row.points[1], row.points[0] - row.points[1]
+    if row.phase != PLAY:
+        return -2 * HIGHEST_BID, 2 * HIGHEST_BID
+    bidders = team(row.maker)
+    ours, theirs = row.taken[bidders], row.taken[1 - bidders]
+    left = points_in(_in_hands(row)) + points_at_stake(row)
+    least, most = bidders_points(row, ours) - theirs - left, bidders_points(row, ours + left) - theirs
+    return (-most, -least) if bidders else (least, most)
+
+
+@inline
+def position_key(row: Row) -> int:
+    if row.phase != PLAY or row.tricks[row.trick]:
+        return 0
+    return _in_hands(row) | (row.trump << 10 | row.taken[0] << 6 | row.taken[1] << 2 | row.leader) << SLOTS
+
+
+@inline
+def distinct_moves(row: Row) -> int:
+    cards = legal(row)
+    if row.phase != PLAY:
+        return cards
+    hand, moves = cards, 0
+    live = _in_hands(row) & ~hand | row.tricks[row.trick]
+    while cards:
+        moves |= 1 << lowest_like(hand, live, lowest(cards))
+        cards &= cards - 1
+    return moves
+
+
+@inline
+def likely_best(row: Row, moves: int) -> int:
+    trick = row.tricks[row.trick]
+    if row.phase != PLAY or not trick:
+        return highest(moves)
+    if row.winner == partner(row.seat):
+        return lowest(moves & POINT_CARDS if moves & POINT_CARDS else moves)
+    winners, blanks = moves & above(highest(trick)), moves & ~POINT_CARDS
+    return highest(winners) if winners else lowest(blanks if blanks else moves)
+
+
+@inline
+def _in_hands(row: Row) -> int:
+    return row.hands[0] | row.hands[1] | row.hands[2] | row.hands[3]

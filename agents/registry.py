@@ -1,0 +1,161 @@
+"""From whatever names an agent to the agent."""
+
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from offjack.agents.base import Agent, Blind
+from offjack.agents.compiled import Random
+from offjack.agents.functions import FunctionAgent
+from offjack.agents.rule_agent import RuleAgent
+from offjack.agents.search import Search
+from offjack.agents.shipped import from_network_file, from_rule_file, network_files, rule_files
+from offjack.agents.solver import open_hand
+from offjack.envs.engine import Engine
+from offjack.envs.errors import InputError, blame, quote, unknown
+from offjack.envs.game import Game, load_game
+from offjack.envs.options import Option, parse_pairs
+
+MAX_NAME = 1000
+SEARCHES: dict[str, dict[str, Any]] = {
+    "search": {},
+    "expert": {"rollout": "basic", "samples": 64, "heed_score": False},
+    "best": {"rollout": "net", "samples": 128, "inference": 4, "caution": 1.0},
+}
+_SEARCH_SETTINGS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("rollout", "partner", "opponents"), str),
+    **dict.fromkeys(("samples", "inference", "seed"), int),
+    "caution": float,
+    "heed_score": Option("heed_score", True).read,
+}
+_ABOUT = {
+    "random": "Any legal action, each as likely as the next.",
+    "basic": "The rule-based player: the best published bidding rules and card play.",
+    "learned": "The shipped bidding network. Plays its cards as basic.",
+    "net": "The shipped self-play network: bidding and play, with no search.",
+    "expert": "The sampling bot with basic rollouts, as the Pitch study describes it.",
+    "best": "The sampling bot with net's rollouts, and inference from the bids and plays seen.",
+    "open-hand": "CHEATS: bids as basic, then sees every card and plays perfectly.",
+}
+_OBJECT = re.compile(r"(\w+(?:\.\w+)*):(\w+(?:\.\w+)*)")
+
+
+def load(game: str | Engine | Game, agent: object, **house_rules: object) -> Agent:
+    """An agent for a game.
+
+    `agent` is a name (`offjack agents` lists them); the path of a `.toml` rule file or a `.safetensors`
+    network; `package.module:object`; `search:rollout=AGENT,samples=N`; `blind:AGENT`; or an `Agent`, a
+    torch module, or a function of an observation and a mask, or of a `Turn`.
+    """
+    game = load_game(game, **house_rules)
+    if isinstance(agent, str | os.PathLike):
+        return _from_text(game, os.fsdecode(agent).strip())
+    return _from_object(game, agent, None)
+
+
+def describe_agents(game: Game) -> dict[str, str]:
+    """Each agent's name, and a line about it."""
+    files = {name: from_rule_file(game, path, name) for name, path in rule_files(game).items()}
+    own = {name: agent.rule_set.about for name, agent in files.items() if rule_files(game)[name].stem == name}
+    return {name: own.get(name) or _ABOUT[name] for name in _names(game)}
+
+
+def quick_agents(game: Game) -> list[str]:
+    """The names of the agents that do not search, each agent once."""
+    own_files = [name for name, path in rule_files(game).items() if path.stem == name]
+    return ["random", *own_files, *network_files(game)]
+
+
+def load_rules(game: Game, agent: object) -> RuleAgent:
+    """An agent that must be a rule file's."""
+    loaded = load(game, agent)
+    if not isinstance(loaded, RuleAgent):
+        raise InputError(f"{loaded.name} has no rule file: use a .toml file, or {', '.join(rule_files(game))}")
+    return loaded
+
+
+def rule_text(game: Game, agent: str) -> str:
+    """An agent's rule file. A shipped one keeps its remarks."""
+    rules, shipped = load_rules(game, agent), rule_files(game)
+    return shipped[rules.name].read_text("utf-8") if rules.name in shipped else rules.rule_set.to_toml()
+
+
+def _names(game: Game) -> list[str]:
+    return ["random", *rule_files(game), *network_files(game), "expert", "best", "open-hand"]
+
+
+def _from_text(game: Game, text: str) -> Agent:
+    if len(text) > MAX_NAME or text.count(":") > 8:
+        raise InputError(f"the agent {quote(text)} is too long, or nested too deeply: build it in Python")
+    head, colon, rest = text.partition(":")
+    name, suffix = head.strip().lower().replace("_", "-"), Path(text).suffix.lower()
+    if name == "blind" and colon:
+        return Blind(_from_text(game, rest.strip()))
+    if name in SEARCHES and ("=" in rest or not rest):
+        with blame(quote(text)):
+            return Search(game, **SEARCHES[name] | _search_settings(rest), name=text if colon else name)
+    if name in rule_files(game) and ("=" in rest or not rest):
+        return from_rule_file(game, rule_files(game)[name], text if colon else name, _settings(rest))
+    if suffix in (".toml", ".safetensors"):
+        read = from_rule_file if suffix == ".toml" else from_network_file
+        return read(game, Path(os.path.expanduser(text)), text)  # noqa: PTH111 (Path's raises on an unknown user)
+    if match := _OBJECT.fullmatch(text):
+        return _from_object(game, _import(*match.groups()), text)
+    if not colon and name in network_files(game):
+        return from_network_file(game, network_files(game)[name], name)
+    if not colon and name in ("random", "open-hand"):
+        return Random(game) if name == "random" else open_hand(game)
+    if suffix in (".pt", ".pth", ".pkl", ".zip"):
+        raise InputError(
+            f"{quote(text)} would be unpickled, which is unsafe: load it yourself and pass package.module:object"
+        )
+    raise unknown(f"{game.name} agent", text, _names(game))
+
+
+def _settings(text: str) -> dict[str, str]:
+    return parse_pairs(filter(str.strip, text.split(",")))
+
+
+def _search_settings(text: str) -> dict[str, Any]:
+    settings = {}
+    for key, value in _settings(text).items():
+        if key not in _SEARCH_SETTINGS:
+            raise unknown("search setting", key, _SEARCH_SETTINGS)
+        try:
+            settings[key] = _SEARCH_SETTINGS[key](value)
+        except InputError:
+            raise
+        except ValueError:
+            raise InputError(f"{key} cannot be {quote(value)}: use a plain number") from None
+    return settings
+
+
+def _import(module: str, name: str) -> object:
+    try:
+        return attrgetter(name)(import_module(module))
+    except Exception as error:
+        raise InputError(
+            f"cannot load {module}:{name} ({error!r}): check that Python can import it from here"
+        ) from error
+
+
+def _from_object(game: Game, agent: Any, name: str | None) -> Agent:
+    if isinstance(agent, Agent):
+        if agent.game.name != game.name:
+            raise InputError(f"{agent.name} plays {agent.game.name}, not {game.name}: load an agent for {game.name}")
+        return agent
+    if "torch" in sys.modules and isinstance(agent, sys.modules["torch"].nn.Module):
+        from offjack.agents.network import Network
+
+        return Network(game, agent, name)
+    if inspect.isclass(agent):
+        raise InputError(f"{name or agent.__name__} is a class: pass an instance of it")
+    if callable(agent):
+        return FunctionAgent(game, agent, name)
+    raise InputError(f"{name or quote(agent)} is not an agent: pass a name, a path, a torch module or a function")

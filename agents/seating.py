@@ -1,0 +1,72 @@
+"""The entry points of the Gymnasium ids: they seat agents around the learner."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
+from offjack.agents.registry import load
+from offjack.envs.engine import Engine
+from offjack.envs.game import Game, load_game
+from offjack.envs.gym import SeatEnv, SeatVectorEnv
+from offjack.envs.options import Option
+from offjack.envs.rows import AUCTION, DONE, Rows, put
+
+DECISIONS = Option("decisions", "all", ("all", "bidding"))
+
+
+@dataclass(frozen=True)
+class Others:
+    """The learner's partner and opponents; and, if it only bids, whoever plays the cards at all four seats."""
+
+    partner: Agent
+    opponents: Agent
+    player: Agent | None
+
+    def __call__(self, rows: Rows) -> None:
+        agents = [self.opponents] if self.partner is self.opponents else [self.opponents, self.partner]
+        seating = np.array([len(agents), 0, len(agents) - 1, 0], np.int8)
+        take_turns(rows, agents, seating, AFTER_AUCTION if self.player else DONE)
+        if self.player:
+            after = np.flatnonzero(rows["phase"] != AUCTION)
+            played = rows.take(after)
+            self.player.play(played)
+            put(rows, after, played)
+
+
+def make_env(
+    game: str | Engine | Game,
+    *,
+    partner: object = "basic",
+    opponents: object = "basic",
+    decisions: str = "all",
+    play: object = "basic",
+    episode: str = "hand",
+    illegal: str = "raise",
+    render_mode: str | None = None,
+    **house_rules: object,
+) -> SeatEnv:
+    game = load_game(game, **house_rules)
+    return SeatEnv(game, _others(game, partner, opponents, decisions, play), episode, illegal, render_mode)
+
+
+def make_vector_env(
+    game: str | Engine | Game,
+    num_envs: int = 1,
+    *,
+    partner: object = "basic",
+    opponents: object = "basic",
+    decisions: str = "all",
+    play: object = "basic",
+    episode: str = "hand",
+    illegal: str = "raise",
+    **house_rules: object,
+) -> SeatVectorEnv:
+    game = load_game(game, **house_rules)
+    return SeatVectorEnv(game, _others(game, partner, opponents, decisions, play), episode, illegal, num_envs)
+
+
+def _others(game: Game, partner: object, opponents: object, decisions: str, play: object) -> Others:
+    rivals = load(game, opponents)
+    player = load(game, play) if DECISIONS.read(decisions) == "bidding" else None
+    return Others(rivals if partner == opponents else load(game, partner), rivals, player)

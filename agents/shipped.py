@@ -1,0 +1,54 @@
+"""The rule files and networks that come with offjack, and agents from files like them."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+
+from offjack.agents.base import Agent, Split
+from offjack.agents.compiled import Random
+from offjack.agents.playbook import playbook_of
+from offjack.agents.rule_agent import RuleAgent
+from offjack.agents.rule_file import read_rule_set
+from offjack.envs.errors import blame
+from offjack.envs.game import Game
+
+
+def rule_files(game: Game) -> dict[str, Path]:
+    """The shipped rule files by name. Where no file is called `basic`, that name stands for the published one."""
+    playbook = playbook_of(game)
+    if playbook is None:
+        return {}
+    return {"basic": playbook.rule_files()[playbook.published]} | playbook.rule_files()
+
+
+def network_files(game: Game) -> dict[str, Path]:
+    paths = sorted(Path(str(files("offjack.checkpoints"))).glob(f"{game.name}-*.safetensors"))
+    return {path.stem.removeprefix(f"{game.name}-"): path for path in paths}
+
+
+def from_rule_file(game: Game, path: Path, name: str, styles: Mapping[str, str] | None = None) -> RuleAgent:
+    rule_set = read_rule_set(path)
+    with blame(name if styles else str(path)):
+        return RuleAgent(game, rule_set.model_copy(update={"play": rule_set.play | dict(styles or {})}), name)
+
+
+def from_network_file(game: Game, path: Path, name: str) -> Agent:
+    from offjack.agents.checkpoint import load_network  # torch is slow to import
+    from offjack.agents.network import Network
+
+    module, label = load_network(path, game)
+    network = Network(game, module, name, label.house_rules)
+    return Split(network, basic(game), name) if label.decides == "bidding" else network
+
+
+def basic(game: Game) -> Agent:
+    """The rule-based player, or `random` for a game that has none."""
+    return from_rule_file(game, rule_files(game)["basic"], "basic") if playbook_of(game) else Random(game)
+
+
+def yardstick(game: Game) -> Agent:
+    """The best published rules, or `random` for a game that has none."""
+    playbook = playbook_of(game)
+    if playbook is None:
+        return Random(game)
+    return from_rule_file(game, rule_files(game)[playbook.published], playbook.published)

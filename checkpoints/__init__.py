@@ -1,0 +1,1 @@
+"""The shipped networks. Each has a model card beside it."""
