@@ -1,0 +1,69 @@
+"""The `offjack` command. Commands import what they need when they run, so that `--help` is quick."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+import typer
+
+from offjack.app import matches, training
+from offjack.app.shared import plain
+
+BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
+
+app = typer.Typer(
+    help="Euchre and 10-point Pitch: measure, train and ask the bots.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    matches.compare,
+    matches.league,
+    matches.gate,
+    matches.agents,
+    matches.rules,
+    training.train,
+):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. Whatever goes wrong that a user can mend is said in one line."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if "" not in sys.path:
+        sys.path.append("")  # so that package.module:object finds a module in this folder
+    for stream in (sys.stdout, sys.stderr):
+        getattr(stream, "reconfigure", dict)(errors="replace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            return app(args=arguments or ["--help"], prog_name="offjack", standalone_mode=False) or 0
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
+    except OSError as error:
+        _say(f"error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}")
+        return BAD_INPUT
+    except Exception as error:
+        if hasattr(error, "format_message"):  # the parser's own
+            _say(f"error: {error.format_message()} See --help.")
+            return BAD_INPUT
+        from offjack.envs.errors import InputError
+
+        if not isinstance(error, InputError):
+            raise
+        _say(f"error: {error}")
+        return BAD_INPUT
+
+
+def _say(message: str) -> None:
+    print(f"offjack: {plain(message)}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

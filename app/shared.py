@@ -1,0 +1,77 @@
+"""The arguments and the ways of printing that commands share."""
+
+import json
+import math
+import sys
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from offjack.envs.game import Game
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="euchre or pitch.")]
+HouseRules = Annotated[
+    list[str] | None, typer.Option("--rule", metavar="KEY=VALUE", help="A house rule; may be repeated.")
+]
+Seed = Annotated[int, typer.Option(help="Keys the deals and every random choice.")]
+Workers = Annotated[int | None, typer.Option(help="Cores to use; all by default.")]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Play = Annotated[
+    str, typer.Option(metavar="AGENT|own", help="Who makes every decision after the auction, at all four seats.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite the output file if there is one.")]
+
+
+def open_game(name: str, rules: Sequence[str] | None = None) -> "Game":
+    from offjack.envs.game import Game, load_game
+    from offjack.envs.options import parse_pairs
+
+    announce_compilation()
+    return Game(load_game(name).engine, parse_pairs(rules or ()))
+
+
+@cache
+def announce_compilation() -> None:
+    from offjack.envs.jit import on_first_compilation
+
+    on_first_compilation(lambda: print("Compiling kernels. This happens once, and they are kept.", file=sys.stderr))
+
+
+def check_output(path: Path | None, force: bool) -> None:
+    """Refuse a bad output file before the work is done, not after."""
+    from offjack.envs.errors import InputError
+
+    if path is not None and (path.is_dir() or not path.parent.is_dir()):
+        raise InputError(f"cannot write {path}: name a file in a folder that exists")
+    if path is not None and path.exists() and not force:
+        raise InputError(f"{path} is already there: add --force to overwrite it, or choose another name")
+
+
+def plain(text: object) -> str:
+    """Text that cannot move the cursor, change colours or break the line."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else repr(c)[1:-1] for c in str(text))
+
+
+def print_json(content: Any) -> None:
+    print(json.dumps(content, indent=2, allow_nan=False))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> None:
+    """The first `text_columns` are set left and the rest right. The terminal's width changes nothing."""
+    cells = [[plain(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (
+            c.ljust(w) if i < text_columns else c.rjust(w) for i, (c, w) in enumerate(zip(row, widths, strict=True))
+        )
+        print("  ".join(padded).rstrip())
+
+
+def interval(value: float, half_width: float | None, digits: int = 3) -> str:
+    margin = "?" if half_width is None or math.isinf(half_width) else f"{half_width:.{digits}f}"
+    return f"{value:+.{digits}f} ± {margin}"

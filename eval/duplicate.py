@@ -1,0 +1,75 @@
+"""Duplicate play: each deal is played at two tables, with the teams' seats swapped."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from offjack.agents.base import AFTER_AUCTION, Agent, AgentError, take_turns
+from offjack.envs.game import MAX_HANDS, Game
+from offjack.envs.rng import Stream
+from offjack.envs.rows import DONE, NOBODY, Array, Rows
+
+SEATINGS = np.array([[0, 1, 0, 1], [1, 0, 1, 0]], np.int8)
+"""At each table, who sits in each seat: 0 for A and 1 for B."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """A against B. `play` makes every decision after the auction at all seats; if None, A and B do."""
+
+    game: Game
+    a: Agent
+    b: Agent
+    play: Agent | None
+    seed: int = 0
+    stream: Stream = Stream.MATCH
+
+    @property
+    def shard_size(self) -> int:
+        return min(agent.shard_size for agent in (self.a, self.b, self.play) if agent)
+
+    def boards(self, deals: range | Array) -> tuple[Rows, Rows]:
+        """These deals, played out with A in seats 0 and 2, and with A in seats 1 and 3."""
+        first = self.game.deal(deals, seed=self.seed, stream=self.stream)
+        tables = first, first.copy()
+        with self._naming("deal", deals):
+            for table, rows in enumerate(tables):
+                self._play(rows, table)
+        return tables
+
+    def values(self, tables: tuple[Rows, Rows]) -> Array:
+        """Each board's value: the mean of A's two rewards."""
+        return (self.game.rewards(tables[0]) - self.game.rewards(tables[1])) / 2
+
+    def games(self, numbers: range) -> Array:
+        """A's share of each pair of whole games on the same run of deals. A game cut short counts half."""
+        shares = np.zeros(len(numbers))
+        for table in range(2):
+            going = np.arange(numbers.start, numbers.stop)
+            rows = self.game.start_games(going, seed=self.seed, stream=self.stream)
+            for hand in range(1, MAX_HANDS + 1):
+                with self._naming("game", going):
+                    self._play(rows, table)
+                winners = self.game.winners(rows)
+                shares[going[winners == table] - numbers.start] += 0.5
+                going, rows = going[winners == NOBODY], rows[winners == NOBODY]
+                if not len(going):
+                    break
+                rows = self.game.next_hands(rows, going, hand, seed=self.seed, stream=self.stream)
+            shares[going - numbers.start] += 0.25
+        return shares
+
+    def _play(self, rows: Rows, table: int) -> None:
+        take_turns(rows, [self.a, self.b], SEATINGS[table], AFTER_AUCTION if self.play else DONE)
+        if self.play:
+            self.play.play(rows)
+
+    @contextmanager
+    def _naming(self, unit: str, numbers: range | Array) -> Iterator[None]:
+        try:
+            yield
+        except AgentError as error:
+            where = f"seed {self.seed}, {unit} {numbers[error.row]}"
+            raise AgentError(f"{error} ({where})", int(numbers[error.row])) from error.__cause__

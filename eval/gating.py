@@ -1,0 +1,124 @@
+"""The gate: is a candidate better, or at least no worse, than the incumbent?"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from offjack.agents.chances import chances_for
+from offjack.agents.files import read_bytes, write_atomically
+from offjack.envs.errors import InputError, quote, whole_number
+from offjack.envs.game import Game
+from offjack.envs.rng import Stream
+from offjack.eval.comparison import MAX_DEALS, OWN, make_match
+from offjack.eval.duplicate import Match
+from offjack.eval.pool import Pool, shards
+from offjack.eval.progress import progress_bar
+from offjack.eval.stats import Mean, rounded
+
+FORMAT = 1
+ERROR_RATE = 0.05
+FIXED_DEALS = 1000
+MAX_PROMOTED_BYTES = 500_000_000
+DEFAULT_MARGIN = 0.01
+"""In standard deviations of a hand's reward: about 0.015 points in Euchre, and 0.07 in Pitch."""
+Verdict = Literal["pass", "fail", "undecided"]
+
+
+@dataclass(frozen=True)
+class SequentialTest:
+    """Wald's test of "the mean is `low`" against "it is `high`", with the variance taken from the data.
+
+    This is the normal approximation that chess engine testers use. Each error has a chance of about
+    ERROR_RATE at the two means; between them, either verdict may come.
+    """
+
+    low: float
+    high: float
+    spread: float
+    """Two boards of plus and minus this are imagined, so that a run of ties does not look like certainty."""
+
+    BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
+
+    def evidence(self, mean: Mean) -> float:
+        """The log-likelihood ratio of `high` to `low`."""
+        variance = (mean + Mean.of([self.spread, -self.spread])).variance
+        return mean.count * (self.high - self.low) * (mean.value - (self.low + self.high) / 2) / variance
+
+    def run(self, batches: Iterable[Mean]) -> tuple[Verdict, Mean]:
+        mean = Mean()
+        for batch in batches:
+            mean += batch
+            if abs(self.evidence(mean)) >= self.BOUND:
+                return "pass" if self.evidence(mean) > 0 else "fail", mean
+        return "undecided", mean
+
+
+def fixed_test(mean: Mean, no_worse: bool) -> Verdict:
+    """Better: the 95% interval lies above zero. No worse: it does not lie below."""
+    return "pass" if (mean.value + mean.ci95 >= 0 if no_worse else mean.value - mean.ci95 > 0) else "fail"
+
+
+def gate(
+    game: Game,
+    candidate: object,
+    incumbent: object,
+    *,
+    play: object = OWN,
+    no_worse: bool = False,
+    fixed: bool = False,
+    margin: float | None = None,
+    max_deals: int = 1_000_000,
+    promote: Path | None = None,
+    seed: int = 0,
+    pool: Pool | None = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """Play duplicate deals from the gate's own stream until there is a verdict.
+
+    The sequential test tells 0 from `margin` points a hand or, with `no_worse`, minus `margin` from 0.
+    A candidate that is a file, and passes, is copied to `promote`.
+    """
+    spread = chances_for(game).spread
+    margin = DEFAULT_MARGIN * spread if margin is None else margin
+    if not 0 < margin < math.inf:
+        raise InputError(f"the margin must be above 0 points a hand, not {quote(margin)}")
+    deals = FIXED_DEALS if fixed else whole_number("max deals", max_deals, 1, MAX_DEALS)
+    content = read_bytes(Path(str(candidate)), MAX_PROMOTED_BYTES) if promote else b""
+    match = make_match(game, candidate, incumbent, play, seed, Stream.GATE)
+    test = SequentialTest(-margin, 0.0, spread) if no_worse else SequentialTest(0.0, margin, spread)
+    with progress_bar("gate", deals, progress) as advance:
+
+        def batches() -> Iterable[Mean]:
+            for batch in (pool or Pool()).map(partial(_tally, match), shards(deals, match.shard_size)):
+                advance(batch.count)
+                yield batch
+
+        if fixed:
+            mean = sum(batches(), Mean())
+            verdict = fixed_test(mean, no_worse)
+        else:
+            verdict, mean = test.run(batches())
+    if promote and verdict == "pass":
+        write_atomically(promote, content)
+    return {
+        "format": FORMAT,
+        "game": game.name,
+        "house_rules": game.rules,
+        "candidate": match.a.name,
+        "incumbent": match.b.name,
+        "question": "no worse" if no_worse else "better",
+        "test": "fixed" if fixed else "sequential",
+        "margin": None if fixed else rounded(margin),
+        "seed": seed,
+        "verdict": verdict,
+        "deals": mean.count,
+        "points_per_hand": rounded(mean.value),
+        "ci95": rounded(mean.ci95),
+    }
+
+
+def _tally(match: Match, deals: range) -> Mean:
+    return Mean.of(match.values(match.boards(deals)))

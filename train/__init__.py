@@ -1,0 +1,7 @@
+"""Whatever makes a network."""
+
+from offjack.train.loop import DivergedError
+from offjack.train.settings import BiddingSettings, PlaySettings
+from offjack.train.stages import train
+
+__all__ = ["BiddingSettings", "DivergedError", "PlaySettings", "train"]

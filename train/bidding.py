@@ -1,0 +1,121 @@
+"""Learned bidding: the value of every legal bid, regressed on contract tables.
+
+Each deal's auction is grown as a tree. Its leaves are looked up in the contract table, and values are
+backed up under the softmax of the network's own estimates. Only auctions with a fair chance of arising
+are grown in full; the others follow the network's favourite bid to a leaf.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import torch
+from torch import nn
+
+from offjack.agents.base import AFTER_AUCTION, Agent, Split
+from offjack.agents.chances import chances_for, worth
+from offjack.agents.choices import legal_softmax
+from offjack.agents.network import Network, mlp
+from offjack.agents.registry import load
+from offjack.envs.rows import AUCTION, Array, Rows
+from offjack.eval.contracts import ContractTable, branch, contract_table
+from offjack.eval.pool import shards
+from offjack.train.loop import Learner, training_deals
+from offjack.train.settings import BiddingSettings
+
+SHARD = 1024
+RARE = 0.15  # auctions less likely than this are grown in full only now and then, and weighted up to match
+SHARPNESS = 20.0  # the network's outputs are values times this, so that they also serve as logits
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    """Decisions to learn from. A target is a bid's value less the value of the decision, for the bidder."""
+
+    rows: list[Rows]
+    targets: list[Array]
+    weights: list[Array]
+
+
+class BiddingLearner(Learner[BiddingSettings]):
+    stage, decides = "bidding", "bidding"
+
+    def build(self) -> dict[str, nn.Module]:
+        self.player = load(self.game, self.settings.play)
+        return {"network": mlp(self.game.observation_size, self.settings.hidden, self.game.actions)}
+
+    def agent(self) -> Agent:
+        return Split(Network(self.game, self.modules["network"]), self.player)
+
+    def rival(self) -> Agent:
+        rules = super().rival()
+        return Split(rules, self.player, rules.name)
+
+    def update(self, number: int) -> dict[str, float]:
+        settings = self.settings
+        cooling = settings.last_temperature / settings.temperature
+        temperature = settings.temperature * cooling ** self.anneal(number, 0, 1)
+        work = partial(_study, Network(self.game, self.modules["network"]), self.player, settings, temperature)
+        parts = zip(*self.pool.map(work, shards(settings.deals, SHARD, number * settings.deals)), strict=True)
+        losses = []
+        for observations, targets, weights in self.minibatches(number, *map(np.concatenate, parts)):
+            errors = self.modules["network"](observations) / SHARPNESS - targets
+            loss = (weights * errors.square()).sum() / len(errors)
+            self.optimizer.zero_grad()
+            loss.backward()
+            self.optimizer.step()
+            losses.append(loss.detach())
+        return {"loss/values": torch.stack(losses).mean().item(), "schedule/temperature": temperature}
+
+
+def _study(
+    network: Network, player: Agent, settings: BiddingSettings, temperature: float, numbers: range
+) -> tuple[Array, Array, Array]:
+    """Observations, targets and weights from one shard of deals."""
+    rows = training_deals(network.game, settings, numbers)
+    tree = _Tree(network, contract_table(rows, player), temperature, settings, numbers)
+    tree.grow(rows, np.arange(len(rows)), np.ones(len(rows)))
+    lesson = tree.lesson
+    observations = np.concatenate([network.game.observe(rows)[0] for rows in lesson.rows])
+    return observations, np.concatenate(lesson.targets, dtype="f4"), np.concatenate(lesson.weights, dtype="f4")
+
+
+class _Tree:
+    def __init__(
+        self, network: Network, table: ContractTable, temperature: float, settings: BiddingSettings, numbers: range
+    ) -> None:
+        self.game, self.network, self.table = network.game, network, table
+        self.temperature, self.exploration = temperature, settings.exploration
+        self.random = np.random.default_rng([settings.seed, numbers.start])
+        self.lesson = _Lesson([], [], [])
+
+    def grow(self, rows: Rows, deals: Array, reach: Array) -> Array:
+        """Try every bid in these open auctions, add them to the lesson, and return their values to seats 0 and 2."""
+        logits, legal = self.network.logits(rows)
+        estimates = logits / SHARPNESS
+        policy = legal_softmax(estimates / self.temperature, legal)
+        uniform = legal / legal.sum(axis=1, keepdims=True)
+        attention = reach[:, None] * ((1 - self.exploration) * policy + self.exploration * uniform)
+
+        children, parents, actions = branch(self.game, rows, legal)
+        values = np.zeros_like(policy)
+        values[parents, actions] = self._values(children, deals[parents], attention[parents, actions])
+        expected = (policy * values).sum(axis=1)
+
+        shortfall = np.where(legal, estimates, -np.inf).max(axis=1, keepdims=True) - estimates
+        self.lesson.rows.append(rows)
+        self.lesson.targets.append((1 - 2 * (rows["seat"][:, None] & 1)) * (values - expected[:, None]))
+        # Hopeless bids have the noisiest values and need the least accuracy.
+        self.lesson.weights.append(reach[:, None] * legal / (1 + np.square(2 * shortfall)))
+        return expected
+
+    def _values(self, rows: Rows, deals: Array, reach: Array) -> Array:
+        in_full = (rows["phase"] == AUCTION) & (self.random.random(len(rows)) * RARE < reach)
+        grown, followed = np.flatnonzero(in_full), np.flatnonzero(~in_full)
+        values, leaves = np.empty(len(rows)), rows.take(followed)
+        self.network.play(leaves, AFTER_AUCTION)
+        self.table.finish(leaves, deals[followed])
+        values[followed] = worth(self.game, leaves) / chances_for(self.game).spread
+        if len(grown):
+            values[grown] = self.grow(rows.take(grown), deals[grown], np.maximum(reach[grown], RARE))
+        return values

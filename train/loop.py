@@ -1,0 +1,180 @@
+"""The loop around both trainers: the run's folder, saving and resuming, curves and the progress bar."""
+
+import math
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Generic, Literal
+
+import numpy as np
+import torch
+from torch import nn
+from torch.utils.tensorboard import SummaryWriter
+
+from offjack.agents.base import Agent
+from offjack.agents.checkpoint import label_for, read_tensors, save_network, write_tensors
+from offjack.agents.files import check_format
+from offjack.agents.shipped import yardstick
+from offjack.envs.errors import InputError, blame, quote
+from offjack.envs.game import Game, load_game
+from offjack.envs.options import spell_pairs
+from offjack.envs.rng import Stream
+from offjack.envs.rows import Rows
+from offjack.eval.comparison import run_match
+from offjack.eval.duplicate import Match
+from offjack.eval.folder import job_folder, read_manifest
+from offjack.eval.pool import Pool, torch_threads
+from offjack.eval.progress import progress_bar
+from offjack.train.settings import Kind, Settings, changed_settings
+
+STATE_FORMAT = 1
+NETWORK, STATE = "network.safetensors", "state.safetensors"
+
+
+class DivergedError(RuntimeError):
+    """Training ran into numbers that are not finite."""
+
+
+class Learner(ABC, Generic[Kind]):
+    """A way of training. An update must depend on nothing but its number, `modules` and the optimizer."""
+
+    stage: str
+    decides: Literal["bidding", "everything"]
+    modules: nn.ModuleDict
+    """All that is trained. The one called `network` is the product."""
+
+    def __init__(self, game: Game, settings: Kind, pool: Pool, device: str) -> None:
+        self.game, self.settings, self.pool, self.device = game, settings, pool, _device(device)
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(settings.seed)
+            self.modules = nn.ModuleDict(self.build()).to(self.device)
+        self.optimizer = torch.optim.Adam(self.modules.parameters(), settings.learning_rate, fused=True)
+
+    @abstractmethod
+    def build(self) -> dict[str, nn.Module]: ...
+
+    @abstractmethod
+    def update(self, number: int) -> dict[str, float]:
+        """Learn from one batch of deals, and return figures for the curves."""
+
+    @abstractmethod
+    def agent(self) -> Agent:
+        """The network as it plays now."""
+
+    def rival(self) -> Agent:
+        return yardstick(self.game)
+
+    def anneal(self, number: int, first: float, last: float) -> float:
+        return first + (last - first) * number / self.settings.updates
+
+    def minibatches(self, number: int, *arrays: np.ndarray) -> Iterator[list[torch.Tensor]]:
+        """One pass over the arrays' rows, in a random order."""
+        order = np.random.default_rng([self.settings.seed, number]).permutation(len(arrays[0]))
+        for part in np.array_split(order, math.ceil(len(order) / self.settings.minibatch) or 1):
+            if len(part):
+                yield [torch.from_numpy(array.take(part, axis=0)).to(self.device) for array in arrays]
+
+
+def training_deals(game: Game, settings: Settings, numbers: range) -> Rows:
+    """Fresh deals, a share of them at a random score of a game. Near the end, scores matter more and come oftener."""
+    rows = game.deal(numbers, seed=settings.seed, stream=Stream.TRAINING)
+    random = np.random.default_rng([settings.seed, numbers.start, 1])
+    in_game = random.random(len(rows)) < settings.game_share
+    reach = game.target + game.engine.max_reward // 2
+    needed = 1 + (random.random((len(rows), 2)) ** 1.5 * reach).astype(int)
+    rows["target"], rows["score"] = in_game * game.target, in_game[:, None] * (game.target - needed)
+    return rows
+
+
+def run(learner: Learner, out: Path, *, resume: bool, progress: bool) -> Path:
+    """Train to the end in the folder `out`, and return the path of the network."""
+    game, settings = learner.game, learner.settings
+    if not resume and read_manifest(out) is not None:
+        raise InputError(f"{out} already holds a run: add --resume to carry it on, or use a new folder")
+    job = {"job": f"train {learner.stage}", "game": game.name, "house_rules": game.rules, "settings": asdict(settings)}
+    with job_folder(out, job), torch_threads(learner.pool.workers):
+        first = _restore(learner, out / STATE) if (out / STATE).exists() else 0
+        with (
+            closing(SummaryWriter(str(out / "tensorboard"), purge_step=first * settings.deals + 1)) as curves,
+            progress_bar(f"training {game.name} {learner.stage}", settings.updates, progress, first) as advance,
+        ):
+            for done in range(first + 1, settings.updates + 1):
+                figures = _update(learner, done - 1, out)
+                if done % settings.monitor_every == 0 or done == settings.updates:
+                    figures |= _monitor(learner)
+                for name, value in figures.items():
+                    curves.add_scalar(name, value, done * settings.deals)
+                if done % settings.save_every == 0 or done == settings.updates:
+                    curves.flush()
+                    _save(learner, out, done)
+                advance(1)
+    return out / NETWORK
+
+
+def _update(learner: Learner, number: int, out: Path) -> dict[str, float]:
+    for group in learner.optimizer.param_groups:
+        group["lr"] = learner.anneal(number, learner.settings.learning_rate, 0.0)
+    figures = learner.update(number)
+    finite = all(map(math.isfinite, figures.values()))
+    if not (finite and all(weights.abs().max() < 1e6 for weights in learner.modules.parameters())):
+        kept = f"the last good network is kept in {out / NETWORK}" if (out / NETWORK).exists() else "nothing was saved"
+        raise DivergedError(f"training diverged at update {number + 1}, and {kept}: try a lower learning_rate")
+    return figures
+
+
+def _monitor(learner: Learner) -> dict[str, float]:
+    rival = learner.rival()
+    match = Match(learner.game, learner.agent(), rival, None, learner.settings.seed, Stream.MONITORING)
+    result = run_match(match, learner.settings.monitor_deals, learner.pool)
+    return {f"points_per_hand/against_{Path(rival.name).stem}": result.points_per_hand or 0.0}
+
+
+def _save(learner: Learner, out: Path, done: int) -> None:
+    network = learner.modules["network"]
+    hidden = tuple(layer.out_features for layer in network.children() if isinstance(layer, nn.Linear))[:-1]
+    save_network(out / NETWORK, network, label_for(learner.game, hidden, learner.decides, _command(learner)))
+    tensors = dict(learner.modules.state_dict())
+    for place, moments in learner.optimizer.state_dict()["state"].items():
+        tensors |= {f"adam.{place}.{name}": tensor for name, tensor in moments.items()}
+    entries = {"state_format": str(STATE_FORMAT), "updates": str(done)}
+    write_tensors(out / STATE, {name: tensor.cpu() for name, tensor in tensors.items()}, entries)
+
+
+def _restore(learner: Learner, path: Path) -> int:
+    tensors, entries = read_tensors(path)
+    state = learner.optimizer.state_dict()
+    for name in [name for name in tensors if name.startswith("adam.")]:
+        _, place, moment = name.split(".")
+        state["state"].setdefault(int(place), {})[moment] = tensors.pop(name)
+    with blame(str(path)):
+        if not (entries.get("state_format", "").isdigit() and entries.get("updates", "").isdigit()):
+            raise InputError("it is not the state of a run: restore it, or use a new folder")
+        check_format(int(entries["state_format"]), STATE_FORMAT)
+        try:
+            learner.modules.load_state_dict(tensors)
+        except RuntimeError:
+            raise InputError("its weights do not fit this run's settings: restore it, or use a new folder") from None
+    learner.optimizer.load_state_dict(state)
+    return int(entries["updates"])
+
+
+def _command(learner: Learner) -> str:
+    game = learner.game
+    words = ["offjack", "train", game.name, learner.stage, "--out", f"runs/{game.name}-{learner.stage}"]
+    for name, default in load_game(game.engine).rules.items():
+        if game.rules[name] != default:
+            words += ["--rule", spell_pairs({name: game.rules[name]})]
+    for pair in changed_settings(learner.settings):
+        words += ["--set", pair]
+    return shlex.join(words)
+
+
+def _device(name: str) -> torch.device:
+    try:
+        torch.zeros(1, device=name).cpu()
+    except (RuntimeError, AssertionError, ImportError):
+        raise InputError(f"torch cannot use the device {quote(name)} on this machine: try cpu") from None
+    return torch.device(name)

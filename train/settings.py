@@ -1,0 +1,132 @@
+"""Every setting of the two trainers. The defaults made the shipped networks."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic.dataclasses import dataclass
+
+from offjack.agents.files import MAX_TOML_BYTES, check_format, decode, explain, parse_toml, read_bytes
+from offjack.envs.errors import InputError, blame, unknown
+from offjack.envs.rng import MAX_SEED
+
+FORMAT = 1
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0)]
+Positive = Annotated[float, Field(gt=0)]
+Count = Annotated[int, Field(ge=1, le=10**9)]
+Widths = Annotated[
+    tuple[Annotated[int, Field(ge=1, le=8192)], ...],
+    Field(min_length=1, max_length=16),
+    BeforeValidator(lambda text: text.strip("[]() ").split(",") if isinstance(text, str) else text),
+]
+_STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+@dataclass(frozen=True, config=_STRICT)
+class Settings:
+    """What both trainers share."""
+
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] = 0
+    """Keys the deals, the first weights and every random choice."""
+    updates: Count = 1
+    """How many batches of deals to learn from. Rates are annealed over this many."""
+    deals: Annotated[int, Field(ge=1, le=2**20)] = 2048
+    """Deals in a batch."""
+    hidden: Widths = (128, 128)
+    """The widths of the network's hidden layers."""
+    learning_rate: Positive = 2e-3
+    """Adam's, at the start. It falls in a straight line to zero."""
+    minibatch: Count = 2048
+    """Decisions in one step of Adam."""
+    game_share: Share = 0.25
+    """The share of hands played at a random score, for the chance of winning the game instead of for points."""
+    save_every: Count = 50
+    """Updates between saves."""
+    monitor_every: Count = 100
+    """Updates between duplicate matches against the published rules."""
+    monitor_deals: Count = 10_000
+    """Deals in each of those matches."""
+
+
+@dataclass(frozen=True, config=_STRICT)
+class BiddingSettings(Settings):
+    """Learning the value of every bid from contract tables."""
+
+    updates: Count = 1200
+    game_share: Share = 0.4
+    play: str = "basic"
+    """Who plays the cards. It must not heed the bids that did not win."""
+    temperature: Positive = 0.15
+    """Of the softmax over bid values at the start, in standard deviations of a hand's reward."""
+    last_temperature: Positive = 0.01
+    """The same at the end."""
+    exploration: Share = 0.15
+    """The share of attention that goes to auctions that the network would not choose."""
+
+
+@dataclass(frozen=True, config=_STRICT)
+class PlaySettings(Settings):
+    """Masked self-play PPO over the whole hand, with a critic that sees all hands."""
+
+    updates: Count = 6000
+    hidden: Widths = (192, 128, 128)
+    critic_hidden: Widths = (128, 64)
+    """The widths of the critic's hidden layers."""
+    start_from: str = ""
+    """A network (`net`, or a checkpoint) whose weights to begin with. Its shape replaces `hidden`."""
+    teacher: str = "learned"
+    """The agent to imitate during the warm-up: any agent, a search included. With none, only the critic learns."""
+    warm_up: Annotated[int, Field(ge=0)] = 60
+    """How many of the updates are the warm-up."""
+    opponent: str = ""
+    """A frozen agent to play against, instead of self-play."""
+    gae_lambda: Share = 0.85
+    """How far advantages look ahead. There is no discount."""
+    clip: Positive = 0.2
+    """PPO's bound on the change in an action's chance."""
+    entropy: Amount = 0.02
+    """The weight of the entropy bonus at the start, in standard deviations of a hand's reward."""
+    last_entropy: Amount = 0.002
+    """The same at the end."""
+    max_gradient: Positive = 1.0
+    """Gradients are cut back to this length."""
+
+
+Kind = TypeVar("Kind", bound=Settings)
+
+
+def make_settings(kind: type[Kind], values: Mapping[str, Any]) -> Kind:
+    """Settings from values as they are typed or stored."""
+    names = [field.name for field in fields(kind)]
+    for name in sorted(values.keys() - names):
+        raise unknown("setting", name, names)
+    try:
+        return TypeAdapter(kind).validate_python(dict(values))
+    except ValidationError as error:
+        raise explain(error) from None
+
+
+def read_settings_file(path: Path) -> dict[str, Any]:
+    """The values in a TOML file of settings."""
+    data = read_bytes(path, MAX_TOML_BYTES)
+    with blame(str(path)):
+        values = parse_toml(decode(data))
+        version = values.pop("format", FORMAT)
+        check_format(version, FORMAT)
+        if version != FORMAT:
+            raise InputError(f"format must be {FORMAT}")
+    return values
+
+
+def changed_settings(settings: Settings) -> list[str]:
+    """`KEY=VALUE` for each setting that is not at its default."""
+    defaults = asdict(type(settings)())
+    changed = {name: value for name, value in asdict(settings).items() if value != defaults[name]}
+    return [
+        f"{name}={v if isinstance(v, str) else json.dumps(v, separators=(',', ':'))}" for name, v in changed.items()
+    ]
