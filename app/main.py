@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from offjack.app import matches, training
+from offjack.app import matches, players, studies, training
 from offjack.app.shared import plain
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
@@ -26,6 +26,12 @@ for command in (
     matches.agents,
     matches.rules,
     training.train,
+    training.exploit,
+    studies.study,
+    studies.chances,
+    players.advise,
+    players.review,
+    players.table,
 ):
     app.command()(command)
 

@@ -61,10 +61,10 @@ def compare(
         swings=swings,
         progress=True,
     )
-    print_json(result.to_dict()) if as_json else _print_comparison(result)
+    print_json(result.to_dict()) if as_json else print_comparison(result)
 
 
-def _print_comparison(result: "Comparison") -> None:
+def print_comparison(result: "Comparison") -> None:
     size = f"{result.games:,} duplicate games" if result.games else f"{result.deals:,} duplicate deals"
     print(plain(f"{result.game}: {result.a} against {result.b}; {size}, {result.play} play, seed {result.seed}"))
     if result.win_rate is not None:
@@ -108,11 +108,8 @@ def league(
     if as_json:
         print_json(result)
     else:
-        print(
-            plain(
-                f"{table.name}: points per hand, row against column; {deals:,} deals, {result['play']} play, seed {seed}"
-            )
-        )
+        how = f"{deals:,} deals, {result['play']} play, seed {seed}"
+        print(plain(f"{table.name}: points per hand, row against column; {how}"))
         rows = [
             [name, interval(result["ratings"][i], result["ratings_ci95"][i])]
             + ["" if i == j else interval(value, result["ci95"][i][j]) for j, value in enumerate(values)]

@@ -1,12 +1,16 @@
 """Commands that train networks."""
 
+import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from offjack.app.shared import GameName, HouseRules, Ray, Workers, open_game, plain
+from offjack.app.matches import print_comparison
+from offjack.app.shared import GameName, HouseRules, Json, Ray, Workers, open_game, plain, print_json
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder: the network, its state and its curves.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of settings.")]
@@ -28,25 +32,18 @@ def train(
     rule: HouseRules = None,
     workers: Workers = None,
     ray: Ray = None,
-) -> int:
+) -> None:
     """Train a network, and print its path."""
     from offjack.envs.options import parse_pairs
-    from offjack.train import DivergedError, train
+    from offjack.train import train
 
     table, settings = open_game(game, rule), _settings(config, changes, seed)
     given: dict[str, Any] = parse_pairs(rule or ())
-    try:
+    with _training():
         path = train(
             table, stage, out, settings, resume=resume, device=device, workers=workers, ray=ray, progress=True, **given
         )
-    except DivergedError as error:
-        print(f"offjack: error: {plain(error)}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("offjack: stopped; add --resume to carry on from the last save", file=sys.stderr)
-        raise
     print(path)
-    return 0
 
 
 def _settings(config: Path | None, changes: list[str] | None, seed: int | None) -> dict[str, Any]:
@@ -55,3 +52,44 @@ def _settings(config: Path | None, changes: list[str] | None, seed: int | None) 
 
     stored = read_settings_file(config) if config else {}
     return stored | parse_pairs(changes or ()) | ({} if seed is None else {"seed": seed})
+
+
+def exploit(
+    game: GameName,
+    agent: Annotated[str, typer.Argument(help="The frozen agent to train against.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder; by default under runs/.")] = None,
+    deals: Annotated[int, typer.Option(help="Fresh duplicate deals for the verdict.")] = 100_000,
+    config: Config = None,
+    changes: Changes = None,
+    seed: TrainingSeed = None,
+    resume: Resume = False,
+    device: Device = "cpu",
+    rule: HouseRules = None,
+    workers: Workers = None,
+    ray: Ray = None,
+    as_json: Json = False,
+) -> None:
+    """Train a partnership against an agent, for a lower bound on its exploitability."""
+    from offjack.train.exploit import exploit
+
+    table, settings = open_game(game, rule), _settings(config, changes, seed)
+    out = out or Path("runs", f"exploit-{table.name}-{re.sub(r'[^a-zA-Z0-9]+', '-', agent)[-60:]}")
+    with _training():
+        result = exploit(
+            table, agent, out, settings, deals=deals, resume=resume, device=device, workers=workers, ray=ray
+        )
+    print_json(result.to_dict()) if as_json else print_comparison(result)
+
+
+@contextmanager
+def _training() -> Iterator[None]:
+    from offjack.train import DivergedError
+
+    try:
+        yield
+    except DivergedError as error:
+        print(f"offjack: error: {plain(error)}", file=sys.stderr)
+        raise typer.Exit(1) from None
+    except KeyboardInterrupt:
+        print("offjack: stopped; add --resume to carry on from the last save", file=sys.stderr)
+        raise

@@ -26,7 +26,7 @@ FEATURES = Features(
     drawn=(SLOTS, "The trumps that came to me from the stock."),
     unseen=(SLOTS, "The trumps that I have not seen."),
     masters=(SLOTS, "My trumps that top all the unseen ones and this trick."),
-    winners=(SLOTS, "My trumps that beat the trick so far."),
+    winners=(SLOTS - 1, "My trumps that beat the trick so far, from the 3 up: the 2 beats nothing."),
     trick=(SLOTS, "The cards in this trick."),
     shown=(3 * SLOTS, "The cards played or buried by my left-hand opponent, partner and right-hand opponent."),
     played_in=(SLOTS, "For each card played, the number of its trick over 6; -1 for a buried card."),
@@ -105,7 +105,7 @@ def _encode_play(view: Row, out: Array) -> None:
     out[AT.looked_at] = count(view.drawn[me]) / MAX_STOCK
     mark_seat(out, AT.leader, me, view.leader)
     if trick:
-        mark_cards(out, AT.winners, hand & above(highest(trick)), SLOTS)
+        mark_cards(out, AT.winners, (hand & above(highest(trick))) >> 1, SLOTS)
         mark_seat(out, AT.winning, me, view.winner)
         out[AT.winning_is_master] = trick > hidden
         out[AT.at_stake] = points_at_stake(view) / 3

@@ -1,0 +1,90 @@
+"""Commands that study bidding rules and winning chances."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from offjack.app.shared import (
+    Force,
+    GameName,
+    HouseRules,
+    Json,
+    Ray,
+    Seed,
+    Workers,
+    check_output,
+    open_game,
+    plain,
+    print_json,
+    print_table,
+)
+
+
+def study(
+    game: GameName,
+    stage: Annotated[str, typer.Argument(help="published, mine, judge, freeze, final or discover.")],
+    rule_file: Annotated[
+        str | None, typer.Argument(metavar="[RULES]", help="The rule file to study; the published one by default.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep reports, the ledger and finished steps here.")
+    ] = None,
+    bot: Annotated[str, typer.Option(metavar="AGENT", help="Who values bids, and bids against the rules.")] = "expert",
+    full: Annotated[
+        bool, typer.Option("--full", "--expert", help="In `published`, add expert play, mispricing and the final set.")
+    ] = False,
+    scale: Annotated[float, typer.Option(help="Multiply the size of every deal set.")] = 1.0,
+    seed: Seed = 0,
+    rule: HouseRules = None,
+    workers: Workers = None,
+    ray: Ray = None,
+    as_json: Json = False,
+) -> None:
+    """Rerun a published study, or mine, judge and discover bidding rules."""
+    from offjack.eval.pool import open_pool
+    from offjack.eval.studies.stages import run_stage
+    from offjack.eval.studies.study import Study
+
+    table = open_game(game, rule)
+    report = run_stage(Study(table, open_pool(workers, ray), bot, seed, scale, out, True), stage, rule_file, full)
+    if as_json:
+        print_json(report.to_dict())
+        return
+    for section in report.sections:
+        print(plain(section.title), textwrap.fill(plain(section.note), 100), sep="\n")
+        if section.rows:
+            print_table(*section.cells())
+        print()
+    if out:
+        print(plain(f"The report is {out / report.name}.html"))
+
+
+def chances(
+    game: GameName,
+    agent: Annotated[str | None, typer.Argument(help="Who sits in all seats; the published rules by default.")] = None,
+    rule: HouseRules = None,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the table: .png or .svg.")] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Print the chance of winning the game from each score."""
+    from offjack.agents import load
+    from offjack.agents.chances import chances_for, measure_chances
+    from offjack.eval.plots import chances_map, save_figure
+
+    table = open_game(game, rule)
+    check_output(plot, force)
+    found = measure_chances(load(table, agent)) if agent else chances_for(table)
+    scores = range(table.target)
+    if as_json:
+        grid = [[round(found.of_dealers(ours, theirs), 6) for theirs in scores] for ours in scores]
+        print_json({"format": 1, "game": table.name, "house_rules": table.rules, "dealers_win": grid})
+    else:
+        scores = scores[:: -(-table.target // 13)]
+        print("The % of games won by the team about to deal: its score down, the other team's across.")
+        rows = [[ours, *(f"{100 * found.of_dealers(ours, theirs):.0f}" for theirs in scores)] for ours in scores]
+        print_table(["", *map(str, scores)], rows, 0)
+    if plot:
+        save_figure(chances_map(found, table.name, table.target), plot)

@@ -1,0 +1,93 @@
+"""The plots of our reports. The same figures give the same bytes."""
+
+import base64
+import io
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from offjack.agents.chances import Chances
+from offjack.agents.files import write_atomically
+from offjack.envs.errors import InputError
+
+OURS, THEIRS = "#17563b", "#c2571a"
+_SERIES = {"": ("measured", OURS), "published_": ("published", THEIRS), "valued_": ("as the bot values it", THEIRS)}
+_AS_TEXT = {"parse_math": False}  # names come from users
+
+
+def forest_plot(rows: list[dict[str, Any]]) -> Figure:
+    """Each row's `gain` and `ci95`, with the published or predicted figure beneath it if it has one."""
+    labels = [textwrap.shorten(str(row["name"]), 95, placeholder="...") for row in rows]
+    figure = Figure((9.5, 1.1 + 0.28 * len(rows)), layout="constrained")
+    axes = figure.subplots()
+    series = {prefix: style for prefix, style in _SERIES.items() if f"{prefix}gain" in rows[0]}
+    for place, (prefix, (label, colour)) in enumerate(series.items()):
+        gains, margins = (np.array([row[prefix + key] for row in rows], float) for key in ("gain", "ci95"))
+        heights = np.arange(len(rows)) + 0.3 * (place - (len(series) - 1) / 2)
+        axes.errorbar(gains, heights, xerr=margins, fmt="o", markersize=4, color=colour, label=label)
+    axes.axvline(0, color="#888", linewidth=0.8)
+    axes.set_yticks(range(len(rows)), labels, fontsize=8, **_AS_TEXT)
+    axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel="points, with 95% interval")
+    axes.grid(axis="y", color="#eee")
+    axes.spines[["top", "right"]].set_visible(False)
+    if len(series) > 1:
+        axes.legend(loc="lower right", frameon=False)
+    return figure
+
+
+def league_map(result: dict[str, Any]) -> Figure:
+    names, table = [name[-30:] for name in result["agents"]], np.array(result["points_per_hand"], float)
+    figure = Figure((2.4 + 0.72 * len(names), 1.6 + 0.52 * len(names)), layout="constrained")
+    axes, limit = figure.subplots(), max(float(np.abs(table).max()), 1e-9)
+    axes.imshow(table, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")
+    for (row, column), value in np.ndenumerate(table):
+        if row != column:
+            colour = "white" if abs(value) > 0.6 * limit else "black"
+            axes.text(column, row, f"{value:+.2f}", ha="center", va="center", fontsize=9, color=colour)
+    axes.set_xticks(range(len(names)), names, rotation=35, ha="right", **_AS_TEXT)
+    axes.set_yticks(range(len(names)), names, **_AS_TEXT)
+    axes.set_title(f"{result['game']}: points per hand, row against column\n{result['deals']:,} deals", fontsize=10)
+    return figure
+
+
+def chances_map(chances: Chances, game: str, target: int) -> Figure:
+    scores = slice(-chances.lowest, target - chances.lowest)
+    table, figure = 100 * chances.table[scores, scores], Figure((6.4, 5.2), layout="constrained")
+    axes = figure.subplots()
+    figure.colorbar(axes.imshow(table, cmap="RdBu", vmin=0, vmax=100, origin="lower"), label="% of games won")
+    if target <= 15:
+        for (row, column), value in np.ndenumerate(table):
+            axes.text(
+                column,
+                row,
+                f"{value:.0f}",
+                ha="center",
+                va="center",
+                color="white" if abs(value - 50) > 30 else "black",
+            )
+    axes.set(
+        title=f"{game}: the chances of the team about to deal", xlabel="the other team's score", ylabel="its score"
+    )
+    return figure
+
+
+def inline_image(figure: Figure) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(_render(figure, 'svg')).decode()}"
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    kind = path.suffix.lower()[1:]
+    if kind not in ("png", "svg"):
+        raise InputError(f"cannot draw to {path}: name a .png or .svg file")
+    write_atomically(path, _render(figure, kind))
+
+
+def _render(figure: Figure, kind: str) -> bytes:
+    data = io.BytesIO()
+    with matplotlib.rc_context({"svg.hashsalt": "offjack"}):
+        figure.savefig(data, format=kind, dpi=110, metadata={"Date": None} if kind == "svg" else None)
+    return data.getvalue()

@@ -1,0 +1,105 @@
+"""Bidding decisions as tables: the facts that rules can see, and what each bid would be worth."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from offjack.agents.base import AFTER_AUCTION, Agent, seen_by, take_turns
+from offjack.agents.playbook import NO_ACTION, PASSES, Playbook
+from offjack.agents.rule_file import parse_condition
+from offjack.envs.bits import has
+from offjack.envs.engine import Engine
+from offjack.envs.game import Game
+from offjack.envs.jit import kernel
+from offjack.envs.rows import Array, Rows
+from offjack.eval.contracts import ContractTable, branch
+from offjack.eval.duplicate import SEATINGS
+
+
+@dataclass(frozen=True)
+class Offers:
+    """One entry for each suit that could be bid at each decision."""
+
+    decision: Array
+    facts: Array
+    """[offers, facts]"""
+    values: Array
+    """[offers, the playbook's bids]: points to the bidder's team, or NaN where the bid cannot be made."""
+
+
+def offers(game: Game, playbook: Playbook, rows: Rows, values: Array) -> Offers:
+    """Restate `values[rows, actions]` in a playbook's terms. Where passing is barred, "pass" is the least bid."""
+    facts = np.zeros((len(rows), 4, len(playbook.facts)), np.int32)
+    actions = np.full((len(rows), 4, len(playbook.bids)), NO_ACTION)
+    _reader(game.engine, playbook)(game.view(rows), facts, actions)
+    decision, suit = np.nonzero(actions[:, :, PASSES] != NO_ACTION)
+    actions = actions[decision, suit]
+    return Offers(decision, facts[decision, suit], np.where(actions >= 0, values[decision[:, None], actions], np.nan))
+
+
+def auction_decisions(deals: Rows, ours: Agent, theirs: Agent, table: int) -> tuple[Rows, Array]:
+    """Every position in which `ours` has a call to choose at one of the two tables, and its place in `deals`."""
+    game, rows, found = ours.game, deals.copy(), []
+    while True:
+        take_turns(rows, [theirs], 1 - SEATINGS[table], AFTER_AUCTION)
+        waiting = game.skip_forced(rows, until=AFTER_AUCTION)
+        found.append((rows.take(waiting).view(np.int8), waiting))
+        if not len(waiting):
+            positions, places = map(np.concatenate, zip(*found, strict=True))
+            return positions.view(rows.dtype), places
+        game.step(rows, ours.act(seen_by(ours, rows, waiting)), waiting)
+
+
+def hindsight(contracts: ContractTable, deals: Rows, ours: Agent, theirs: Agent, table: int) -> tuple[Rows, Array]:
+    """The decisions of `ours`, and what each call would have won in that very deal: [decisions, actions]."""
+    game = ours.game
+    rows, places = auction_decisions(deals, ours, theirs, table)
+    children, parents, actions = branch(game, rows, game.legal(rows))
+    take_turns(children, [ours, theirs], SEATINGS[table], AFTER_AUCTION)
+    contracts.finish(children, places[parents])
+    values = np.full((len(rows), game.actions), np.nan)
+    values[parents, actions] = game.rewards(children) * (1 - 2 * table)
+    return rows, values
+
+
+def columns(playbook: Playbook, facts: Array, names: Iterable[str]) -> Array:
+    return facts[:, [list(playbook.facts).index(name) for name in names]]
+
+
+def holds(playbook: Playbook, facts: Array, conditions: Iterable[str]) -> Array:
+    """Which rows of facts meet all the conditions."""
+    met = np.ones(len(facts), np.bool_)
+    for name, low, high in (parse_condition(text, playbook.facts) for text in conditions):
+        values = columns(playbook, facts, [name])[:, 0]
+        met &= (low <= values) & (values <= high)
+    return met
+
+
+def group(keys: Array) -> tuple[Array, Array]:
+    """The first place of each distinct row of small numbers, and each row's group."""
+    rows = np.ascontiguousarray(keys, np.int8).view(f"V{keys.shape[1]}")[:, 0]
+    return np.unique(rows, return_index=True, return_inverse=True)[1:]
+
+
+def totals(groups: Array, values: Array) -> Array:
+    """Sum `values[rows, columns]` by group."""
+    return np.stack([np.bincount(groups, column) for column in values.T], axis=1)
+
+
+@cache
+def _reader(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array, Array], None]:
+    legal, suits, read_facts = engine.legal, playbook.suits, playbook.read_facts
+    bid_action, decline = playbook.bid_action, playbook.decline
+
+    def read_offers(views: Rows, facts: Array, actions: Array) -> None:
+        for i, view in enumerate(views):
+            for suit in range(4):
+                if has(suits(view), suit):
+                    read_facts(view, suit, facts[i, suit])
+                    actions[i, suit, PASSES] = decline(view, legal(view))
+                    for bid in range(PASSES + 1, actions.shape[2]):
+                        actions[i, suit, bid] = bid_action(view, suit, bid)
+
+    return kernel(read_offers, legal, read_facts)

@@ -1,0 +1,135 @@
+"""`discover`: propose point counts, judge them, freeze the best and measure it once."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.base import Agent
+from offjack.agents.chances import chances_for
+from offjack.agents.files import write_atomically
+from offjack.agents.registry import load
+from offjack.agents.rule_file import Rule, RuleSet
+from offjack.agents.shipped import yardstick
+from offjack.envs.errors import InputError
+from offjack.envs.options import spell_pairs
+from offjack.envs.rng import Stream
+from offjack.envs.rows import Array
+from offjack.eval.contracts import ContractTable, contract_table
+from offjack.eval.stats import Mean
+from offjack.eval.studies.counts import CountFitter, Leaks, Line
+from offjack.eval.studies.decisions import hindsight, offers
+from offjack.eval.studies.judging import against_published, freeze, take_a_look, without
+from offjack.eval.studies.panel import Contrast, figures, gains
+from offjack.eval.studies.report import Section, card_page
+from offjack.eval.studies.study import CHEAP_DEALS, Study
+from offjack.eval.studies.vocabulary import Vocabulary, vocabulary_of
+
+ROUNDS = 3
+SHARD = 4096
+PLAYERS = {"basic": (0.7, CHEAP_DEALS), "net": (0.3, CHEAP_DEALS // 6)}
+"""Who plays the cards while mining, with each one's weight and deals. Two, so that no rule fits one's habits."""
+PRICE = 0.0003
+"""What a line must gain to be proposed, in standard deviations of a hand's reward."""
+
+
+def discover(study: Study) -> list[Section]:
+    if study.folder is None:
+        raise InputError("discover writes a rule file and a card: add --out DIR")
+    proposed = [RuleSet.model_validate(card) for card in study.step("proposals", partial(_propose, study))]
+    card, sections = _judge(study, proposed)
+    rules = study.follower(card, "card")
+    write_atomically(study.folder / "card.toml", card.to_toml())
+    write_atomically(study.folder / "card.html", card_page(card, spell_pairs(study.game.rules)))
+    sections += freeze(study, rules)
+    looks = take_a_look(study, rules)
+    return [*sections, against_published(study, rules), looks]
+
+
+def _propose(study: Study) -> list[dict[str, Any]]:
+    """Fit a card to the leaks of the bidding network, then each next card to the leaks of the last."""
+    game, words, rival = study.game, vocabulary_of(study.game), yardstick(study.game)
+    tables = []
+    for name, (weight, deals) in PLAYERS.items():
+        work, deals = partial(_table, load(game, name), study.seed), study.size(deals)
+        tables += [
+            (*part, weight / (2 * deals)) for part in study.over_deals(f"contracts, {name} play", work, deals, SHARD)
+        ]
+    bidder, weights, cards = load(game, "learned"), None, []
+    for _ in range(ROUNDS):
+        # Bids are valued against the published rules and against the card's own kind, so that it exploits neither.
+        leaks = Leaks.merged(study.pool.map(partial(_leaks, bidder, (rival, rival, bidder), study.seed), tables))
+        weights, lines = CountFitter(words, leaks, PRICE * chances_for(game).spread).fit(weights)
+        cards.append(_card(game.name, words, weights, lines))
+        bidder = study.follower(cards[-1])
+    return [card.model_dump() for card in {card.digest(): card for card in cards}.values()]
+
+
+def _table(player: Agent, seed: int, numbers: range) -> tuple[range, ContractTable]:
+    return numbers, contract_table(player.game.deal(numbers, seed=seed, stream=Stream.MINING), player)
+
+
+def _leaks(bidder: Agent, rivals: Sequence[Agent], seed: int, shard: tuple[range, ContractTable, float]) -> Leaks:
+    (numbers, contracts, weight), game = shard, bidder.game
+    deals, rival = game.deal(numbers, seed=seed, stream=Stream.MINING), rivals[numbers.start // SHARD % len(rivals)]
+    valued = (hindsight(contracts, deals, bidder, rival, table) for table in range(2))
+    return Leaks.merged(Leaks.of(offers(game, vocabulary_of(game).playbook, *pair), weight) for pair in valued)
+
+
+def _card(game: str, words: Vocabulary, weights: Array, lines: list[Line]) -> RuleSet:
+    count = {fact: int(weight) for fact, weight in zip(words.countable, weights, strict=True) if weight}
+    rules = list(words.standing_rules)
+    for number, line in enumerate(lines, 1):
+        (occasion, conditions), (bid, call) = (
+            [*words.occasions.items()][line.occasion],
+            [*words.bids.items()][line.bid - 1],
+        )
+        says = f"{occasion}, {call} with a count of {line.threshold} or more."
+        rules.append(Rule(name=f"line_{number}", says=says, when=(*conditions, f"points >= {line.threshold}"), bid=bid))
+    terms = [f"{weight} {words.countable[fact]}".replace("-", "minus ", weight < 0) for fact, weight in count.items()]
+    return RuleSet(
+        game=game, about=f"{words.counting}: {', '.join(terms)}.", counts={"points": count}, rule=tuple(rules)
+    )
+
+
+def _judge(study: Study, cards: list[RuleSet]) -> tuple[RuleSet, list[Section]]:
+    """Take the simplest card that is as good as the best; then drop lines until each has shown its worth.
+
+    Every interval is widened for the number of cards and lines put to the test (Bonferroni).
+    """
+    deals, rival = study.size(CHEAP_DEALS), yardstick(study.game)
+    tried = len(cards) + sum(len(card.rule) for card in cards)
+
+    def measure(contrasts: list[Contrast]) -> list[Mean]:
+        return gains(study, contrasts, rival, load(study.game, "basic"), Stream.JUDGING, deals)
+
+    def lower_bound(mean: Mean) -> float:
+        return mean.value - mean.half_width(1 - 0.05 / tried)
+
+    results = measure([(card, None) for card in cards])
+    best = cards[int(np.argmax([mean.value for mean in results]))]
+    gaps = measure([(best, card) for card in cards])
+    card = min((card for card, gap in zip(cards, gaps, strict=True) if lower_bound(gap) <= 0), key=_complexity)
+    standing = len(vocabulary_of(study.game).standing_rules)
+    while lines := card.rule[standing:]:
+        worth = measure([(card, without(card, line.name)) for line in lines])
+        weakest = int(np.argmin([lower_bound(mean) for mean in worth]))
+        if lower_bound(worth[weakest]) > 0:
+            break
+        card = without(card, lines[weakest].name)
+    proposals = [
+        {"name": card.about, "lines": len(card.rule)} | figures(mean) for card, mean in zip(cards, results, strict=True)
+    ]
+    kept = [{"name": line.says} | figures(worth[place]) for place, line in enumerate(lines)]
+    note = f"Against {rival.name} on {deals:,} judging deals, with basic play. These deals chose, so they lean high."
+    return card, [
+        Section("proposals", "Cards proposed", note, proposals),
+        Section(
+            "rules", "The card", f"{card.about} Each line's gain over the rest, of {tried} tried.", kept, forest=True
+        ),
+    ]
+
+
+def _complexity(card: RuleSet) -> tuple[int, int]:
+    return len(card.rule), sum(map(abs, card.counts["points"].values()))

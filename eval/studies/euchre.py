@@ -1,0 +1,226 @@
+"""The published Euchre guide, derived again and its assertions measured; and the words for Euchre's cards."""
+
+from dataclasses import astuple
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.base import Agent
+from offjack.agents.euchre import PLAYBOOK
+from offjack.agents.registry import load, load_rules
+from offjack.agents.rule_file import Rule
+from offjack.envs.rng import Stream
+from offjack.envs.rows import Array
+from offjack.eval.contracts import contract_table
+from offjack.eval.duplicate import Match
+from offjack.eval.stats import Mean, rounded
+from offjack.eval.studies.decisions import columns, group, hindsight, holds, offers, totals
+from offjack.eval.studies.judging import without
+from offjack.eval.studies.panel import figures
+from offjack.eval.studies.report import Section
+from offjack.eval.studies.study import CHEAP_DEALS, Study
+from offjack.eval.studies.vocabulary import Vocabulary
+
+GUIDE_WEIGHTS = (7, 4, 1)
+GUIDE_HANDS = {
+    "order_seat_1_jack_up": "TTTTT",
+    "order_seat_1_other_up": "JTT TTTT",
+    "order_seat_2_jack_up": "TTA",
+    "order_seat_2_other_up": "JT TTT TTAAA",
+    "order_seat_3_jack_up": "TTTT",
+    "order_seat_3_other_up": "JTT TTTT",
+    "order_dealer": "JT TTT TTAAA",
+    "name_seat_1_same_colour": "TT JA",
+    "name_seat_1_other_colour": "TTT JTA",
+    "name_seat_2_same_colour": "JT TTT JAA TTAAA",
+    "name_seat_2_other_colour": "JT TTA JAA TAAA",
+    "name_seat_3_same_colour": "JT TTA JAA",
+    "name_seat_3_other_colour": "JT TTT TTAA",
+}
+LETTERS = {"J": "right_bower", "T": "other_trumps", "A": "outside_aces"}
+REMARKS = {
+    "right_bower": "the right bower, over a plain trump",
+    "left_bower": "the left bower, over a plain trump",
+    "trumps": "a plain trump, over a low outside card",
+    "outside_aces": "an outside ace, over a low outside card",
+    "outside_kings": "an outside king, over a low outside card",
+    "voids": "one suit fewer",
+}
+SWITCHES = {
+    "`better` leading, over `simple`": ("basic", "basic:lead=simple"),
+    **{f"leading rule {rule}": ("basic", f"basic:skip_lead_rule={rule}") for rule in range(1, 6)},
+    "extra: lead trump when partner named it": ("basic:lead_partners_trump=true", "basic"),
+    "extra: lead the suit partner discarded": ("basic:lead_partners_discard=true", "basic"),
+    "the discard rule, over the lowest card": ("basic", "basic:discard=lowest"),
+}
+FEWEST = 20  # hands of a kind, for a verdict on it
+NAME = PLAYBOOK.bids.index("name")
+
+
+def published(study: Study, full: bool) -> list[Section]:
+    """The whole of it is quick, so `full` changes nothing."""
+    deals = study.size(CHEAP_DEALS)
+    hands, weights, remarks = study.step("the guide", partial(_derive, study, deals))
+    return [
+        Section(
+            "thresholds",
+            "The smallest playable hands",
+            f"From {deals:,} mining deals with basic play, nobody alone, and all else bid as `better`. A kind of hand "
+            "is playable if naming beats passing on average. J is the right bower, T another trump, A an outside ace.",
+            hands,
+        ),
+        Section(
+            "weights",
+            "The smallest integer weights",
+            "`loss` is what the best thresholds give away, in points per hand, beside judging each kind of hand on "
+            "its own. Ours are the smallest weights that lose within 0.0005 of the least.",
+            weights,
+        ),
+        Section(
+            "rules", "What the guide asserts", f"On {deals:,} judging deals.", _assertions(study, deals), forest=True
+        ),
+        Section(
+            "remarks",
+            "What cards are worth",
+            "Points when first seat orders up, by least squares.",
+            remarks,
+            forest=True,
+        ),
+    ]
+
+
+def _derive(study: Study, deals: int) -> tuple[list[dict[str, Any]], ...]:
+    better = load_rules(study.game, "better").rule_set
+    bidder = study.follower(better.with_rules(*(rule for rule in better.rule if rule.bid != "alone")))
+    parts = study.over_deals("contracts", partial(_name_or_pass, bidder, study.seed), deals, 4096)
+    facts, values = map(np.concatenate, zip(*parts, strict=True))
+    rules, kinds = [rule for rule in better.rule if rule.name in GUIDE_HANDS], []
+    for rule in rules:
+        met = holds(PLAYBOOK, facts, rule.when[:-1])
+        hands, gain = columns(PLAYBOOK, facts[met], LETTERS.values()), values[met, NAME] - values[met, 0]
+        firsts, groups = group(hands)
+        seen, gains = (
+            totals(groups, np.column_stack([np.ones(len(gain)), gain / (2 * deals)])).T if len(gain) else ([], [])
+        )
+        common = np.flatnonzero(np.greater_equal(seen, FEWEST))
+        kinds.append((hands[firsts[common]], np.take(gains, common)))
+
+    def loss(weights: tuple[int, ...]) -> float:
+        return sum(_threshold(*kind, weights)[1] for kind in kinds)
+
+    losses = {weights: loss(weights) for weights in product(range(1, 11), range(1, 8), range(5))}
+    ours = min((weights for weights in losses if losses[weights] <= min(losses.values()) + 0.0005), key=sum)
+    table = [
+        {
+            "name": rule.name,
+            "our hands": _smallest(hands[gains > 0]),
+            "the guide's hands": GUIDE_HANDS[rule.name],
+            "threshold, our weights": _threshold(hands, gains, ours)[0],
+            "threshold, 7-4-1": _threshold(hands, gains, GUIDE_WEIGHTS)[0],
+            "the guide's threshold": int(rule.when[-1].split()[-1]),
+        }
+        for rule, (hands, gains) in zip(rules, kinds, strict=True)
+    ]
+    fits = {"ours": ours, "the guide's": GUIDE_WEIGHTS}
+    weights = [{"name": n, **dict(zip(LETTERS, w, strict=True)), "loss": rounded(losses[w])} for n, w in fits.items()]
+    first = holds(PLAYBOOK, facts, ["round = 1", "seat = 1"])
+    return table, weights, _regress(facts[first], values[first, NAME])
+
+
+def _name_or_pass(bidder: Agent, seed: int, numbers: range) -> tuple[Array, Array]:
+    game = bidder.game
+    deals = game.deal(numbers, seed=seed, stream=Stream.MINING)
+    contracts = contract_table(deals, bidder)
+    offered = [offers(game, PLAYBOOK, *hindsight(contracts, deals, bidder, bidder, table)) for table in range(2)]
+    return np.concatenate([o.facts for o in offered], dtype="i1"), np.concatenate(
+        [o.values for o in offered], dtype="f4"
+    )
+
+
+def _threshold(hands: Array, gains: Array, weights: tuple[int, ...]) -> tuple[int | None, float]:
+    """The best count to name at (None for never), and what it loses."""
+    counts = hands @ weights
+    worth = {None: 0.0} | {int(count): float(gains[counts >= count].sum()) for count in np.unique(counts)}
+    best = max(worth, key=worth.__getitem__)
+    return best, float(gains[gains > 0].sum()) - worth[best]
+
+
+def _smallest(playable: Array) -> str:
+    """The playable kinds that hold no other. The right bower can stand in for a trump."""
+    strengths = np.column_stack([playable[:, 0], playable[:, 0] + playable[:, 1], playable[:, 2]])
+    least = [hand for hand, own in zip(playable, strengths, strict=True) if (strengths <= own).all(axis=1).sum() == 1]
+    return " ".join("".join(letter * n for letter, n in zip(LETTERS, hand, strict=True)) for hand in least) or "none"
+
+
+def _regress(facts: Array, points: Array) -> list[dict[str, Any]]:
+    design = np.column_stack([columns(PLAYBOOK, facts, [*REMARKS, "jack_up"]), np.ones(len(facts))])
+    inverse = np.linalg.pinv(design.T @ design)
+    slopes = inverse @ design.T @ points
+    pulls = design * (points - design @ slopes)[:, None]
+    errors = np.sqrt(np.diag(inverse @ pulls.T @ pulls @ inverse))  # White's: strong hands vary less than weak
+    return [
+        {"name": words, "gain": rounded(slopes[i]), "ci95": rounded(1.96 * errors[i])}
+        for i, words in enumerate(REMARKS.values())
+    ]
+
+
+def _assertions(study: Study, deals: int) -> list[dict[str, Any]]:
+    game, better = study.game, load_rules(study.game, "better")
+    pairs = {"`better` bidding, over `simple`": (better, load(game, "simple"))}
+    pairs |= {name: (load_rules(game, a), load(game, b)) for name, (a, b) in SWITCHES.items()}
+    loners = [rule.name for rule in better.rule_set.rule if rule.bid == "alone"]
+    pairs |= {name: (better, study.follower(without(better.rule_set, name))) for name in loners}
+
+    def measure(name: str) -> tuple[int, float, float]:
+        work = partial(_boards, Match(game, *pairs[name], None, study.seed, Stream.JUDGING))
+        return astuple(sum(study.over_deals(name, work, deals, 4096), Mean()))
+
+    return [{"name": name} | figures(Mean(*study.step(name, partial(measure, name)))) for name in pairs]
+
+
+def _boards(match: Match, numbers: range) -> Mean:
+    return Mean.of(match.values(match.boards(numbers)))
+
+
+_SEATS = {"first seat": "seat = 1", "second seat": "seat = 2", "third seat": "seat = 3", "dealer": "dealer"}
+VOCABULARY = Vocabulary(
+    playbook=PLAYBOOK,
+    situation=("round", "seat", "same_colour"),
+    holding=("right_bower", "other_trumps", "outside_aces"),
+    counting="For each suit you could name (as dealer in round one, with the up-card in hand), count",
+    countable={
+        "trumps": "for each trump",
+        "right_bower": "more for the right bower",
+        "left_bower": "more for the left",
+        "ace": "more for the ace of trump",
+        "outside_aces": "for each outside ace",
+        "outside_kings": "for each outside king",
+        "voids": "for each outside suit you lack",
+    },
+    occasions={
+        "Anywhere": (),
+        "In round one": ("round = 1",),
+        "In round two": ("round = 2",),
+        **{f"In round one, as {seat}": ("round = 1", condition) for seat, condition in _SEATS.items()},
+        **{f"In round two, as {seat}": ("round = 2", condition) for seat, condition in _SEATS.items()},
+        "In round one, unless a jack is up": ("round = 1", "not jack_up"),
+        "In round one, as second seat with a jack up": ("round = 1", "seat = 2", "jack_up"),
+        "In round one, as first seat with no jack up": ("round = 1", "seat = 1", "not jack_up"),
+        "In round one, as third seat with no jack up": ("round = 1", "seat = 3", "not jack_up"),
+        **{
+            f"In round two, as {seat} in {colour}": ("round = 2", _SEATS[seat], condition)
+            for seat in ("first seat", "second seat", "third seat")
+            for colour, condition in (("the up-card's colour", "same_colour"), ("the other colour", "not same_colour"))
+        },
+    },
+    bids={"name": "name trump", "alone": "go alone"},
+    standing_rules=(
+        Rule(
+            name="stuck", says="As a stuck dealer, name your best count.", when=("stuck", "points >= -50"), bid="name"
+        ),
+    ),
+    max_lines=len(GUIDE_HANDS),
+    published=published,
+)

@@ -1,0 +1,92 @@
+"""Judging rules one by one, freezing a set, and the single look at the final deals."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from offjack.agents.registry import load
+from offjack.agents.rule_agent import RuleAgent
+from offjack.agents.rule_file import RuleSet
+from offjack.agents.shipped import yardstick
+from offjack.envs.errors import InputError
+from offjack.envs.rng import Stream
+from offjack.eval.stats import Mean
+from offjack.eval.studies.panel import Contrast, figures, gains
+from offjack.eval.studies.report import Section
+from offjack.eval.studies.study import DEALS, DEALS_WITH_EXPERT_PLAY, Study
+
+LEDGER = "ledger.json"
+
+
+def is_kept(basic: Mean, expert: Mean) -> bool:
+    """The study's test: the interval with basic play is above zero, and that with expert play is not below."""
+    return basic.value - basic.ci95 > 0 and expert.value + expert.ci95 >= 0
+
+
+def against_bot(study: Study, contrasts: Sequence[Contrast], stream: Stream, play: str = "basic") -> list[Mean]:
+    deals = study.size((DEALS if play == "basic" else DEALS_WITH_EXPERT_PLAY)[stream])
+    return gains(study, contrasts, study.bot, load(study.game, play), stream, deals)
+
+
+def judge(study: Study, rules: RuleAgent, stream: Stream = Stream.JUDGING) -> list[Section]:
+    """Each rule's gain over the rules before it, and the whole set's result against the bot."""
+    whole = rules.rule_set
+    sets = [whole.with_rules(*whole.rule[:size]) for size in range(len(whole.rule) + 1)]
+    contrasts: list[Contrast] = [*zip(sets[1:], sets, strict=False), (whole, None)]
+    basic, expert = (against_bot(study, contrasts, stream, play) for play in ("basic", "expert"))
+    rows: list[dict[str, Any]] = [
+        {"name": rule.name} | figures(plain) | figures(strong, "expert_") | {"keep": is_kept(plain, strong)}
+        for rule, plain, strong in zip(whole.rule, basic, expert, strict=False)
+    ]
+    deals = f"{basic[0].count:,} {stream.name.lower()} deals with basic play, and {expert[0].count:,} with expert play"
+    result = {"name": rules.name} | figures(basic[-1]) | figures(expert[-1], "expert_")
+    return [
+        Section("rules", f"The rules of {rules.name}", f"Gain over the rules before it; {deals}.", rows, forest=True),
+        Section("against_bot", f"Against {study.bot.name}'s bidding", f"The same {deals}.", [result]),
+    ]
+
+
+def freeze(study: Study, rules: RuleAgent) -> list[Section]:
+    ledger, digest = _ledger(study), rules.rule_set.digest()
+    ledger["frozen"].setdefault(digest, rules.name)
+    study.keep(LEDGER, ledger)
+    row = {"name": rules.name, "sha256": digest}
+    return [Section("frozen", "Frozen", "These rules may now be measured on the final deals.", [row])]
+
+
+def final(study: Study, rules: RuleAgent) -> list[Section]:
+    looks = take_a_look(study, rules)
+    return [*judge(study, rules, Stream.FINAL), against_published(study, rules), looks]
+
+
+def take_a_look(study: Study, rules: RuleAgent) -> Section:
+    """Enter a look at the final deals in the ledger, before any is played."""
+    ledger, digest = _ledger(study), rules.rule_set.digest()
+    if digest not in ledger["frozen"]:
+        fault = "has changed since it was frozen" if rules.name in ledger["frozen"].values() else "is not frozen"
+        raise InputError(f"{rules.name} {fault}: run the stage `freeze` on it first")
+    if digest not in ledger["looks"]:
+        ledger["looks"].append(digest)
+        study.keep(LEDGER, ledger)
+    earlier = ledger["looks"][: ledger["looks"].index(digest)]
+    verdict = "Other rules saw these final deals first, so the figures may lean high." if earlier else "None."
+    rows = [{"name": ledger["frozen"][other], "sha256": other} for other in earlier]
+    return Section("earlier_looks", "Earlier looks at the final deals", verdict, rows)
+
+
+def against_published(study: Study, rules: RuleAgent) -> Section:
+    rival, rows = yardstick(study.game), []
+    for play, sizes in (("basic", DEALS), ("expert", DEALS_WITH_EXPERT_PLAY), ("net", DEALS)):
+        deals, contrast = study.size(sizes[Stream.FINAL]), (rules.rule_set, None)
+        (mean,) = gains(study, [contrast], rival, load(study.game, play), Stream.FINAL, deals)
+        rows.append({"name": f"{play} play", "deals": deals} | figures(mean))
+    return Section("against_published", f"{rules.name} against {rival.name}", "On the final deals.", rows, forest=True)
+
+
+def without(rule_set: RuleSet, name: str) -> RuleSet:
+    return rule_set.with_rules(*(rule for rule in rule_set.rule if rule.name != name))
+
+
+def _ledger(study: Study) -> dict[str, Any]:
+    if study.folder is None:
+        raise InputError("freezing needs a folder to keep its ledger in: add --out DIR")
+    return study.recall(LEDGER) or {"frozen": {}, "looks": []}

@@ -1,0 +1,61 @@
+"""Many rule sets against one opponent on the same deals, so that their differences are paired."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, replace
+from functools import partial
+
+import numpy as np
+
+from offjack.agents.base import Agent
+from offjack.agents.compiled import CompiledAgent
+from offjack.agents.rule_file import RuleSet
+from offjack.envs.rng import Stream
+from offjack.envs.rows import Array, Rows
+from offjack.eval.duplicate import Match
+from offjack.eval.stats import Mean, rounded
+from offjack.eval.studies.study import Study
+
+Contrast = tuple[RuleSet, RuleSet | None]
+"""The first set's result less the second's or, with None, its own result."""
+
+
+class Remembering(Agent):
+    """Asks a slow agent about each view only once. Similar rule sets meet it in mostly the same auctions."""
+
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(agent.game, agent.name)
+        self.agent, self.open_hand = agent, agent.open_hand
+        self._answers: dict[bytes, int] = {}
+
+    def act(self, views: Rows) -> Array:
+        keys = views.view(f"V{views.itemsize}").tolist()
+        if new := [place for place, key in enumerate(keys) if key not in self._answers]:
+            self._answers.update(zip((keys[place] for place in new), self.agent.act(views.take(new)), strict=True))
+        return np.array([self._answers[key] for key in keys])
+
+
+def gains(
+    study: Study, contrasts: Sequence[Contrast], opponent: Agent, play: Agent, stream: Stream, deals: int
+) -> list[Mean]:
+    """Each contrast in points per hand, with `play` making every decision after the auction."""
+    sets = {rule_set.digest(): rule_set for contrast in contrasts for rule_set in contrast if rule_set}
+    pairs = [(first.digest(), second.digest() if second else None) for first, second in contrasts]
+
+    def measure() -> list[tuple[int, float, float]]:
+        match = Match(study.game, opponent, opponent, play, study.seed, stream)
+        work = partial(_shard, match, {digest: study.follower(rules) for digest, rules in sets.items()}, pairs)
+        title = f"{stream.name.lower()} deals, against {opponent.name}, {play.name} play"
+        parts = study.over_deals(title, work, deals, min(16 * match.shard_size, 4096))
+        return [astuple(mean) for mean in sum(parts, np.full(len(pairs), Mean()))]
+
+    return [Mean(*sums) for sums in study.step([pairs, opponent.name, play.name, stream, deals], measure)]
+
+
+def figures(mean: Mean, prefix: str = "") -> dict[str, float | None]:
+    return {f"{prefix}gain": rounded(mean.value), f"{prefix}ci95": rounded(mean.ci95)}
+
+
+def _shard(match: Match, agents: dict[str, Agent], pairs: list[tuple[str, str | None]], deals: range) -> Array:
+    b, play = (a if a is None or isinstance(a, CompiledAgent) else Remembering(a) for a in (match.b, match.play))
+    values = {key: match.values(replace(match, a=a, b=b, play=play).boards(deals)) for key, a in agents.items()}  # type: ignore[arg-type]
+    return np.array([Mean.of(values[first] - (values[second] if second else 0)) for first, second in pairs])

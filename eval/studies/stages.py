@@ -1,0 +1,36 @@
+"""The stages of `offjack study`."""
+
+from offjack.agents.registry import load_rules
+from offjack.envs.errors import InputError, unknown
+from offjack.eval.studies.discovery import discover
+from offjack.eval.studies.judging import final, freeze, judge
+from offjack.eval.studies.mining import mine
+from offjack.eval.studies.report import Report, provenance
+from offjack.eval.studies.study import Study
+from offjack.eval.studies.vocabulary import vocabulary_of
+
+ON_A_RULE_FILE = {"mine": mine, "judge": judge, "freeze": freeze, "final": final}
+STAGES = (*ON_A_RULE_FILE, "published", "discover")
+
+
+def run_stage(study: Study, stage: str, rule_file: str | None = None, full: bool = False) -> Report:
+    """Run one stage, and save its report if the study has a folder. The rule file defaults to the published one."""
+    stage, words = stage.strip().lower(), vocabulary_of(study.game)
+    if stage not in STAGES:
+        raise unknown("stage", stage, STAGES)
+    if rule_file and stage not in ON_A_RULE_FILE:
+        raise InputError(f"the stage {stage} takes no rule file: leave it out")
+    rules = load_rules(study.game, rule_file or words.playbook.published)
+    about = {"stage": stage} | provenance() | study.identity()
+    with study.opened():
+        if stage in ON_A_RULE_FILE:
+            digest = rules.rule_set.digest()
+            about |= {"rule_file": rules.name, "rule_file_sha256": digest}
+            report = Report(f"{stage}-{digest[:8]}", about, ON_A_RULE_FILE[stage](study, rules))  # type: ignore[operator]
+        elif stage == "published":
+            report = Report("published-full" if full else stage, about, words.published(study, full))
+        else:
+            report = Report(stage, about, discover(study))
+        if study.folder:
+            report.save(study.folder)
+    return report

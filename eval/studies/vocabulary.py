@@ -1,0 +1,37 @@
+"""What a study needs to know about a game, beyond its playbook: how players speak of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+
+from offjack.agents.playbook import Playbook
+from offjack.agents.rule_file import Rule
+from offjack.envs.game import Game
+from offjack.eval.studies.report import Section
+from offjack.eval.studies.study import Study
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vocabulary:
+    playbook: Playbook
+    situation: tuple[str, ...]
+    """The facts by which a leak report tells situations apart."""
+    holding: tuple[str, ...]
+    """The same for hands."""
+    countable: Mapping[str, str]
+    """The facts that a point count may weigh, each with its words."""
+    counting: str
+    """The words that introduce a point count."""
+    occasions: Mapping[str, tuple[str, ...]]
+    """When a line of a card may apply: its words, and its conditions. The simpler come first."""
+    bids: Mapping[str, str]
+    """The bids that a card may make, from the lowest, each with its words."""
+    standing_rules: tuple[Rule, ...] = ()
+    """Rules that every card begins with."""
+    max_lines: int
+    published: Callable[[Study, bool], list[Section]]
+    """Reruns the published study, in full if asked."""
+
+
+def vocabulary_of(game: Game) -> Vocabulary:
+    return import_module(f"offjack.eval.studies.{game.name}").VOCABULARY
