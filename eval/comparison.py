@@ -18,6 +18,7 @@ from offjack.envs.rows import NOBODY
 from offjack.eval.duplicate import Match
 from offjack.eval.pool import Pool, open_pool, shards
 from offjack.eval.progress import progress_bar
+from offjack.eval.records.swings import Swing, biggest, prepare_folder, save_swings, swings_of
 from offjack.eval.stats import Mean, rounded
 
 FORMAT = 1
@@ -74,13 +75,17 @@ def compare(
 
     An agent is anything that `load` takes. `play` makes every decision after the auction at all four
     seats; `"own"` leaves those to A and B. The result depends on neither `workers` nor `ray`.
+    `swings` is a folder for records of the ten boards that were won or lost by the most.
     """
     if deals is not None and games is not None:
         raise InputError("a match is of deals or of games: give one of the two")
+    if swings is not None and games is not None:
+        raise InputError("swings are single boards: give deals instead of games, or leave swings out")
     size = DEFAULT_DEALS if deals is None and games is None else deals if games is None else games
     size = whole_number("deals" if games is None else "games", size, 1, MAX_DEALS)
     match = make_match(load_game(game, **house_rules), a, b, play, seed)
-    return run_match(match, size, open_pool(workers, ray), whole_games=games is not None, progress=progress)
+    pool = open_pool(workers, ray)
+    return run_match(match, size, pool, whole_games=games is not None, swings=swings, progress=progress)
 
 
 def make_match(game: Game, a: object, b: object, play: object, seed: int, stream: Stream = Stream.MATCH) -> Match:
@@ -89,15 +94,26 @@ def make_match(game: Game, a: object, b: object, play: object, seed: int, stream
     return Match(game, load(game, a), load(game, b), None if own else load(game, play), seed, stream)
 
 
-def run_match(match: Match, size: int, pool: Pool, *, whole_games: bool = False, progress: bool = False) -> Comparison:
-    mean, counts = Mean(), Counter[str]()
-    work = partial(_tally_games if whole_games else _tally_deals, match)
+def run_match(
+    match: Match,
+    size: int,
+    pool: Pool,
+    *,
+    whole_games: bool = False,
+    swings: str | os.PathLike[str] | None = None,
+    progress: bool = False,
+) -> Comparison:
+    paths = [] if swings is None else prepare_folder(swings, match.game.name)
+    mean, counts, top = Mean(), Counter[str](), list[Swing]()
+    work = partial(_tally_games, match) if whole_games else partial(_tally_deals, match, bool(paths))
     shard_size = max(match.shard_size // 4, 1) if whole_games else match.shard_size
     with progress_bar(f"{match.a.name} against {match.b.name}", size, progress) as advance:
-        for shard_mean, shard_counts in pool.map(work, shards(size, shard_size)):
+        for shard_mean, shard_counts, shard_swings in pool.map(work, shards(size, shard_size)):
             mean += shard_mean
             counts.update(shard_counts)
+            top = biggest(top + shard_swings)
             advance(shard_mean.count)
+    save_swings(match, top, paths)
     if whole_games:
         figures: dict[str, Any] = {"games": size, "win_rate": mean.value}
     else:
@@ -116,7 +132,7 @@ def run_match(match: Match, size: int, pool: Pool, *, whole_games: bool = False,
     )
 
 
-def _tally_deals(match: Match, deals: range) -> tuple[Mean, Counter[str]]:
+def _tally_deals(match: Match, keep_swings: bool, deals: range) -> tuple[Mean, Counter[str], list[Swing]]:
     tables = match.boards(deals)
     values = match.values(tables)
     counts = _outcomes(values)
@@ -126,12 +142,12 @@ def _tally_deals(match: Match, deals: range) -> tuple[Mean, Counter[str]]:
             makes = bids & (rows["points"][:, team] > 0)
             for key, happened in zip(CONDUCT, (bids, makes, bids & ~makes, bids & (rows["alone"] > 0)), strict=True):
                 counts[side + key] += int(np.count_nonzero(happened))
-    return Mean.of(values), counts
+    return Mean.of(values), counts, swings_of(deals, values, tables) if keep_swings else []
 
 
-def _tally_games(match: Match, numbers: range) -> tuple[Mean, Counter[str]]:
+def _tally_games(match: Match, numbers: range) -> tuple[Mean, Counter[str], list[Swing]]:
     shares = match.games(numbers)
-    return Mean.of(shares), _outcomes(shares - 0.5)
+    return Mean.of(shares), _outcomes(shares - 0.5), []
 
 
 def _outcomes(margins: np.ndarray) -> Counter[str]:

@@ -1,0 +1,54 @@
+"""Reading and writing the record of either game."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from offjack.agents.files import decode, read_bytes, validate, write_atomically
+from offjack.envs.errors import InputError, blame, quote
+from offjack.eval.records import euchre_format, pitch_format
+from offjack.eval.records.document import Document, fold, parse_json
+from offjack.eval.records.record import Record
+from offjack.eval.records.replay import replay
+
+MAX_BYTES = 5_000_000
+_FORMATS = {"euchre": euchre_format, "pitch": pitch_format}
+
+
+def read_record(path: str | os.PathLike[str]) -> Record:
+    """The record in an EGN file or a Pitch record, checked against the rules."""
+    data = read_bytes(Path(path), MAX_BYTES)
+    with blame(str(path)):
+        return parse_record(data)
+
+
+def parse_record(data: bytes) -> Record:
+    content = parse_json(decode(data))
+    kind = next((value for key, value in content.items() if fold(key) == "filetype"), None)
+    for notation in _FORMATS.values():
+        if fold(str(kind)) == fold(notation.FILE_TYPE):
+            record: Record = notation.read(validate(Document, content))
+            replay(record)
+            return record
+    known = " or ".join(repr(notation.FILE_TYPE) for notation in _FORMATS.values())
+    raise InputError(f"its fileType is {'missing' if kind is None else quote(kind)}: offjack reads {known}")
+
+
+def write_record(record: Record, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    if not overwrite and os.path.lexists(path):
+        raise InputError(f"{path} is already there: choose another name")
+    write_atomically(Path(path), record_text(record))
+
+
+def record_text(record: Record) -> str:
+    """Indented JSON, with each hand and trick on one line."""
+    text = json.dumps(_FORMATS[record.game].write(record), indent=2, ensure_ascii=False)
+    flat_list = re.compile(r"\[\n(?: *(?:\"\w*\"|\"-\"|-?\d+|null),?\n)+ *\]")
+    return flat_list.sub(lambda found: json.dumps(json.loads(found[0]), ensure_ascii=False), text) + "\n"
+
+
+def suffix_of(game: str) -> str:
+    if game not in _FORMATS:
+        raise InputError(f"{game} has no record format: records are for {' and '.join(_FORMATS)}")
+    return _FORMATS[game].SUFFIX

@@ -1,0 +1,218 @@
+"""From a recorded deal of Pitch to positions, and back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, product
+
+from offjack.envs.errors import InputError
+from offjack.envs.game import Game
+from offjack.envs.pitch.layout import BURYING, CARDS, FULL_HAND, SLOTS
+from offjack.envs.rows import NO_SUIT, PLAY, SEATS, Rows
+from offjack.envs.transcript import transcript
+from offjack.eval.records.guess import Guess, Known, Ledger, Move, check_trick_sizes, lay_out, take
+from offjack.eval.records.record import OUT, Cards, Deal
+
+
+def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Iterator[Guess]:
+    """A whole deal for each way in which the stock's trumps may have fallen."""
+    ledger, size = Ledger(game, players), game.engine.hand_size(game.rules)
+    for seat in range(SEATS):
+        ledger.deal(deal.hands[seat] + (deal.draws[seat] or ()), seat)
+    rows, moves = lay_out(game, like, CARDS), []
+    for place, call in enumerate(deal.calls):
+        where = f"call {place + 1}" if place < SEATS else "naming trump"
+        moves.append(Move(int(rows["seat"][0]), call, where, notes=deal.call_notes.get(place, ())))
+        take(game, rows, moves[-1], players)
+    whole = {seat for seat in range(SEATS) if len(deal.hands[seat]) == size}
+    as_dealt = Known({card for seat in whole for card in deal.hands[seat]}, whole)
+    if rows["trump"][0] == NO_SUIT:
+        if deal.tricks or deal.put_down:
+            raise InputError("trick 1: cards are played before trump is named: give all four calls, then the suit")
+        spare = (card for card in CARDS if card not in ledger.holders)
+        hands = [card for hand in deal.hands for card in (*hand, *islice(spare, size - len(hand)))]
+        yield Guess([*hands, *(card for card in CARDS if card not in hands)], moves, as_dealt, as_dealt)
+        return
+    draw = _Draw(game, deal, ledger, int(rows["maker"][0]), game.engine.action_names(rows[0])[:SLOTS], whole)
+    moves += [*draw.burials(), *draw.plays()]
+    for deck in draw.decks():
+        yield Guess(deck, moves, as_dealt, Known(ledger.holders, draw.counted))
+
+
+@dataclass
+class _Draw:
+    """What is known of who came by which trumps."""
+
+    game: Game
+    deal: Deal
+    ledger: Ledger
+    bidder: int
+    trumps: list[str]
+    """Lowest first."""
+    whole: set[int]
+    """The seats whose dealt cards are known. Fewer cards than that are all the trumps that a seat has left."""
+    counted: set[int] = field(init=False)
+    """The seats whose every trump is known."""
+    to_play: int | None = None
+
+    def __post_init__(self) -> None:
+        deal, self.rule = self.deal, self.game.rules["stock"]
+        self.order = [(self.bidder + places) % SEATS for places in range(SEATS)]
+        self.counted = {s for s in range(SEATS) if (deal.draws[s] is not None if s in self.whole else deal.hands[s])}
+        if deal.kept is None and len(self.whole) < SEATS:
+            raise InputError("kept is missing: say how many trumps each player held before the draw")
+        self.kept = deal.kept or tuple(len(self._among(hand)) for hand in deal.hands)
+        for seat in sorted(self.whole):
+            if (dealt := len(self._among(deal.hands[seat]))) != self.kept[seat]:
+                raise InputError(
+                    f"{self.ledger.players[seat]} was dealt {dealt} trumps, not {self.kept[seat]}: mend kept"
+                )
+
+    def burials(self) -> Iterator[Move]:
+        """Whoever kept more than six buries down to six. Any more belong to whoever gets the rest of the stock."""
+        shares = [max(self.kept[seat] - FULL_HAND, 0) for seat in self.order]
+        shares[2 if self.rule == "rest_to_partner" else 0] += max(len(self.deal.put_down) - sum(shares), 0)
+        seats = [seat for seat, share in zip(self.order, shares, strict=True) for _ in range(share)]
+        for seat, card in zip(seats, self.deal.put_down, strict=False):
+            yield self._show(Move(seat, card, "burying"))
+
+    def plays(self) -> Iterator[Move]:
+        """Each trick goes once round the table, from the last one's winner."""
+        tricks, first, count = self.deal.tricks, self.bidder, 0
+        out: dict[int, str] = {}
+        check_trick_sizes(tricks, SEATS, f"write {OUT} for each player who has no trump")
+        for number, trick in enumerate(tricks, 1):
+            for places, card in enumerate(trick):
+                seat, place = (first + places) % SEATS, f"trick {number}"
+                if card == OUT:
+                    out.setdefault(seat, place)
+                elif seat in out:
+                    self._revoke(seat, out[seat], card)
+                else:
+                    yield self._show(Move(seat, card, place, notes=self.deal.play_notes.get(count, ())))
+                count += 1
+            if len(trick) == SEATS and self._among(trick):
+                first = (first + trick.index(max(self._among(trick), key=self.trumps.index))) % SEATS
+        for seat, place in out.items():
+            for card in self._unplayed(seat):
+                self._revoke(seat, place, card)
+        self.counted |= out.keys()
+        waiting = len(tricks[-1]) % SEATS if tricks else 0
+        holding = any(self._unplayed(s) or len(self._held(s)) < self.kept[s] for s in range(SEATS))
+        if tricks and not waiting and not holding:  # nothing shows that the hand goes on, so it is over
+            self.counted |= set(range(SEATS))
+        coming = ((first + waiting + places) % SEATS for places in range(SEATS))
+        self.to_play = next((seat for seat in coming if seat not in out), None)
+
+    def _show(self, move: Move) -> Move:
+        who = self.ledger.players[move.seat]
+        if move.name not in self.trumps:
+            raise InputError(f"{move.place}: {move.name} is not a trump, and only trumps are played: mend it")
+        if move.seat in self.whole & self.counted and move.name not in self.ledger.holders:
+            raise InputError(f"{move.place}: {who} does not hold {move.name}: check that hand and its draw")
+        self.ledger.show(move.name, move.seat, move.place)
+        return move
+
+    def _revoke(self, seat: int, place: str, card: str) -> None:
+        who = self.ledger.players[seat]
+        raise InputError(f"{place}: {OUT} is a revoke by {who}, who has {card}: write {OUT} at each turn with no trump")
+
+    def _among(self, cards: Sequence[str]) -> list[str]:
+        return [card for card in cards if card in self.trumps]
+
+    def _held(self, seat: int) -> list[str]:
+        return [card for card in self.trumps if self.ledger.holders.get(card) == seat]
+
+    def _unplayed(self, seat: int) -> list[str]:
+        return [card for card in self._held(seat) if card not in self.ledger.gone]
+
+    def decks(self) -> Iterator[list[str]]:
+        size = self.game.engine.hand_size(self.game.rules)
+        left, lengths = len(CARDS) - SEATS * size, {}
+        density = (left + 1) / max(SLOTS - sum(self.kept) + 1, 1)
+        for seat in self.order[1:]:
+            lengths[seat] = min(max(FULL_HAND - self.kept[seat], 0), left)
+            left -= lengths[seat]
+        for draws in product(*(range(length, -1, -1) for length in lengths.values())):
+            rest = SLOTS - sum(self.kept) - sum(draws)
+            for found, depth in self._searches(rest, left, density) if 0 <= rest <= left else ():
+                drawn = dict(zip(lengths, draws, strict=True)) | {self.bidder: found}
+                totals = [self.kept[seat] + drawn[seat] for seat in range(SEATS)]
+                totals[self.order[2]] += rest - found if self.rule == "rest_to_partner" else 0
+                all_lengths = lengths | {self.bidder: depth}
+                if all(self._fits(s, totals[s], all_lengths[s] - drawn[s]) for s in range(SEATS)):
+                    yield self._stack(size, all_lengths, drawn, totals)
+
+    def _searches(self, trumps: int, cards: int, density: float) -> list[tuple[int, int]]:
+        """How many of the stock's last trumps the bidder can have found, and in how many of its last cards."""
+        wanted, draw = max(FULL_HAND - self.kept[self.bidder], 0), self.deal.draws[self.bidder]
+        if self.rule == "one_draw":
+            depth = min(wanted, cards)
+            return [(found, depth) for found in range(min(depth, trumps) + 1) if trumps - found <= cards - depth]
+        if self.rule == "bidder_takes_all" or trumps < wanted:
+            return [(trumps, cards)]
+        deepest = cards - (trumps - wanted) if wanted else 0
+        depth = min(max(round(wanted * density), wanted), deepest) if draw is None else len(draw)
+        return [(wanted, depth)] if wanted <= depth <= deepest else []
+
+    def _fits(self, seat: int, trumps: int, blanks: int) -> bool:
+        draw, known = self.deal.draws[seat], len(self._held(seat))
+        if draw is not None and (
+            len(self._among(draw)) != trumps - self.kept[seat] or len(self._blanks(draw)) > blanks
+        ):
+            return False
+        return trumps == known if seat in self.counted else trumps >= known + (seat == self.to_play)
+
+    def _blanks(self, cards: Sequence[str]) -> list[str]:
+        return [card for card in cards if card not in self.trumps]
+
+    def _stack(self, size: int, lengths: dict[int, int], drawn: dict[int, int], totals: list[int]) -> list[str]:
+        spare = [card for card in CARDS if card not in self.ledger.holders]
+        trumps, blanks = iter(self._among(spare)), iter(self._blanks(spare))
+        hands: dict[int, Sequence[str]] = {}
+        stock: list[str] = []
+        for seat, length in lengths.items():
+            draw, kept, known = self.deal.draws[seat] or (), self.kept[seat], self._held(seat)
+            own = [card for card in known if card not in draw]
+            own += [*islice(trumps, totals[seat] - len(known)), *self._among(draw)]
+            hands[seat] = self.deal.hands[seat] if seat in self.whole else [*own[:kept], *islice(blanks, size - kept)]
+            misses = self._blanks(draw)
+            stock += [*misses, *islice(blanks, length - drawn[seat] - len(misses)), *own[kept : kept + drawn[seat]]]
+        deck = [*(card for seat in range(SEATS) for card in hands[seat]), *stock]
+        return deck + [card for card in CARDS if card not in deck]
+
+
+def completions(deal: Deal) -> Iterator[Deal]:
+    """No unknown card of Pitch has so few possibilities that each could be tried."""
+    return iter(())
+
+
+def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
+    """One finished hand, as far as these seats have seen it."""
+    row, moves = rows[0], transcript(game, game.view(rows, seat=seats[0]))
+    trumps, named = game.engine.action_names(row)[:SLOTS], row["trump"] != NO_SUIT
+    players = {move.name: move.seat for move in moves if move.phase == PLAY}
+    tricks, first = [], int(row["maker"])
+    for trick in filter(None, row["tricks"]):
+        cards = {players[card]: card for slot, card in enumerate(trumps) if trick >> slot & 1}
+        tricks.append(tuple(cards.get((first + places) % SEATS, OUT) for places in range(SEATS)))
+        first = list(cards)[-1]
+
+    def draw_of(seat: int) -> Cards:
+        """What the seat drew, then any trumps that the bidder handed over."""
+        seen = _names(row["dealt"][seat] | row["drawn"][seat])
+        held = (card for slot, card in enumerate(trumps) if (row["hands"][seat] | row["shown"][seat]) >> slot & 1)
+        return (*_names(row["drawn"][seat]), *(card for card in held if card not in seen))
+
+    return Deal(
+        dealer=int(row["dealer"]),
+        hands=tuple(_names(row["dealt"][seat]) if seat in seats else () for seat in range(SEATS)),
+        calls=tuple(str(move.name) for move in moves if move.phase < BURYING),
+        kept=tuple(map(int, row["kept"])) if named else None,
+        draws=tuple(draw_of(seat) if named and seat in seats else None for seat in range(SEATS)),
+        put_down=tuple(str(move.name) for move in moves if move.phase == BURYING),
+        tricks=tuple(tricks),
+    )
+
+
+def _names(cards: int) -> Cards:
+    return tuple(name for card, name in enumerate(CARDS) if cards >> card & 1)

@@ -1,0 +1,104 @@
+"""Playing a record through the engine, which checks it and gives every position."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from offjack.envs.errors import InputError, blame
+from offjack.envs.game import Game
+from offjack.envs.rows import AUCTION, DONE, NOBODY, Rows
+from offjack.eval.records import euchre_deals, pitch_deals
+from offjack.eval.records.guess import Guess, Known, Move, lay_out, take
+from offjack.eval.records.record import Deal, Record
+
+_DEALS = {"euchre": euchre_deals, "pitch": pitch_deals}
+_DRAW = AUCTION + 1  # the phase that ends with the hands changing
+
+
+@dataclass(frozen=True)
+class Replay:
+    """One deal. Its positions hold guessed cards too: ask `known` before showing or judging any."""
+
+    deal: Deal
+    guess: Guess
+    positions: Rows
+    """Before each move, and after the last."""
+    actions: Sequence[int]
+
+    @property
+    def moves(self) -> Sequence[Move]:
+        return self.guess.moves
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.positions["phase"][-1] == DONE)
+
+    @property
+    def score(self) -> tuple[int, int]:
+        """After the deal."""
+        ours, theirs = self.positions["score"][-1] + self.positions["points"][-1]
+        return int(ours), int(theirs)
+
+    def known(self, turn: int) -> Known:
+        return self.guess.as_dealt if self.positions["phase"][turn] <= _DRAW else self.guess.after_draw
+
+    def holding(self, game: Game, turn: int, seat: int) -> list[str]:
+        """The cards that a seat is known to hold before a move, in order."""
+        known = self.known(turn).cards
+        return [card for card in game.engine.hand_names(self.positions[turn], seat) if card in known]
+
+
+def replay(record: Record) -> list[Replay]:
+    """Deals that follow the end of the game are played as single hands."""
+    game, score, replays = record.load_game(), record.initial_score, []
+    target = game.target if record.to_target and (max(score) < game.target or _goes_on(game)) else 0
+    for number, deal in enumerate(record.deals, 1):
+        with blame(f"deal {number}"):
+            played = replay_deal(game, deal, record.players, score, target)
+            if deal.tricks and not played.finished and number < len(record.deals):
+                raise InputError(f"trick {len(deal.tricks)}: the play stops here, yet more deals follow: give the rest")
+        replays.append(played)
+        score = played.score
+        target = target if game.winners(played.positions[-1:])[0] == NOBODY else 0
+    return replays
+
+
+def _goes_on(game: Game) -> bool:
+    """Whether a team can stand at the target without having won."""
+    return bool(game.rules.get("bidder_goes_out"))
+
+
+def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[int], target: int) -> Replay:
+    like = game.deal([0], dealers=deal.dealer)
+    like["score"], like["target"], like["luck"] = score, target, 0
+    faults = []
+    for guess in _DEALS[game.name].guesses(game, like, deal, players):
+        rows = lay_out(game, like, guess.deck)
+        positions, actions = np.repeat(rows, len(guess.moves) + 1), []
+        try:
+            for turn, move in enumerate(guess.moves, 1):
+                actions.append(take(game, rows, move, players))
+                positions[turn] = rows[0]
+        except InputError as fault:
+            faults.append((len(actions), fault))
+        else:
+            return Replay(deal, guess, positions, actions)
+    if faults:
+        raise max(faults, key=lambda failure: failure[0])[1]
+    raise InputError("no deal of the other cards fits this: check each player's cards, and any kept or buried")
+
+
+def completions(game: Game, played: Replay, players: Sequence[str]) -> list[Replay]:
+    """Where one move of a deal is unknown, the deal with each thing that the move can have been."""
+    found, start = [], played.positions[0]
+    for deal in _DEALS[game.name].completions(played.deal) if any(m.guessed for m in played.moves) else ():
+        with suppress(InputError):
+            found.append(replay_deal(game, deal, players, start["score"], start["target"]))
+    return found
+
+
+def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
+    """The record of one finished hand. It holds no card that these seats have not seen."""
+    return _DEALS[game.name].note_down(game, rows, seats)
