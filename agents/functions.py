@@ -3,6 +3,7 @@
 import inspect
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from operator import index
 from typing import Any
@@ -60,10 +61,11 @@ class FunctionAgent(Agent):
 
     def _by_number(self, observation: Array, mask: Array) -> int:
         answer = self.function(observation, mask)
-        try:
-            return index(answer)
-        except TypeError:
-            raise InputError(f"{self.name} returned {quote(answer)}: expected one action id") from None
+        with suppress(TypeError):
+            if not isinstance(answer, bool) and 0 <= index(answer) < self.game.actions:
+                return index(answer)
+        expected = f"expected one action id, from 0 to {self.game.actions - 1}"
+        raise InputError(f"{self.name} returned {quote(answer)}: {expected}")
 
     def _by_name(self, view: Rows) -> int:
         row, engine = view[0], self.game.engine

@@ -64,7 +64,8 @@ class SeatEnv(SingleTable, gymnasium.Env[Observation, Any]):
 
     def action_masks(self) -> Array:
         """Which actions are legal, as MaskablePPO asks."""
-        return self._observe(LEARNER)["action_mask"].astype(np.bool_)
+        _check_dealt(self._dealt)
+        return self._observe(LEARNER)["action_mask"].view(np.bool_)
 
     def _shown(self) -> Observation:
         if self.render_mode == "human":
@@ -98,12 +99,11 @@ class SeatVectorEnv(VectorEnv):
         return self._observe(self._episodes.rows), {}
 
     def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
-        if not self._dealt:
-            raise InputError("no cards are dealt yet: call reset() first")
+        _check_dealt(self._dealt)
         episodes, actions = self._episodes, np.asarray(actions)
         rewards, (ended, truncated) = np.zeros(self.num_envs), np.zeros((2, self.num_envs), np.bool_)
         legal = np.ones(self.num_envs, np.bool_)
-        if self._forfeits and actions.shape == legal.shape:
+        if self._forfeits and actions.shape == legal.shape and actions.dtype.kind in "iu":
             legal = (self.action_masks() & (actions[:, None] == np.arange(self.game.actions))).any(axis=1)
             self.game.step(episodes.rows, actions[legal], np.flatnonzero(legal))
         else:
@@ -117,6 +117,8 @@ class SeatVectorEnv(VectorEnv):
         return self._observe(episodes.rows), rewards, ended & ~truncated, truncated, infos
 
     def action_masks(self) -> Array:
+        """Which actions are legal at each table."""
+        _check_dealt(self._dealt)
         return self.game.legal(self._episodes.rows)
 
     def _begin(self, tables: Array) -> None:
@@ -136,6 +138,11 @@ class SeatVectorEnv(VectorEnv):
         pairs = zip(last["observation"], last["action_mask"], strict=True)
         final[tables] = [{"observation": observation, "action_mask": mask} for observation, mask in pairs]
         return {"final_obs": final, "_final_obs": ended, "final_info": {}, "_final_info": ended.copy()}
+
+
+def _check_dealt(dealt: bool) -> None:
+    if not dealt:
+        raise InputError("no cards are dealt yet: call reset() first")
 
 
 def _play_on(episodes: Episodes, others: PlayOthers, tables: Array | None = None) -> tuple[Array, Array, Array]:
