@@ -37,7 +37,7 @@ def read(content: Document) -> Record:
 
 def _read_rules(ruleset: dict[str, Any]) -> tuple[dict[str, Any], bool]:
     ours = {fold(theirs): name for theirs, name in _HOUSE_RULES.items()}
-    rules, to_target = {}, True
+    rules, to_target = dict[str, Any](), True
     for key, value in ruleset.items():
         option, off = fold(key), value is None or fold(str(value)) in ("false", "0")
         if option == "numdeals":

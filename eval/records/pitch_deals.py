@@ -61,6 +61,9 @@ class _Draw:
         if deal.kept is None and len(self.whole) < SEATS:
             raise InputError("kept is missing: say how many trumps each player held before the draw")
         self.kept = deal.kept or tuple(len(self._among(hand)) for hand in deal.hands)
+        for seat in set(range(SEATS)) - self.whole:
+            for card in self._blanks(deal.hands[seat]):
+                raise InputError(f"{card} is not a trump, so it was thrown away: leave it out of the hand")
         for seat in sorted(self.whole):
             if (dealt := len(self._among(deal.hands[seat]))) != self.kept[seat]:
                 raise InputError(

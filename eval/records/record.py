@@ -22,7 +22,7 @@ class Deal:
 
     dealer: int
     hands: tuple[Cards, ...] = ((),) * SEATS
-    """Each seat's cards as dealt, as far as they are known."""
+    """Each seat's cards as dealt, as far as they are known. In Pitch, a short hand is all the trumps it has left."""
     calls: tuple[str, ...] = ()
     """From the dealer's left. Then come Euchre's answers to a loner, or Pitch's trump suit."""
     put_down: Cards = ()

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,5 +69,5 @@ def save_swings(match: Match, swings: list[Swing], paths: list[Path]) -> None:
 def _turned(deal: Deal) -> Deal:
     """The same deal with everyone one seat to the right."""
     by_seat = {name: getattr(deal, name) for name in ("hands", "kept", "draws")}
-    turned = {name: seats and (*seats[1:], seats[0]) for name, seats in by_seat.items()}
+    turned: dict[str, Any] = {name: seats and (*seats[1:], seats[0]) for name, seats in by_seat.items()}
     return replace(deal, dealer=(deal.dealer - 1) % SEATS, **turned)

@@ -15,6 +15,7 @@ MAX_LENGTH = 500
 _CARD = re.compile(r"(?:10|[2-9tjqka])[csdh♣♠♦♥♧♤♢♡]|[bl]j")
 _SEATS = {"1": 1, "2": 2, "3": 3, "4": 0, "0": 0, "first": 1, "second": 2, "third": 3, "dealer": 0, "d": 0}
 _CALLS = ["pass", *SUIT_NAMES, *(f"bid {amount}" for amount in range(1, 11)), "order", "defend", "alone"]
+_SCORE = re.compile(r"(-?\d{1,4})(?:\s+|\s*(?:[-,:/]|to)\s*)(-?\d{1,4})")
 _ORDER = re.compile(r"\b(?:o|(?:order|pick)(?:s|ed)?(?: ?it)?(?: ?up)?|assists?)\b")
 
 
@@ -81,7 +82,7 @@ def kept(text: str) -> tuple[int, ...]:
 
 
 def score(text: str, game: Game) -> tuple[int, int]:
-    found = re.fullmatch(r"(-?\d{1,4})(?:\s*(?:[-,:/]|to)\s*|\s+)(-?\d{1,4})", re.sub(r"\s+-(?=\d)", ",-", _tidy(text)))
+    found = _SCORE.fullmatch(_tidy(text))
     if not found:
         raise InputError(f"the score cannot be {quote(text)}: give yours and then theirs, as in 9-7")
     limit = -LOWEST_SCORE if game.rules.get("bidder_goes_out") else game.target  # that game can pass its target

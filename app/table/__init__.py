@@ -1,0 +1,1 @@
+"""The table in the browser: a small server, and a page that needs no build step."""
