@@ -5,13 +5,14 @@ import secrets
 import numpy as np
 
 from offjack.envs.errors import whole_number
-from offjack.envs.game import MAX_HANDS, Game
+from offjack.envs.game import DRAWN_DEALERS, MAX_HANDS, Game
 from offjack.envs.options import Option
 from offjack.envs.rng import MAX_SEED, Stream
 from offjack.envs.rows import DONE, NOBODY, Array, Rows, put
 
 EPISODE = Option("episode", "hand", ("hand", "game"))
 MAX_TABLES = 2**22
+_STREAM = int(Stream.ENV)
 
 
 class Episodes:
@@ -31,17 +32,19 @@ class Episodes:
 
     def begin(self, tables: Array) -> None:
         """Start the next episode at these tables."""
-        self.numbers[tables] += self.size
-        self.hands[tables] = 0
-        deal = self.game.start_games if self.whole_games else self.game.deal
-        put(self.rows, tables, deal(self.numbers[tables], seed=self.seed, stream=Stream.ENV))
+        self.numbers[tables] = numbers = self.numbers[tables] + self.size
+        if self.whole_games:
+            self.hands[tables] = 0
+            put(self.rows, tables, self.game.start_games(numbers, seed=self.seed, stream=Stream.ENV))
+        else:  # as `Game.deal`, but in place and without its checks, which would cost more than the deal
+            self.game.kernels.deal(self.rows, tables, self.game.blank, self.seed, _STREAM, numbers, DRAWN_DEALERS)
 
     def settle(self, tables: Array | None = None) -> tuple[Array, Array, Array]:
         """Deal on in games whose hand is over: at these tables or, by default, wherever one is.
 
         Returns the tables whose episode is over, the reward there to seats 0 and 2, and whether it was cut short.
         """
-        tables = np.flatnonzero(self.rows["phase"] == DONE) if tables is None else tables
+        tables = (self.rows["phase"] == DONE).nonzero()[0] if tables is None else tables
         finished: Rows = self.rows.take(tables)
         if not self.whole_games:
             return tables, self.game.rewards(finished), np.zeros(len(tables), np.bool_)

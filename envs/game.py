@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from offjack.envs.engine import Engine
 from offjack.envs.errors import InputError, quote, unknown, whole_number
-from offjack.envs.kernels import find_winners, hash_words, kernels_of, unpack_sets
+from offjack.envs.kernels import find_winners, hash_words, kernels_of
 from offjack.envs.options import Option, Value, codes, settle
 from offjack.envs.rng import MAX_SEED, Stream
 from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Rows
@@ -19,6 +19,7 @@ GAMES = ("euchre", "pitch")
 MAX_TARGET = 200
 MAX_HANDS = 200
 """A game that nobody has won after this many hands is cut short."""
+DRAWN_DEALERS = np.empty(0, np.int64)
 
 
 class IllegalActionError(InputError):
@@ -56,8 +57,8 @@ class Game:
         self.rules: dict[str, Value] = settle("house rule", (*engine.house_rules, target), house_rules)
         self.target = int(self.rules["target"])
         self.kernels = kernels_of(engine)
-        self._blank = np.zeros(1, engine.row)
-        self._blank["rules"][0, : len(engine.house_rules)] = codes(engine.house_rules, self.rules)
+        self.blank = np.zeros(1, engine.row)
+        self.blank["rules"][0, : len(engine.house_rules)] = codes(engine.house_rules, self.rules)
 
     def __reduce__(self) -> tuple[Any, ...]:
         built_in = self.name in GAMES and self.engine is sys.modules[f"offjack.envs.{self.name}"].ENGINE
@@ -72,17 +73,16 @@ class Game:
         return {option.name: option.choices[code] for option, code in options}
 
     def deal(
-        self, indices: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH, dealers: ArrayLike = NOBODY
+        self, numbers: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH, dealers: ArrayLike | None = None
     ) -> Rows:
         """The deals with these numbers, as single hands. The dealer is drawn too, unless given."""
-        numbers = _integers("deal numbers", indices)
-        seats = np.empty(len(numbers), np.int64)
-        seats[:] = dealers
-        if len(seats) and not NOBODY <= seats.min() <= seats.max() < SEATS:
-            raise InputError("a dealer must be a seat from 0 to 3")
-        rows = np.zeros(len(numbers), self.engine.row)
-        seed = whole_number("seed", seed, 0, MAX_SEED)
-        self.kernels.deal(rows, self._blank, seed, int(Stream(stream)), numbers, seats)
+        numbers, seats = _integers("deal numbers", numbers), DRAWN_DEALERS
+        if dealers is not None:
+            seats = _integers("dealers", np.broadcast_to(dealers, numbers.shape))
+            if ((seats < 0) | (seats >= SEATS)).any():
+                raise InputError("a dealer must be a seat from 0 to 3")
+        rows, seed = np.empty(len(numbers), self.engine.row), whole_number("seed", seed, 0, MAX_SEED)
+        self.kernels.deal(rows, np.arange(len(rows)), self.blank, seed, int(Stream(stream)), numbers, seats)
         return rows
 
     def redeal(self, like: Rows, decks: ArrayLike) -> Rows:
@@ -111,9 +111,8 @@ class Game:
 
     def legal(self, rows: Rows) -> Array:
         """For each position or view, which actions the seat to act may take: bool[rows, actions]."""
-        sets, masks = np.empty(len(self.check(rows)), np.int64), np.empty((len(rows), self.actions), np.int8)
-        self.kernels.legal_sets(rows, sets)
-        unpack_sets(sets, masks)
+        masks = np.empty((len(self.check(rows)), self.actions), np.int8)
+        self.kernels.legal_masks(rows, masks)
         return masks.view(np.bool_)
 
     def step(self, rows: Rows, actions: ArrayLike, which: Array | None = None) -> None:

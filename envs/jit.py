@@ -51,6 +51,11 @@ def kernel(function: F, *parts: Callable[..., Any]) -> F:
     return cast(F, compiled)
 
 
+def unchecked(compiled: Any, *examples: object) -> Any:
+    """A kernel for arguments of exactly the examples' types. Not looking at them saves a microsecond a call."""
+    return compiled.compile(tuple(map(numba.typeof, examples)))
+
+
 def on_first_compilation(announce: Callable[[], None]) -> None:
     """Call `announce` once, if ever a kernel is not found in the cache."""
 

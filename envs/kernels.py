@@ -3,13 +3,14 @@
 Kernels check no bounds. `Game` checks what it hands them, and is the way to call them.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property
 
 import numpy as np
 
 from offjack.envs.bits import count, has, lowest
 from offjack.envs.engine import Engine
-from offjack.envs.jit import inline, kernel
+from offjack.envs.jit import inline, kernel, unchecked
 from offjack.envs.rng import deal_key, fork, roll, shuffle
 from offjack.envs.rows import (
     AUCTION,
@@ -67,18 +68,6 @@ def _look(view: Row, viewer: int) -> None:
         view.hands[left_of(viewer, places)] = 0
 
 
-@inline
-def _unpack(actions: int, mask: Array) -> None:
-    for action in range(len(mask)):
-        mask[action] = has(actions, action)
-
-
-@kernel
-def unpack_sets(sets: Array, masks: Array) -> None:
-    for i in range(len(sets)):
-        _unpack(sets[i], masks[i])
-
-
 @kernel
 def hash_words(words: Array, keys: Array) -> None:
     for i in range(len(keys)):
@@ -102,14 +91,15 @@ class Kernels:
         start, legal, step, hide = engine.start, engine.legal, engine.step, engine.hide
         encode, sample, lowest_equal = engine.encode, engine.sample, engine.lowest_equal
         deck_size, turns = len(engine.cards), engine.row["history"].shape[0]
-        observation_size = engine.features.size
+        observation_size, action_count = engine.features.size, len(engine.actions)
 
-        def deal(rows: Rows, like: Rows, seed: int, stream: int, indices: Array, dealers: Array) -> None:
+        def deal(rows: Rows, which: Array, like: Rows, seed: int, stream: int, numbers: Array, dealers: Array) -> None:
+            """`like` is one blank row. `dealers` may be empty, and then they are drawn."""
             deck = np.empty(deck_size, np.int8)
-            for i, row in enumerate(rows):
-                key = deal_key(seed, stream, indices[i])
-                dealer = dealers[i] if dealers[i] != NOBODY else roll(key, _DEALER, SEATS)
-                _set_table(row, like[0], dealer, _luck(key))
+            for i, place in enumerate(which):
+                rows[place] = like[0]
+                key, row = deal_key(seed, stream, numbers[i]), rows[place]
+                _set_table(row, like[0], dealers[i] if len(dealers) else roll(key, _DEALER, SEATS), _luck(key))
                 _shuffled(key, deck)
                 start(row, deck)
 
@@ -118,9 +108,11 @@ class Kernels:
                 _set_table(row, like[i], like[i].dealer, like[i].luck)
                 start(row, decks[i])
 
-        def legal_sets(rows: Rows, sets: Array) -> None:
+        def legal_masks(rows: Rows, masks: Array) -> None:
             for i, row in enumerate(rows):
-                sets[i] = legal(row) if row.phase != DONE else 0
+                actions = legal(row) if row.phase != DONE else 0
+                for action in range(action_count):
+                    masks[i, action] = has(actions, action)
 
         def take(rows: Rows, which: Array, actions: Array) -> int:
             """Take every action and return -1; or take none, and return the place of an illegal one."""
@@ -161,18 +153,27 @@ class Kernels:
                 _look(views[i], views[i].seat if viewer == NOBODY else viewer)
                 hide(views[i])
 
+        @inline
+        def observe_copy(seen: Row, viewer: int, observation: Array, mask: Array) -> None:
+            _look(seen, seen.seat if viewer == NOBODY else viewer)
+            hide(seen)
+            for feature in range(observation_size):
+                observation[feature] = 0
+            encode(seen, observation)
+            actions = legal(seen) if seen.phase != DONE and seen.viewer == seen.seat else 0
+            for action in range(action_count):
+                mask[action] = has(actions, action)
+
         def observe(rows: Rows, viewer: int, observations: Array, masks: Array) -> None:
-            views = np.empty_like(rows[:1])
-            seen = views[0]
-            for i, row in enumerate(rows):
-                views[0] = row
-                _look(seen, row.seat if viewer == NOBODY else viewer)
-                hide(seen)
-                observation = observations[i]
-                for feature in range(observation_size):
-                    observation[feature] = 0
-                encode(seen, observation)
-                _unpack(legal(seen) if seen.phase != DONE and seen.viewer == seen.seat else 0, masks[i])
+            copies = np.empty(1, rows.dtype)
+            for i in range(len(rows)):
+                copies[0] = rows[i]
+                observe_copy(copies[0], viewer, observations[i], masks[i])
+
+        def observe_one(rows: Rows, viewer: int, observation: Array, mask: Array) -> None:
+            copies = np.empty(1, rows.dtype)
+            copies[0] = rows[0]
+            observe_copy(copies[0], viewer, observation, mask)
 
         def take_one(rows: Rows, action: int) -> int:
             """Take an action in the first row. Returns the next seat, HAND_OVER or ILLEGAL."""
@@ -206,15 +207,24 @@ class Kernels:
 
         self.deal = kernel(deal, start)
         self.deal_decks = kernel(deal_decks, start)
-        self.legal_sets = kernel(legal_sets, legal)
+        self.legal_masks = kernel(legal_masks, legal)
         self.take = kernel(take, step)
-        self.take_one = kernel(take_one, step)
         self.take_forced = kernel(take_forced, step)
         self.replay = kernel(replay, step)
         self.view = kernel(view, hide)
         self.observe = kernel(observe, hide, encode)
         self.imagine = kernel(imagine, start, sample)
         self.equals = kernel(equals, legal, lowest_equal)
+        self._one_row = np.zeros(1, engine.row)
+        self._take_one, self._observe_one = kernel(take_one, step), kernel(observe_one, hide, encode)
+
+    @cached_property
+    def take_one(self) -> Callable[[Rows, int], int]:
+        return unchecked(self._take_one, self._one_row, 0)
+
+    @cached_property
+    def observe_one(self) -> Callable[[Rows, int, Array, Array], None]:
+        return unchecked(self._observe_one, self._one_row, 0, np.empty(1, np.float32), np.empty(1, np.int8))
 
 
 kernels_of = cache(Kernels)

@@ -1,5 +1,6 @@
 """What the envs of one table share: the position, the names of its actions, and its picture."""
 
+import copy
 from collections.abc import Mapping
 from operator import index
 from typing import Any
@@ -54,24 +55,21 @@ class SingleTable:
         return text if self.render_mode == "ansi" else print(text)
 
     def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
-        episodes = self._episodes
-        before = episodes.seed, episodes.numbers.copy(), episodes.rows.copy(), episodes.hands.copy()
-        try:
-            if seed is not None:
-                episodes.reseed(seed)
-            episodes.begin(ONLY_TABLE)
-            if options is not None:
-                episodes.rows = set_deal(self.game, episodes.rows, options)
-        except InputError:
-            episodes.seed, episodes.numbers, episodes.rows, episodes.hands = before
-            raise
+        # Set options can be refused, and then the hand in play must be left as it was.
+        episodes = copy.deepcopy(self._episodes, {id(self.game): self.game}) if options else self._episodes
+        if seed is not None:
+            episodes.reseed(seed)
+        episodes.begin(ONLY_TABLE)
+        if options:
+            episodes.rows = set_deal(self.game, episodes.rows, options)
+        self._episodes = episodes
         self._dealt = True
 
     def _observe(self, seat: int) -> dict[str, Array]:
         game = self.game
-        observation, mask = np.empty((1, game.observation_size), np.float32), np.empty((1, game.actions), np.int8)
-        game.kernels.observe(self._episodes.rows, seat, observation, mask)
-        return {"observation": observation[0], "action_mask": mask[0]}
+        observation, mask = np.empty(game.observation_size, np.float32), np.empty(game.actions, np.int8)
+        game.kernels.observe_one(self._episodes.rows, seat, observation, mask)
+        return {"observation": observation, "action_mask": mask}
 
     def _take(self, action: Any) -> int:
         """Take an action; return the next seat, HAND_OVER or ILLEGAL."""
