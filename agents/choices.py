@@ -4,7 +4,7 @@ import numpy as np
 
 from offjack.envs.jit import kernel
 from offjack.envs.rng import uniform
-from offjack.envs.rows import Array
+from offjack.envs.rows import Array, Rows
 
 
 @kernel
@@ -34,11 +34,11 @@ def legal_softmax(logits: Array, masks: Array) -> Array:
 
 
 @kernel
-def draw_actions(chances: Array, lucks: Array, turns: Array) -> Array:
+def draw_actions(chances: Array, rows: Rows) -> Array:
     """One action for each row of chances, drawn by the deal's luck and the turn."""
     actions = np.zeros(len(chances), np.int64)
     for i in range(len(chances)):
-        left = uniform(lucks[i], turns[i])
+        left = uniform(rows[i].luck, rows[i].turn)
         for action in range(chances.shape[1]):
             if chances[i, action] > 0 and left >= 0:
                 actions[i] = action

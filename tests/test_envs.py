@@ -180,7 +180,7 @@ def test_version_1_of_the_deals_and_the_encoding_stands(game):
         )
     assert (game.engine.features.version, digest.hexdigest()[:16]) == (
         1,
-        {"euchre": "c078d31834adf9d8", "pitch": "PPP"}[game.name],
+        {"euchre": "c078d31834adf9d8", "pitch": "38b97fc5df762c78"}[game.name],
     )
 
 

@@ -13,7 +13,7 @@ from offjack.envs.deals import set_deal
 from offjack.envs.euchre.layout import TRUMPS, slots
 
 
-@pytest.mark.parametrize(("stick_the_dealer", "deals"), [(True, 3000), (False, 500)])
+@pytest.mark.parametrize(("stick_the_dealer", "deals"), [(True, 10_000), (False, 4000)])
 def test_euchre_agrees_with_open_spiel(stick_the_dealer, deals):
     assert check_deals(deals, stick_the_dealer=stick_the_dealer) > 10 * deals
 

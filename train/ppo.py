@@ -1,6 +1,10 @@
-"""Masked self-play PPO over the whole hand. One network sits in every seat; its critic sees all hands."""
+"""Masked self-play PPO over the whole hand. One network sits in every seat; its critic sees all hands.
+
+A run has up to three parts: a warm-up that copies a teacher, PPO, and a finish that looks ahead.
+"""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -13,6 +17,7 @@ from offjack.agents.registry import load
 from offjack.envs.errors import InputError, quote
 from offjack.envs.rows import SEATS, Array
 from offjack.eval.pool import shards
+from offjack.train.lookahead import look_ahead
 from offjack.train.loop import Learner, training_deals
 from offjack.train.selfplay import Decisions, advantages, hidden_hands, play_hands
 from offjack.train.settings import PlaySettings
@@ -20,6 +25,9 @@ from offjack.train.settings import PlaySettings
 SHARD = 1024
 ILLEGAL = -1e4  # finite, so that an illegal action's share of the entropy is 0 and not NaN
 SMOOTHING = 0.1  # of a teacher's advice, so that PPO begins with every action still in reach
+
+Step = tuple[Tensor, dict[str, Tensor]]
+"""The loss of one minibatch, and figures for the curves."""
 
 
 class Critic(nn.Module):
@@ -63,43 +71,68 @@ class PlayLearner(Learner[PlaySettings]):
         return self.opponent or super().rival()
 
     def update(self, number: int) -> dict[str, float]:
+        settings, figures = self.settings, defaultdict(list)
+        if number == settings.warm_up:  # imitation's gradients were far larger, and would hold Adam back
+            for weights in self.modules["network"].parameters():
+                self.optimizer.state.pop(weights, None)
+        looks_ahead = number >= max(round(settings.updates * (1 - settings.look_ahead)), settings.warm_up)
+        for loss, notes in self._look_ahead(number) if looks_ahead else self._ppo(number):
+            self.optimizer.zero_grad()
+            loss.backward()
+            nn.utils.clip_grad_norm_(self.modules.parameters(), settings.max_gradient, foreach=True)
+            self.optimizer.step()
+            for name, value in notes.items():
+                figures[name].append(float(value.detach()))
+        return {name: float(np.mean(values)) for name, values in figures.items()}
+
+    def _ppo(self, number: int) -> Iterator[Step]:
+        """One pass over a batch of hands. During the warm-up, the network copies the teacher or stands still."""
         settings, warming_up = self.settings, number < self.settings.warm_up
         work = partial(_play_shard, self.agent(), self.teacher if warming_up else None, self.opponent, settings)
-        played = list(self.pool.map(work, shards(settings.deals, SHARD, number * settings.deals)))
+        played = list(self.pool.map(work, self._shards(number)))
         rows = np.concatenate([part.rows.view(np.int8) for part in played]).view(self.game.engine.row)
         actions, chances, last, rewards = (np.concatenate(part) for part in list(zip(*played, strict=True))[1:])
         values = self._values(rows)
         advantage = advantages(values, rows["seat"] & 1, last, rewards, settings.gae_lambda)
-        bonus = self.anneal(number, settings.entropy, settings.last_entropy)
-        if number == settings.warm_up:  # imitation's gradients were far larger, and would hold Adam back
-            for weights in self.modules["network"].parameters():
-                self.optimizer.state.pop(weights, None)
 
-        figures = defaultdict(list)
         batches = self.minibatches(number, np.arange(len(rows)), actions, chances, advantage, values + advantage)
         for places, action, old_chance, gain, target in batches:
             observations, masks, other_hands = self._inputs(rows.take(places.cpu().numpy()))
-            losses = {"loss/critic": (self.modules["critic"](observations, other_hands) - target).square().mean()}
-            if self.teacher or not warming_up:
-                log_chances = self.modules["network"](observations).masked_fill(~masks, ILLEGAL).log_softmax(1)
-                log_chance = log_chances.gather(1, action[:, None]).squeeze(1)
-                if warming_up:
-                    spread = (log_chances * masks).sum(1) / masks.sum(1)
-                    losses["loss/imitation"] = -torch.lerp(log_chance, spread, SMOOTHING).mean()
-                else:
-                    ratio = log_chance.exp() / old_chance
-                    clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-                    entropy = -(log_chances.exp() * log_chances).sum(1).mean()
-                    losses["loss/policy"] = -torch.min(ratio * gain, clipped * gain).mean() - bonus * entropy
-                    figures["policy/entropy"].append(entropy.detach())
-                    figures["policy/clipped"].append((ratio != clipped).float().mean())
-            self.optimizer.zero_grad()
-            torch.stack(list(losses.values())).sum().backward()
-            nn.utils.clip_grad_norm_(self.modules.parameters(), settings.max_gradient, foreach=True)
-            self.optimizer.step()
-            for name, loss in losses.items():
-                figures[name].append(loss.detach())
-        return {name: torch.stack(parts).mean().item() for name, parts in figures.items()} | {"decisions": len(rows)}
+            error = (self.modules["critic"](observations, other_hands) - target).square().mean()
+            notes = {"loss/critic": error, "batch/decisions": torch.tensor(len(rows))}
+            if warming_up and not self.teacher:
+                yield error, notes
+                continue
+            log_chances = self._log_chances(observations, masks)
+            log_chance = log_chances.gather(1, action[:, None]).squeeze(1)
+            if warming_up:
+                loss = -torch.lerp(log_chance, (log_chances * masks).sum(1) / masks.sum(1), SMOOTHING).mean()
+                yield error + loss, notes | {"loss/imitation": loss}
+                continue
+            ratio = log_chance.exp() / old_chance
+            clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+            loss, more = self._with_entropy(number, torch.min(ratio * gain, clipped * gain).mean(), log_chances)
+            yield error + loss, notes | more | {"policy/clipped": (ratio != clipped).float().mean()}
+
+    def _look_ahead(self, number: int) -> Iterator[Step]:
+        """The policy gradient over all actions at once."""
+        work = partial(_look_ahead_shard, self.agent(), self.opponent, self.settings)
+        raw, gains = map(np.concatenate, zip(*self.pool.map(work, self._shards(number)), strict=True))
+        rows = raw.view(self.game.engine.row)
+        for places, gain in self.minibatches(number, np.arange(len(rows)), gains):
+            log_chances = self._log_chances(*self._inputs(rows.take(places.cpu().numpy()))[:2])
+            yield self._with_entropy(number, (log_chances.exp() * gain).sum(1).mean(), log_chances)
+
+    def _with_entropy(self, number: int, gain: Tensor, log_chances: Tensor) -> Step:
+        entropy = -(log_chances.exp() * log_chances).sum(1).mean()
+        loss = -gain - self.anneal(number, self.settings.entropy, self.settings.last_entropy) * entropy
+        return loss, {"loss/policy": loss, "policy/entropy": entropy}
+
+    def _log_chances(self, observations: Tensor, masks: Tensor) -> Tensor:
+        return self.modules["network"](observations).masked_fill(~masks, ILLEGAL).log_softmax(1)
+
+    def _shards(self, number: int) -> Iterator[range]:
+        return shards(self.settings.deals, SHARD, number * self.settings.deals)
 
     def _inputs(self, rows: Array) -> tuple[Tensor, ...]:
         observations, masks = self.game.observe(rows)
@@ -119,3 +152,10 @@ def _play_shard(
     network: Network, teacher: Agent | None, opponent: Agent | None, settings: PlaySettings, numbers: range
 ) -> Decisions:
     return play_hands(network, teacher, opponent, training_deals(network.game, settings, numbers))
+
+
+def _look_ahead_shard(
+    network: Network, opponent: Agent | None, settings: PlaySettings, numbers: range
+) -> tuple[Array, Array]:
+    luck = np.random.default_rng([settings.seed, numbers.start, 2])
+    return look_ahead(network, opponent, training_deals(network.game, settings, numbers), luck)

@@ -1,5 +1,6 @@
 """Playing training hands, and keeping every real decision that was made in them."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from offjack.agents.network import Network
 from offjack.envs.bits import has
 from offjack.envs.game import Game
 from offjack.envs.jit import kernel
-from offjack.envs.rows import DONE, SEATS, Array, Rows, left_of
+from offjack.envs.rows import SEATS, Array, Rows, left_of
 
 _LEARNERS_SEATS = np.array([1, 0, 1, 0], np.int8)  # only the opponent, agent 0, is seated
 _TEACHER_SLIPS = 0.05  # so that the pupil also sees how to carry on after a mistake
@@ -32,15 +33,21 @@ class Decisions(NamedTuple):
     """The hand's worth to the team that decided, in standard deviations."""
 
 
-def play_hands(network: Network, teacher: Agent | None, opponent: Agent | None, rows: Rows) -> Decisions:
-    """Play out fresh deals, drawing from the network's policy or following a teacher. Forced moves are skipped."""
-    game, log = network.game, []
+def learners_turns(game: Game, opponent: Agent | None, rows: Rows) -> Iterator[Array]:
+    """The places where the learner has a choice, round after round. The caller takes the actions."""
     while True:
         if opponent:
             take_turns(rows, [opponent], _LEARNERS_SEATS)
-        waiting = np.flatnonzero(rows["phase"] != DONE) if opponent else game.skip_forced(rows)
+        waiting = game.skip_forced(rows)
         if not len(waiting):
-            break
+            return
+        yield waiting
+
+
+def play_hands(network: Network, teacher: Agent | None, opponent: Agent | None, rows: Rows) -> Decisions:
+    """Play out fresh deals, drawing from the network's policy or following a teacher. Forced moves are skipped."""
+    game, log = network.game, []
+    for waiting in learners_turns(game, opponent, rows):
         before = rows.take(waiting)
         if teacher:
             advice, legal = teacher.act(seen_by(teacher, rows, waiting)), game.legal(before)
@@ -48,7 +55,7 @@ def play_hands(network: Network, teacher: Agent | None, opponent: Agent | None, 
             policy[np.arange(len(advice)), advice] += 1 - _TEACHER_SLIPS
         else:
             policy = legal_softmax(*network.logits(before))
-        actions = draw_actions(policy, before["luck"].copy(), before["turn"].astype(np.int64))
+        actions = draw_actions(policy, before)
         game.step(rows, actions, waiting)
         log.append(
             (waiting, before.view(np.int8), advice if teacher else actions, policy[range(len(actions)), actions])

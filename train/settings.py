@@ -83,6 +83,8 @@ class PlaySettings(Settings):
     """The agent to imitate during the warm-up: any agent, a search included. With none, only the critic learns."""
     warm_up: Annotated[int, Field(ge=0)] = 60
     """How many of the updates are the warm-up."""
+    look_ahead: Share = 0.3
+    """The share of updates, at the end, that play out every likely action instead of asking the critic."""
     opponent: str = ""
     """A frozen agent to play against, instead of self-play."""
     gae_lambda: Share = 0.85

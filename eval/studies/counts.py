@@ -12,7 +12,7 @@ from offjack.envs.rows import Array
 from offjack.eval.studies.decisions import Offers, columns, group, holds, totals
 from offjack.eval.studies.vocabulary import Vocabulary
 
-WEIGHTS = range(-3, 10)
+WEIGHTS = range(-5, 10)
 
 
 class Line(NamedTuple):

@@ -4,6 +4,7 @@ import math
 import tomllib
 from dataclasses import astuple
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ MISPRICED = {
     "take_partner_any": "outbid partner",
     "open_five": "open at 5",
 }
+BOTS = {"expert": ("expert", "basic", 1), "best:samples=32": ("net", "net", 24)}
+"""Who bids against each bot's team, who plays the cards, and one in how many bids it is asked to value."""
 
 
 def published(study: Study, full: bool) -> list[Section]:
@@ -61,7 +64,8 @@ def published(study: Study, full: bool) -> list[Section]:
         Section(
             "agreement",
             "Agreement",
-            "Two figures agree if their difference is within its own 95% interval. Rules whose base is unsure are left out.",
+            "Two figures agree if their difference is within its own 95% interval. Rules whose base is unsure "
+            "are left out.",
             [{"agree": sum(counted), "of": len(counted)}],
         ),
         Section(
@@ -115,26 +119,21 @@ def _final(study: Study) -> list[Section]:
 
 def _mispricing(study: Study) -> Section:
     """What a bot thinks a rule's bids are worth, beside what they win at a table that bids and plays as it does."""
-    rows, deals = [], study.size(DEALS[Stream.JUDGING])
-    for bot, rival, player, every in (("expert", "expert", "basic", 1), ("best:samples=32", "net", "net", 8)):
-        for name, words in MISPRICED.items():
-
-            def measure(
-                bot: str = bot, rival: str = rival, player: str = player, every: int = every, name: str = name
-            ) -> Any:
-                followers = [study.follower(rule_set) for rule_set in _contrast(name) if rule_set]
-                work = partial(
-                    _price, *(load(study.game, a) for a in (bot, rival, player)), followers, every, study.seed
-                )
-                parts = study.over_deals(f"{bot}: {words}", work, deals, 1024)
-                return [astuple(mean) for mean in sum(parts, np.full(2, Mean()))]
-
-            thought, found = (Mean(*sums) for sums in study.step(["mispricing", bot, name], measure))
-            if thought.count:
-                row = {"name": f"{bot}: {words}", "bids": found.count}
-                rows.append(row | figures(thought, "valued_") | figures(found))
+    rows = []
+    for bot, (name, words) in product(BOTS, MISPRICED.items()):
+        thought, found = (Mean(*sums) for sums in study.step([bot, name], partial(_prices, study, bot, name)))
+        if thought.count:
+            rows.append({"name": f"{bot}: {words}", "bids": found.count} | figures(thought, "valued_") | figures(found))
     note = "Points for each bid that the rule changes: as the bot values it, and as it turns out on the judging deals."
     return Section("mispricing", "Does the bot misprice bids?", note, rows, forest=True)
+
+
+def _prices(study: Study, bot: str, name: str) -> list[tuple[int, float, float]]:
+    *table, every = BOTS[bot]
+    followers = [study.follower(rule_set) for rule_set in _contrast(name) if rule_set]
+    work = partial(_price, load(study.game, bot), *(load(study.game, a) for a in table), followers, every, study.seed)
+    parts = study.over_deals(f"{bot}: {MISPRICED[name]}", work, study.size(DEALS[Stream.JUDGING]), 1024)
+    return [astuple(mean) for mean in sum(parts, np.full(2, Mean()))]
 
 
 def _price(

@@ -1,0 +1,86 @@
+"""Write the reference pages from the code that defines what they list: `make docs`."""
+
+import ast
+import inspect
+from collections.abc import Iterable
+from itertools import pairwise
+from pathlib import Path
+
+from offjack.agents.playbook import playbook_of
+from offjack.agents.rule_file import BIDDING
+from offjack.envs import GAMES, load_game
+from offjack.envs.options import spell_pairs
+from offjack.train.settings import BiddingSettings, PlaySettings, Settings
+
+NOTICE = "This page is written by `make docs`."
+
+
+def table(header: str, rows: Iterable[Iterable[object]]) -> str:
+    lines = [header.split(", "), ["---"] * len(header.split(", ")), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def encoding() -> list[str]:
+    parts = ["# Observations and actions", f"Card planes follow the order of the card actions. {NOTICE}"]
+    for game in map(load_game, GAMES):
+        features = game.engine.features
+        rows = [
+            (start, width, f"`{name}`", text)
+            for (name, (width, text)), start in zip(features.parts.items(), features.at, strict=True)
+        ]
+        parts += [
+            f"## {game.name.title()}",
+            f"Encoding version {features.version}: {features.size} features and {game.actions} actions.",
+            table("start, width, part, meaning", rows),
+            table("action, meaning", enumerate(game.engine.actions)),
+        ]
+    return parts
+
+
+def facts() -> list[str]:
+    parts = ["# What a rule file can say", f"A fact that runs from 0 to 1 is a yes or no. {NOTICE}"]
+    for game in map(load_game, GAMES):
+        if playbook := playbook_of(game):
+            known = {**playbook.facts, "bidding": BIDDING}
+            styles = [
+                (f"`{spell_pairs({style.name: style.default})}`", ", ".join(str(c).lower() for c in style.choices))
+                for style in playbook.styles
+            ]
+            parts += [
+                f"## {game.name.title()}",
+                f"Bids: {', '.join(f'`{bid}`' for bid in playbook.bids)}.",
+                table(
+                    "fact, range, meaning", ((f"`{n}`", f"{f.low} to {f.high}", f.meaning) for n, f in known.items())
+                ),
+                table("`[play]` switch and default, values", styles),
+            ]
+    return parts
+
+
+def remarks(kind: type) -> dict[str, str]:
+    """The string under each field of a dataclass."""
+    body = ast.parse(inspect.getsource(kind)).body[0].body
+    fields = [(field, note) for field, note in pairwise(body) if isinstance(field, ast.AnnAssign)]
+    return {field.target.id: note.value.value for field, note in fields if isinstance(note, ast.Expr)}
+
+
+def settings() -> list[str]:
+    parts = ["# Training settings", f"Change one with `--set KEY=VALUE`, or in a `--config` TOML file. {NOTICE}"]
+    for stage, kind in (("bidding", BiddingSettings), ("play", PlaySettings)):
+        rows = [
+            (f"`{name}`", f"`{getattr(kind(), name)!r}`", text)
+            for name, text in (remarks(Settings) | remarks(kind)).items()
+        ]
+        parts += [f"## `train GAME {stage}`", table("setting, default, meaning", rows)]
+    return parts
+
+
+def pages() -> dict[Path, str]:
+    folder = Path(__file__).with_name("reference")
+    return {folder / f"{page.__name__}.md": "\n\n".join(page()) + "\n" for page in (encoding, facts, settings)}
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")

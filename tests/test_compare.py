@@ -1,0 +1,168 @@
+"""The duplicate harness, its statistics, the gate and the league."""
+
+import json
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from offjack.agents import load
+from offjack.agents.shipped import rule_files, yardstick
+from offjack.envs import load_game
+from offjack.envs.rng import Stream, deal_key
+from offjack.eval import compare
+from offjack.eval.contracts import contract_table
+from offjack.eval.duplicate import Match
+from offjack.eval.gating import SequentialTest, fixed_test
+from offjack.eval.stats import Mean
+
+
+@pytest.mark.parametrize(
+    ("agent", "deals"), [("random", 3000), ("basic", 3000), ("learned", 3000), ("net", 500), ("best:samples=4", 8)]
+)
+def test_an_agent_against_itself_scores_exactly_zero(game, agent, deals):
+    result = compare(game, agent, agent, play="own", deals=deals)
+    assert (result.points_per_hand, result.ci95, result.boards["tied"]) == (0, 0, deals)
+
+
+def test_an_agent_against_itself_wins_exactly_half_of_its_games(game):
+    result = compare(game, "basic", "basic", games=300)
+    assert (result.win_rate, result.ci95) == (0.5, 0)
+
+
+@pytest.mark.parametrize("size", [("--deals", 9000), ("--games", 1100)])
+def test_the_same_bytes_whatever_the_workers(game, offjack, size):
+    outputs = [offjack("compare", game.name, "learned", "random", *size, "--json", "--workers", n) for n in (1, 3)]
+    assert outputs[0] == outputs[1]
+    assert outputs[0] != offjack("compare", game.name, "learned", "random", *size, "--json", "--seed", 1)
+    result = json.loads(outputs[0][1])
+    assert sum(result["boards"].values()) == size[1]
+    assert result.get("points_per_hand", 0) > 0.5 or result["win_rate"] > 0.9
+
+
+def test_a_board_is_the_mean_of_two_rewards_in_the_env(game):
+    a, b, values, contracts = yardstick(game), load(game, "random"), [], 0
+    for deal in range(40):
+        for team in (0, 1):
+            row = game.deal([deal], seed=3)
+            while game.legal(row).any():
+                game.step(row, (a if row["seat"][0] % 2 == team else b).act(game.view(row)))
+            values.append(game.rewards(row)[0] * (1 - 2 * team))
+            contracts += row["maker"][0] % 2 == team
+    result = compare(game, a, b, play="own", deals=40, seed=3)
+    assert result.points_per_hand == pytest.approx(np.mean(values))
+    assert result.teams["a"]["bids"] == pytest.approx(contracts / 80)
+    assert result.teams["a"]["makes"] + result.teams["a"]["set"] == pytest.approx(contracts / 80)
+
+
+@pytest.mark.parametrize(("name", "deals", "least"), [("pitch", 100_000, 0.5), ("euchre", 200_000, 0.04)])
+def test_learned_bidding_beats_the_published_rules(name, deals, least):
+    assert compare(name, "learned", yardstick(load_game(name)), deals=deals).points_per_hand >= least
+
+
+@pytest.fixture
+def boards(game):
+    match = Match(game, yardstick(game), load(game, {"euchre": "z-score", "pitch": "never"}[game.name]), None)
+    return match.values(match.boards(range(50_000)))
+
+
+def test_the_interval_covers_the_truth_95_times_in_100(boards):
+    means = map(Mean.of, np.random.default_rng(0).choice(boards, (3000, 500)))
+    assert 0.935 < np.mean([abs(mean.value - boards.mean()) <= mean.ci95 for mean in means]) < 0.965
+
+
+@pytest.mark.parametrize(("truth", "wrong"), [(0, "pass"), (1, "fail")])
+def test_the_gate_errs_about_5_times_in_100(boards, truth, wrong):
+    random, margin = np.random.default_rng(truth), 0.1 * boards.std()
+    values, test = boards - boards.mean() + truth * margin, SequentialTest(0, margin, boards.std())
+    verdicts = [test.run(Mean.of(random.choice(values, 32)) for _ in range(999))[0] for _ in range(800)]
+    assert 0.015 < verdicts.count(wrong) / len(verdicts) < 0.07
+    assert "undecided" not in verdicts
+
+
+def test_the_fixed_gate_errs_one_time_in_40(boards):
+    means = list(map(Mean.of, np.random.default_rng(0).choice(boards - boards.mean(), (3000, 1000))))
+    assert 0.012 < np.mean([fixed_test(mean, no_worse=False) == "pass" for mean in means]) < 0.04
+    assert 0.012 < np.mean([fixed_test(mean, no_worse=True) == "fail" for mean in means]) < 0.04
+
+
+def test_the_gate_promotes_only_what_passes(offjack, tmp_path):
+    files, shipped = rule_files(load_game("pitch")), tmp_path / "shipped.toml"
+    shipped.write_text(files["basic"].read_text())
+    assert offjack("gate", "pitch", files["never"], shipped, "--promote", shipped)[0] == 1
+    assert shipped.read_text() == files["basic"].read_text()
+    assert offjack("gate", "pitch", files["ladder"], shipped, "--promote", shipped, "--fixed")[0] == 0
+    assert shipped.read_text() == files["ladder"].read_text()
+    assert offjack("gate", "pitch", "ladder", shipped)[0] == 1
+    assert offjack("gate", "pitch", "ladder", shipped, "--no-worse")[0] == 0
+
+
+def test_the_league_is_compare_for_every_pair(game, offjack, refused, tmp_path):
+    command = ["league", game.name, "random", "learned", "basic", "--deals", 4000, "--plot", tmp_path / "map.png"]
+    table = json.loads(offjack(*command, "--json")[1])
+    pair = compare(game, "learned", "basic", play="own", deals=4000).to_dict()
+    assert table["agents"] == ["learned", "basic", "random"]
+    assert (table["points_per_hand"][0][1], table["ci95"][0][1]) == (pair["points_per_hand"], pair["ci95"])
+    assert sum(table["ratings"]) == pytest.approx(0, abs=1e-5)
+    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+    assert "--force" in refused(*command)
+
+
+def test_memory_does_not_grow_with_the_deals():
+    def peak(deals):
+        tracemalloc.start()
+        compare("pitch", "ladder", "never", deals=deals, workers=1)
+        bytes_used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return bytes_used
+
+    peak(10)
+    assert peak(400_000) < 1.3 * peak(20_000)
+
+
+@np.errstate(over="ignore")
+def test_streams_share_no_key_and_no_deal(game):
+    assert all(deal_key(seed, int(stream), 7) >> 59 == stream for stream in Stream for seed in (0, 2**63 - 1))
+    deals = [row["dealt"].tobytes() for stream in Stream for row in game.deal(range(500), stream=stream)]
+    assert len(set(deals)) == len(deals)
+
+
+def test_a_contract_table_holds_what_the_play_would_give(game):
+    deals, player = game.deal(range(500)), load(game, "basic")
+    table = contract_table(deals, player)
+    load(game, "random").play(deals, until=1)
+    looked_up = deals.copy()
+    table.finish(looked_up, np.arange(500))
+    player.play(deals)
+    assert np.array_equal(looked_up["points"], deals["points"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("compare euchr better simple", "did you mean 'euchre'"),
+        ("compare euchre beter simple", "did you mean 'better'"),
+        ("compare euchre ladder simple", "unknown euchre agent"),
+        ("compare pitch ladder never --rule stok=one_draw", "did you mean 'stock'"),
+        ("compare pitch ladder never --rule stock=lots", "bidder_fills or"),
+        ("compare pitch ladder never --rule stock", "KEY=VALUE"),
+        ("compare pitch ladder never --rule seed=3", "unknown house rule"),
+        ("compare pitch ladder never --deals 0", "deals must be"),
+        ("compare pitch ladder never --deals many", "--deals"),
+        ("compare pitch ladder never --deals 5 --games 5", "one of the two"),
+        ("compare pitch ladder never --seed -1", "seed must be"),
+        ("compare pitch ladder never --workers 0", "workers must be"),
+        ("compare pitch missing.toml never", "cannot read 'missing.toml'"),
+        ("compare pitch model.pt never", "unpickled"),
+        ("compare pitch search:sample=3 never", "did you mean 'samples'"),
+        ("compare pitch search:samples=0 never", "samples must be"),
+        ("rules pitch random", "no rule file"),
+        ("league pitch ladder ladder", "twice"),
+    ],
+)
+def test_bad_input_gets_one_line(refused, arguments, message):
+    assert message in refused(*arguments.split())
+
+
+def test_a_single_deal_has_no_interval(offjack):
+    assert json.loads(offjack("compare", "pitch", "ladder", "never", "--deals", 1, "--json")[1])["ci95"] is None
