@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := -m pip install --quiet --constraint constraints.txt
+PIP := $(BIN)/python $(INSTALL)
 PACKAGES := envs agents eval train checkpoints app
 
 .PHONY: demo test lint test-integrations bench docs
@@ -13,8 +14,8 @@ demo: .venv/core
 test: .venv/dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not integration"
 
-test-integrations: .venv/integrations
-	$(BIN)/python -m pytest -m integration
+test-integrations: .venv/integrations/ready
+	.venv/integrations/bin/python -m pytest -m integration
 
 # mypy and import-linter cannot follow setuptools' folder mapping, so they get a folder of links.
 lint: .venv/dev
@@ -38,6 +39,12 @@ $(BIN)/python:
 	$(PIP) --editable .
 	@touch $@
 
-.venv/dev .venv/integrations: .venv/%: pyproject.toml | $(BIN)/python
-	$(PIP) --editable ".[dev,$*]"
+.venv/dev: pyproject.toml | $(BIN)/python
+	$(PIP) --editable ".[dev]"
 	@touch $@ .venv/core
+
+# RLlib pins an older Gymnasium, so the outside trainers get a venv of their own.
+.venv/integrations/ready: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python $(INSTALL) --editable ".[dev,integrations]"
+	@touch $@
