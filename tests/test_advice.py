@@ -205,6 +205,7 @@ HAND, NINE = "JC TH AS 9C QC", "AH KH 3H 2C 4C 5S 6S 7D 8D"
         ("pitch", NINE, 3, {"bids": "5 4"}, "call 2: 'bid 4' is an impossible bid for seat 2"),
         ("pitch", NINE, 1, {"bids": "5 p p p h", "kept": "3 2 2 2"}, "give the hand as it is now"),
         ("pitch", "AH KH 3H", 1, {"bids": "5 p p p h"}, "kept is missing"),
+        ("pitch", "AH KH", 1, {"bids": "5 p p p h", "kept": "3 2 2 2"}, "seat 1 kept 3 trumps, yet has 2"),
         ("pitch", "AH KH 3C", 1, {"bids": "5 p p p h", "kept": "2 2 2 2"}, "3C is not a trump"),
         ("pitch", "AH KH 3H", 3, {"bids": "5 p p p h", "kept": "3 2 2 2", "played": "QH"}, "the turn of seat 2"),
     ],

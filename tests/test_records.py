@@ -103,6 +103,26 @@ def test_a_played_hand_reads_back_as_its_players_saw_it(name, rules, seats):
             assert game.view(end, seat=seat).tobytes() == game.view(hand, seat=seat).tobytes()
 
 
+@pytest.mark.parametrize(("name", "rules"), TABLES)
+def test_a_true_deal_replays_whatever_is_left_out_of_it(name, rules):
+    game, random = load_game(name, **rules), np.random.default_rng(0)
+    rows = played_out(game, 12)
+    for place in range(len(rows)):
+        deal = note_down(game, rows[place : place + 1], range(4))
+        vague = replace(
+            deal,
+            hands=tuple(hand if random.random() < 0.5 else () for hand in deal.hands),
+            draws=tuple(draw if random.random() < 0.5 else None for draw in deal.draws),
+            put_down=deal.put_down if name == "pitch" else (),
+        )
+        assert replay(Record(name, (vague,), game.rules))[0].score == tuple(rows["points"][place])
+        for last, trick in enumerate(deal.tricks):
+            tricks = (*deal.tricks[:last], trick[: random.integers(1, len(trick))])
+            (played,) = replay(Record(name, (replace(vague, tricks=tricks),), game.rules))
+            cards = [card for trick in tricks for card in trick if card != "-"]
+            assert [move.name for move in played.moves if move.place.startswith("trick")] == cards
+
+
 @needs_egn
 @pytest.mark.parametrize("rules", [rules for name, rules in TABLES if name == "euchre"])
 @pytest.mark.parametrize("to_target", [True, False])

@@ -91,17 +91,17 @@ def _show(ledger: Ledger, move: Move, up: str) -> None:
 
 def _fill(hands: list[list[str]], up: str, row: Row, names: list[str]) -> list[str] | None:
     """A deck with these cards in the hands, and no other card in a suit that its holder failed to follow."""
-    from scipy.optimize import linear_sum_assignment
+    from scipy.sparse import csgraph, csr_array  # slow to import, and most commands read no record
 
     spare = [card for card in CARDS if card != up and not any(card in hand for hand in hands)]
     gaps = [seat for seat, hand in enumerate(hands) for _ in range(HAND_SIZE - len(hand))]
     suits = SUIT_OF[[names.index(card, 0, DECK) for card in spare]]
     revokes = row["voids"][np.array(gaps, np.int64), None] >> suits & 1
-    places, cards = linear_sum_assignment(revokes)
-    if revokes[places, cards].any():
+    cards = csgraph.maximum_bipartite_matching(csr_array(revokes == 0), perm_type="column")
+    if (cards < 0).any():
         return None
-    for place, card in zip(places, cards, strict=True):
-        hands[gaps[place]].append(spare[card])
+    for seat, card in zip(gaps, cards, strict=True):
+        hands[seat].append(spare[card])
     return [*(card for hand in hands for card in hand), up, *(c for i, c in enumerate(spare) if i not in cards)]
 
 

@@ -16,7 +16,7 @@ from offjack.agents.search import Search
 from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.game import Game
 from offjack.envs.options import Value
-from offjack.envs.rows import NO_SUIT, NOBODY, PLAY, SEATS, Rows
+from offjack.envs.rows import NO_SUIT, NOBODY, PLAY, SEATS, Row, Rows
 from offjack.eval.pool import Pool
 from offjack.eval.progress import progress_bar
 from offjack.eval.records.judge import MIN_SAMPLES, Z95, Choice, make_judge, weigh
@@ -24,7 +24,7 @@ from offjack.eval.records.record import Record
 from offjack.eval.records.replay import Replay, completions, replay
 
 FORMAT = 1
-SAMPLES = 800
+SAMPLES = 600
 QUICK_SHARE = 6  # the first look takes this many times fewer
 SURE = 3.0
 """Standard errors by which a mistake must lose. A game has many decisions, so two would accuse some by chance."""
@@ -188,7 +188,7 @@ def _review_deal(
     )
 
 
-def contract_of(game: Game, row: Any) -> str | None:
+def contract_of(game: Game, row: Row) -> str | None:
     """`hearts alone`, or `bid 6 in hearts`."""
     if row["maker"] == NOBODY:
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from offjack.envs.errors import InputError
 from offjack.envs.game import Game
@@ -34,7 +34,8 @@ def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Itera
         return
     draw = _Draw(game, deal, ledger, int(rows["maker"][0]), game.engine.action_names(rows[0])[:SLOTS], whole)
     moves += [*draw.burials(), *draw.plays()]
-    for deck in draw.decks():
+    # Whoever is next is given a trump if he can have one. Else the engine would skip him, as if he had shown out.
+    for deck in chain(draw.decks(draw.to_play), draw.decks(None)):
         yield Guess(deck, moves, as_dealt, Known(ledger.holders, draw.counted))
 
 
@@ -99,6 +100,12 @@ class _Draw:
             for card in self._unplayed(seat):
                 self._revoke(seat, place, card)
         self.counted |= out.keys()
+        for seat in sorted(self.counted):
+            if (held := len(self._held(seat))) < self.kept[seat]:
+                who, where = self.ledger.players[seat], f"{out[seat]}: " if seat in out else ""
+                raise InputError(
+                    f"{where}{who} kept {self.kept[seat]} trumps, yet has {held} in all: mend kept or the cards"
+                )
         waiting = len(tricks[-1]) % SEATS if tricks else 0
         holding = any(self._unplayed(s) or len(self._held(s)) < self.kept[s] for s in range(SEATS))
         if tricks and not waiting and not holding:  # nothing shows that the hand goes on, so it is over
@@ -128,7 +135,8 @@ class _Draw:
     def _unplayed(self, seat: int) -> list[str]:
         return [card for card in self._held(seat) if card not in self.ledger.gone]
 
-    def decks(self) -> Iterator[list[str]]:
+    def decks(self, holder: int | None) -> Iterator[list[str]]:
+        """Those in which `holder`, unless his trumps are all known, has one more than is known."""
         size = self.game.engine.hand_size(self.game.rules)
         left, lengths = len(CARDS) - SEATS * size, {}
         density = (left + 1) / max(SLOTS - sum(self.kept) + 1, 1)
@@ -142,7 +150,7 @@ class _Draw:
                 totals = [self.kept[seat] + drawn[seat] for seat in range(SEATS)]
                 totals[self.order[2]] += rest - found if self.rule == "rest_to_partner" else 0
                 all_lengths = lengths | {self.bidder: depth}
-                if all(self._fits(s, totals[s], all_lengths[s] - drawn[s]) for s in range(SEATS)):
+                if all(self._fits(s, totals[s], all_lengths[s] - drawn[s], s == holder) for s in range(SEATS)):
                     yield self._stack(size, all_lengths, drawn, totals)
 
     def _searches(self, trumps: int, cards: int, density: float) -> list[tuple[int, int]]:
@@ -157,13 +165,13 @@ class _Draw:
         depth = min(max(round(wanted * density), wanted), deepest) if draw is None else len(draw)
         return [(wanted, depth)] if wanted <= depth <= deepest else []
 
-    def _fits(self, seat: int, trumps: int, blanks: int) -> bool:
+    def _fits(self, seat: int, trumps: int, blanks: int, one_more: bool) -> bool:
         draw, known = self.deal.draws[seat], len(self._held(seat))
         if draw is not None and (
             len(self._among(draw)) != trumps - self.kept[seat] or len(self._blanks(draw)) > blanks
         ):
             return False
-        return trumps == known if seat in self.counted else trumps >= known + (seat == self.to_play)
+        return trumps == known if seat in self.counted else trumps >= known + one_more
 
     def _blanks(self, cards: Sequence[str]) -> list[str]:
         return [card for card in cards if card not in self.trumps]
@@ -175,9 +183,10 @@ class _Draw:
         stock: list[str] = []
         for seat, length in lengths.items():
             draw, kept, known = self.deal.draws[seat] or (), self.kept[seat], self._held(seat)
-            own = [card for card in known if card not in draw]
+            dealt = self.deal.hands[seat] if seat in self.whole else ()
+            own = [*self._among(dealt), *(card for card in known if card not in (*dealt, *draw))]
             own += [*islice(trumps, totals[seat] - len(known)), *self._among(draw)]
-            hands[seat] = self.deal.hands[seat] if seat in self.whole else [*own[:kept], *islice(blanks, size - kept)]
+            hands[seat] = dealt or [*own[:kept], *islice(blanks, size - kept)]
             misses = self._blanks(draw)
             stock += [*misses, *islice(blanks, length - drawn[seat] - len(misses)), *own[kept : kept + drawn[seat]]]
         deck = [*(card for seat in range(SEATS) for card in hands[seat]), *stock]
