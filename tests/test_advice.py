@@ -75,7 +75,7 @@ def option(advice, move):
     ],
 )
 def test_the_blunders_of_other_bots_are_advised_against(game, hand, seat, rest, blunders):
-    advice = advise(game, hand, seat, **rest, samples=600)
+    advice = advise(game, hand, seat, **rest, samples=2000)
     for blunder in blunders:
         assert option(advice, blunder).loss > option(advice, blunder).loss_margin
 
