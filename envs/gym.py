@@ -28,7 +28,7 @@ PlayOthers = Callable[[Rows], None]
 Observation = dict[str, Array]
 
 
-class SeatEnv(SingleTable, gymnasium.Env[Observation, Any]):
+class SeatEnv(SingleTable, gymnasium.Env[Any, Any]):
     """An episode in which the learner would never act, as when partner goes alone at once, is passed over."""
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012

@@ -8,7 +8,7 @@ from gymnasium.wrappers import TransformObservation
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
 
-from offjack.agents import Search
+from offjack.agents import Search  # importing offjack also registers its envs
 from offjack.eval import compare
 
 

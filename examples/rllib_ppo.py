@@ -15,7 +15,7 @@ from ray.rllib.core.rl_module.torch import TorchRLModule
 from ray.rllib.env.wrappers.pettingzoo_env import PettingZooEnv
 from ray.tune.registry import register_env
 
-from offjack.agents import Search
+from offjack.agents import Search  # importing offjack also registers its envs
 from offjack.agents.network import mlp
 from offjack.eval import compare
 

@@ -11,7 +11,7 @@ from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOpe
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-from offjack.agents import Search
+from offjack.agents import Search  # importing offjack also registers its envs
 from offjack.eval import compare
 
 BATCH, MINIBATCH, EPOCHS = 1000, 256, 4
