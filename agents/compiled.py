@@ -1,5 +1,6 @@
 """Agents whose choice is a compiled function of one view."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -25,15 +26,15 @@ class CompiledAgent(Agent):
 
     settings: Array
 
+    @abstractmethod
     def kernels(self) -> tuple[Callable[..., None], Callable[..., None]]:
         """From `compile_policy`."""
-        raise NotImplementedError
 
     def act(self, views: Rows) -> Array:
-        if (self.game.check(views)["phase"] == DONE).any():
-            raise InputError("the hand is over, so there is nothing to choose")
-        actions = np.empty(len(views), np.int64)
+        actions = np.empty(len(self.game.check(views)), np.int64)
         self.kernels()[0](views, self.settings.copy(), actions)
+        if (actions < 0).any():
+            raise InputError("there is nothing to choose: pass views of the seat to act, in hands that are not over")
         return actions
 
     def play(self, rows: Rows, until: int = DONE) -> None:
@@ -48,7 +49,8 @@ def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -
 
     def act(views: Rows, settings: Array, actions: Array) -> None:
         for i, view in enumerate(views):
-            actions[i] = decide(view, legal(view), settings[0])
+            options = legal(view) if view.phase != DONE else 0
+            actions[i] = decide(view, options, settings[0]) if options else -1
 
     def play(rows: Rows, settings: Array, until: int) -> None:
         setting = settings[0]

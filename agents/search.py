@@ -70,9 +70,10 @@ class Search(Agent):
         self.seed = whole_number("seed", seed, 0, MAX_SEED)
         if not isinstance(caution, Real) or not 0 <= caution < math.inf:
             raise InputError(f"caution must be a number from 0 up, not {quote(caution)}")
-        self.caution, self.heed_score = caution, heed_score
-        self.players = [load(self.game, rollout)]
-        self.roles = np.zeros(SEATS, np.int8)  # the player in each seat, clockwise from the searcher's
+        self.caution: float = caution
+        self.heed_score: bool = heed_score
+        self.players: list[Agent] = [load(self.game, rollout)]
+        self.roles: Array = np.zeros(SEATS, np.int8)  # the player in each seat, clockwise from the searcher's
         for seats, player in (([2], partner), ([1, 3], opponents)):
             if player is not None:
                 self.roles[seats] = len(self.players)

@@ -1,11 +1,9 @@
 """Observations as sums of named parts, and the ways of filling a part."""
 
-from collections import namedtuple
 from itertools import accumulate
-from typing import Any
 
 from offjack.envs.bits import add_eight
-from offjack.envs.jit import inline
+from offjack.envs.jit import constants, inline
 from offjack.envs.rows import Array, Row, places_from, team
 
 
@@ -16,7 +14,7 @@ class Features:
         self.version = version
         self.parts = parts
         *starts, self.size = accumulate((width for width, _ in parts.values()), initial=0)
-        self.at: Any = namedtuple("Starts", parts)(*starts)  # type: ignore[misc]
+        self.at = constants(dict(zip(parts, starts, strict=True)))
 
 
 def score_part(close: tuple[int, ...]) -> tuple[int, str]:

@@ -169,7 +169,7 @@ class Game:
         return worlds
 
     def replay(self, worlds: Rows, turns: ArrayLike) -> None:
-        """Play imagined deals forward, in place, to turns no later than their views'."""
+        """Play imagined deals forward, in place, up to these turns."""
         stops = np.empty(len(self.check(worlds)), np.int64)
         stops[:] = turns
         self.kernels.replay(worlds, stops)
@@ -225,7 +225,7 @@ def _integers(name: str, values: ArrayLike) -> Array:
     array = np.arange(values.start, values.stop, values.step) if isinstance(values, range) else np.asarray(values)
     if array.ndim != 1 or (array.dtype.kind not in "iu" and array.size):
         raise InputError(f"{name} must be a list of whole numbers, not {array.dtype} of shape {array.shape}")
-    return np.require(array, np.int64, "CW")
+    return array if array.dtype == np.int64 and array.flags.carray else np.array(array, np.int64)
 
 
 def _hashes(rows: Rows) -> Array:

@@ -10,7 +10,8 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Callable
+from collections import namedtuple
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -49,6 +50,12 @@ def kernel(function: F, *parts: Callable[..., Any]) -> F:
         finally:
             numba.config.CACHE_DIR = usual
     return cast(F, compiled)
+
+
+def constants(numbers: Mapping[str, int]) -> Any:
+    """Numbers by name, in a form that kernels can read as `AT.name` at no cost."""
+    make: Any = namedtuple
+    return make("Constants", numbers)(**numbers)
 
 
 def unchecked(compiled: Any, *examples: object) -> Any:

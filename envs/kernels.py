@@ -144,8 +144,11 @@ class Kernels:
         def replay(rows: Rows, stops: Array) -> None:
             for i, row in enumerate(rows):
                 while row.turn < stops[i] and row.phase != DONE:
+                    action = int(row.history[row.turn])
+                    if action < 0 or not has(legal(row), action):
+                        break
                     row.turn += 1
-                    step(row, np.int64(row.history[row.turn - 1]))
+                    step(row, action)
 
         def view(rows: Rows, which: Array, viewer: int, views: Rows) -> None:
             for i, source in enumerate(which):
@@ -188,6 +191,8 @@ class Kernels:
             samples = worlds.shape[1]
             decks, histories = np.empty((samples, deck_size), np.int8), np.empty((samples, turns), np.int8)
             for i, seen in enumerate(views):
+                _look(seen, seen.viewer)  # in case it is a whole position
+                hide(seen)
                 for j in range(samples):
                     for turn in range(turns):
                         histories[j, turn] = seen.history[turn]

@@ -5,7 +5,7 @@ that ignores the bids that did not win, as `basic` does.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def _places(rows: Rows) -> Array:
     return (rows["maker"] - rows["dealer"]) % SEATS
 
 
-@cache
+@lru_cache(maxsize=8)
 def _routes(game: Game) -> dict[tuple[int, int], tuple[int, ...]]:
     """One auction that ends in each contract. The calls allowed must not depend on the cards."""
     routes: dict[tuple[int, int], tuple[int, ...]] = {}

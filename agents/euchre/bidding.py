@@ -1,8 +1,6 @@
 """The facts that Euchre's rule files can ask about."""
 
-from collections import namedtuple
 from collections.abc import Mapping
-from typing import Any
 
 from offjack.agents.playbook import Fact
 from offjack.envs.bits import count, has
@@ -26,7 +24,7 @@ from offjack.envs.euchre.layout import (
     slots,
 )
 from offjack.envs.euchre.rules import SUIT_SIZE, legal, turned_down, up_suit
-from offjack.envs.jit import inline
+from offjack.envs.jit import constants, inline
 from offjack.envs.rows import SEATS, Array, Row, partner, team
 
 BIDS = ("pass", "name", "alone")
@@ -55,7 +53,7 @@ FACTS = {
     "outside_kings": Fact("How many kings you hold outside trump.", 3),
     "voids": Fact("In how many of the three outside suits you hold nothing.", 3),
 }
-AT: Any = namedtuple("Places", FACTS)(*range(len(FACTS)))  # type: ignore[misc]
+AT = constants({name: place for place, name in enumerate(FACTS)})
 
 
 @inline

@@ -1,12 +1,10 @@
 """The facts that Pitch's rule files can ask about. The holding is always that of the bidder's own suit."""
 
-from collections import namedtuple
 from collections.abc import Mapping
-from typing import Any
 
 from offjack.agents.playbook import NO_ACTION, Fact
 from offjack.envs.bits import count, has, lowest
-from offjack.envs.jit import inline
+from offjack.envs.jit import constants, inline
 from offjack.envs.pitch.layout import (
     ACE,
     BID,
@@ -50,7 +48,7 @@ FACTS = {
     "three": Fact("You hold the 3."),
     "two": Fact("You hold the 2."),
 }
-AT: Any = namedtuple("Places", FACTS)(*range(len(FACTS)))  # type: ignore[misc]
+AT = constants({name: place for place, name in enumerate(FACTS)})
 
 
 @inline

@@ -68,7 +68,7 @@ def _hand_values(words: Vocabulary, offered: Offers, rows: Rows) -> list[dict[st
     opening = np.flatnonzero(free & (rows["maker"][offered.decision] == NOBODY))
     facts, over_passing = offered.facts[opening], offered.values[opening] - offered.values[opening, PASSES, None]
     firsts, groups = group(columns(words.playbook, facts, words.holding))
-    table = []
+    table: list[dict[str, Any]] = []
     for number, first in enumerate(firsts):
         members = np.ma.masked_invalid(over_passing[groups == number]).mean(axis=0).filled(np.nan)
         worth = {f"bid {bid}": rounded(members[words.playbook.bids.index(bid)]) for bid in words.bids}

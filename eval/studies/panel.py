@@ -56,6 +56,10 @@ def figures(mean: Mean, prefix: str = "") -> dict[str, float | None]:
 
 
 def _shard(match: Match, agents: dict[str, Agent], pairs: list[tuple[str, str | None]], deals: range) -> Array:
-    b, play = (a if a is None or isinstance(a, CompiledAgent) else Remembering(a) for a in (match.b, match.play))
-    values = {key: match.values(replace(match, a=a, b=b, play=play).boards(deals)) for key, a in agents.items()}  # type: ignore[arg-type]
+    match = replace(match, b=_remembering(match.b), play=match.play and _remembering(match.play))
+    values = {key: match.values(replace(match, a=a).boards(deals)) for key, a in agents.items()}
     return np.array([Mean.of(values[first] - (values[second] if second else 0)) for first, second in pairs])
+
+
+def _remembering(agent: Agent) -> Agent:
+    return agent if isinstance(agent, CompiledAgent) else Remembering(agent)

@@ -14,7 +14,6 @@ from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
 from offjack.agents.pitch import PLAYBOOK
 from offjack.agents.registry import load, load_rules
 from offjack.agents.rule_file import Rule, RuleSet
-from offjack.agents.search import Search
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Array
 from offjack.eval.duplicate import SEATINGS
@@ -129,9 +128,10 @@ def _mispricing(study: Study) -> Section:
 
 
 def _prices(study: Study, bot: str, name: str) -> list[tuple[int, float, float]]:
-    *table, every = BOTS[bot]
-    followers = [study.follower(rule_set) for rule_set in _contrast(name) if rule_set]
-    work = partial(_price, load(study.game, bot), *(load(study.game, a) for a in table), followers, every, study.seed)
+    rival, player, every = BOTS[bot]
+    game = study.game
+    followers: list[Agent] = [study.follower(rule_set) for rule_set in _contrast(name) if rule_set]
+    work = partial(_price, load(game, bot), load(game, rival), load(game, player), followers, every, study.seed)
     parts = study.over_deals(f"{bot}: {MISPRICED[name]}", work, study.size(DEALS[Stream.JUDGING]), 1024)
     return [astuple(mean) for mean in sum(parts, np.full(2, Mean()))]
 
@@ -140,7 +140,6 @@ def _price(
     bot: Any, rival: Agent, player: Agent, followers: list[Agent], every: int, seed: int, numbers: range
 ) -> Array:
     (new, old), game, thought, found = followers, rival.game, Mean(), Mean()
-    assert isinstance(bot, Search)
     for table in range(2):
         rows = auction_decisions(game.deal(numbers, seed=seed, stream=Stream.JUDGING), old, rival, table)[0]
         rows = rows[new.act(game.view(rows)) != old.act(game.view(rows))]
