@@ -24,7 +24,7 @@ lint: .venv/dev
 	mkdir -p .mypy/offjack
 	for package in $(PACKAGES); do ln -sfn ../../$$package .mypy/offjack/$$package; done
 	cd .mypy && ../$(BIN)/mypy --config-file ../pyproject.toml -p offjack
-	cd .mypy && PYTHONPATH=. ../$(BIN)/lint-imports --config ../pyproject.toml
+	cd .mypy && PYTHONPATH=. ../$(BIN)/lint-imports --no-logo ../pyproject.toml
 
 bench: .venv/dev
 	$(BIN)/python benchmarks/speed.py

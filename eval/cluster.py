@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from offjack.envs.errors import InputError, needs_extra, quote
-from offjack.eval.pool import Pool, Result, Shard, torch_threads
+from offjack.eval.pool import Pool, Result, Shard, one_torch_thread
 
 PATIENCE = 20  # seconds to wait for the head
 RETRIES = 10
@@ -86,7 +86,7 @@ def _run(job: bytes, batch: bytes) -> bytes:
     results, fault, start = [], None, time.perf_counter()
     try:
         work = _unpack(job)
-        with torch_threads(1):
+        with one_torch_thread():
             for shard in pickle.loads(batch):
                 results.append(work(shard))
     except InputError as error:

@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, TypeVar
 
 from offjack.envs.errors import whole_number
@@ -28,7 +27,7 @@ class Pool:
 
     def map(self, work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
         """Like the built-in `map`. Only a few shards are in hand at a time, however many there are."""
-        with torch_threads(1):
+        with one_torch_thread():
             if self.workers == 1:
                 yield from map(work, shards)
                 return
@@ -69,14 +68,19 @@ def cores() -> int:
 
 
 @contextmanager
-def torch_threads(threads: int) -> Iterator[None]:
-    """Hold torch, if it is loaded, to so many threads. With one, its sums come in a fixed order."""
-    torch = sys.modules.get("torch")
-    restore = partial(torch.set_num_threads, torch.get_num_threads()) if torch else None
-    if torch:
-        torch.set_num_threads(threads)
+def one_torch_thread() -> Iterator[None]:
+    """Hold torch, if it is loaded, to one thread.
+
+    Its sums then come in a fixed order. And with networks this small, its own threads gain little on an idle
+    machine, and are many times slower on a busy one.
+    """
+    torch: Any = sys.modules.get("torch")
+    if torch is None:
+        yield
+        return
+    usual = torch.get_num_threads()
+    torch.set_num_threads(1)
     try:
         yield
     finally:
-        if restore:
-            restore()
+        torch.set_num_threads(usual)

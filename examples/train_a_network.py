@@ -1,11 +1,11 @@
-"""Train a small Pitch network by self-play, and measure it. About half a minute on two cores."""
+"""Train a small Pitch network by self-play, and measure it."""
 
 import tempfile
 
 from offjack.eval import compare
 from offjack.train import PlaySettings, train
 
-settings = PlaySettings(updates=60, warm_up=10, teacher="ladder", hidden=(64, 64), minibatch=1024)
+settings = PlaySettings(updates=40, deals=1024, warm_up=10, teacher="ladder", hidden=(64, 64), minibatch=1024)
 
 with tempfile.TemporaryDirectory() as folder:  # name a real folder to keep the run and its curves
     network = train("pitch", "play", folder, settings, progress=True)

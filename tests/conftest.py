@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -6,6 +8,7 @@ from offjack.app.main import main
 from offjack.envs import GAMES, load_game
 from offjack.envs.rows import DONE
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests already run side by side
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
 

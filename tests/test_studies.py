@@ -16,7 +16,7 @@ from offjack.eval.duplicate import Match
 from offjack.eval.pool import Pool
 from offjack.eval.stats import Mean
 from offjack.eval.studies import panel
-from offjack.eval.studies.counts import CountFitter, Leaks, Line
+from offjack.eval.studies.counts import Leaks, Line, fit_count
 from offjack.eval.studies.decisions import columns
 from offjack.eval.studies.judging import is_kept
 from offjack.eval.studies.pitch import VOCABULARY, _contrast
@@ -133,7 +133,7 @@ def test_the_fitter_recovers_a_planted_count():
     count = columns(playbook, facts, ["ace", "king", "queen"]) @ [2, 1, 1]
     gains = np.full((4000, len(playbook.bids)), -1.0)
     gains[:, 0], gains[:, 1] = 0, count - 1.5
-    weights, lines = CountFitter(VOCABULARY, Leaks(facts, gains, np.ones(gains.shape, bool)), price=10).fit()
+    weights, lines = fit_count(VOCABULARY, Leaks(facts, gains, np.ones(gains.shape, bool)), price=10)
     chosen = columns(playbook, facts, VOCABULARY.countable) @ weights >= lines[0].threshold
     assert np.array_equal(chosen, count >= 2)
     assert lines == [Line(1, 0, lines[0].threshold)]

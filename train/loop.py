@@ -26,7 +26,7 @@ from offjack.envs.rows import Rows
 from offjack.eval.comparison import run_match
 from offjack.eval.duplicate import Match
 from offjack.eval.folder import job_folder, read_manifest
-from offjack.eval.pool import Pool, torch_threads
+from offjack.eval.pool import Pool, one_torch_thread
 from offjack.eval.progress import progress_bar
 from offjack.train.settings import Kind, Settings, changed_settings
 
@@ -95,7 +95,7 @@ def run(learner: Learner, out: Path, *, resume: bool, progress: bool) -> Path:
     if not resume and read_manifest(out) is not None:
         raise InputError(f"{out} already holds a run: add --resume to carry it on, or use a new folder")
     job = {"job": f"train {learner.stage}", "game": game.name, "house_rules": game.rules, "settings": asdict(settings)}
-    with job_folder(out, job), torch_threads(learner.pool.workers):
+    with job_folder(out, job), one_torch_thread():
         first = _restore(learner, out / STATE) if (out / STATE).exists() else 0
         with (
             closing(SummaryWriter(str(out / "tensorboard"), purge_step=first * settings.deals + 1)) as curves,

@@ -44,14 +44,21 @@ class Leaks:
         return cls(facts[firsts], totals(groups, gains), possible[firsts])
 
 
-class CountFitter:
+def fit_count(words: Vocabulary, leaks: Leaks, price: float, start: Array | None = None) -> tuple[Array, list[Line]]:
+    """A weight for each countable fact, and the lines. Their occasions count on into the special hands."""
+    weights = _Fitter(words, words.occasions.values(), leaks, price).weights(start)
+    occasions = [*words.occasions.values(), *words.special_hands.values()]
+    return weights, _Fitter(words, occasions, leaks, price).lines(weights)
+
+
+class _Fitter:
     """`price` is the gain, in points per hand, below which one more line is not worth remembering."""
 
-    def __init__(self, words: Vocabulary, leaks: Leaks, price: float) -> None:
+    def __init__(self, words: Vocabulary, occasions: Iterable[tuple[str, ...]], leaks: Leaks, price: float) -> None:
         playbook = words.playbook
         free = np.flatnonzero(~holds(playbook, leaks.facts, ["stuck"]))
         facts, bids = leaks.facts[free], [PASSES, *map(playbook.bids.index, words.bids)]
-        applies = np.stack([holds(playbook, facts, conditions) for conditions in words.occasions.values()], axis=1)
+        applies = np.stack([holds(playbook, facts, conditions) for conditions in occasions], axis=1)
         possible = leaks.possible[free][:, bids]
         firsts, kinds = group(np.hstack([applies, possible]))  # situations that no line can tell apart
         self.applies, self.possible = applies[firsts], possible[firsts]
@@ -60,11 +67,10 @@ class CountFitter:
         self.kinds, self.hands, self.gains = kinds[cells], hands[cells], totals(members, leaks.gains[free][:, bids])
         self.max_lines, self.price = words.max_lines, price
 
-    def fit(self, weights: Array | None = None) -> tuple[Array, list[Line]]:
+    def weights(self, start: Array | None = None) -> Array:
         """Climb from the given weights, or from a regression's at a few scales. Of equals, the smaller win."""
-        starts = [self._regression(largest) for largest in (4, 6, 8)] if weights is None else [weights]
-        best = max(map(self._climb, starts), key=self._promise)
-        return best, self._lines(best)
+        starts = [self._regression(largest) for largest in (4, 6, 8)] if start is None else [start]
+        return max(map(self._climb, starts), key=self._promise)
 
     def _regression(self, largest: int) -> Array:
         """Weights that tell the hands worth the lowest bid from the rest."""
@@ -94,9 +100,9 @@ class CountFitter:
         best = np.zeros(self.possible.shape)
         for gains in table.swapaxes(0, 1):  # as the count rises, the bid may only rise
             best = np.maximum.accumulate(best, axis=1) + gains
-        return float(best.max(axis=1).sum()) - self.price * (np.abs(weights).sum() / 8 + np.count_nonzero(weights) / 2)
+        return float(best.max(axis=1).sum()) - self.price * (np.abs(weights).sum() / 2 + np.count_nonzero(weights))
 
-    def _lines(self, weights: Array) -> list[Line]:
+    def lines(self, weights: Array) -> list[Line]:
         """Add the best line while it pays its price, each time trying to better every line already there."""
         table, lowest = self._table(weights)
         lines: list[Line] = []

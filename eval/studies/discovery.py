@@ -18,7 +18,7 @@ from offjack.envs.rng import Stream
 from offjack.envs.rows import Array
 from offjack.eval.contracts import ContractTable, contract_table
 from offjack.eval.stats import Mean
-from offjack.eval.studies.counts import CountFitter, Leaks, Line
+from offjack.eval.studies.counts import Leaks, Line, fit_count
 from offjack.eval.studies.decisions import hindsight, offers
 from offjack.eval.studies.judging import against_published, freeze, take_a_look, without
 from offjack.eval.studies.panel import Contrast, figures, gains
@@ -30,7 +30,7 @@ ROUNDS = 3
 SHARD = 4096
 PLAYERS = {"basic": (0.7, CHEAP_DEALS), "net": (0.3, CHEAP_DEALS // 6)}
 """Who plays the cards while mining, with each one's weight and deals. Two, so that no rule fits one's habits."""
-PRICE = 0.0003
+PRICE = 0.0001
 """What a line must gain to be proposed, in standard deviations of a hand's reward."""
 
 
@@ -60,7 +60,7 @@ def _propose(study: Study) -> list[dict[str, Any]]:
     for _ in range(ROUNDS):
         # Bids are valued against the published rules and against the card's own kind, so that it exploits neither.
         leaks = Leaks.merged(study.pool.map(partial(_leaks, bidder, (rival, rival, bidder), study.seed), tables))
-        weights, lines = CountFitter(words, leaks, PRICE * chances_for(game).spread).fit(weights)
+        weights, lines = fit_count(words, leaks, PRICE * chances_for(game).spread, weights)
         cards.append(_card(game.name, words, weights, lines))
         bidder = study.follower(cards[-1])
     return [card.model_dump() for card in {card.digest(): card for card in cards}.values()]
@@ -82,7 +82,7 @@ def _card(game: str, words: Vocabulary, weights: Array, lines: list[Line]) -> Ru
     rules = list(words.standing_rules)
     for number, line in enumerate(lines, 1):
         (occasion, conditions), (bid, call) = (
-            [*words.occasions.items()][line.occasion],
+            [*words.occasions.items(), *words.special_hands.items()][line.occasion],
             [*words.bids.items()][line.bid - 1],
         )
         says = f"{occasion}, {call} with a count of {line.threshold} or more."
@@ -98,7 +98,7 @@ def _judge(study: Study, cards: list[RuleSet]) -> tuple[RuleSet, list[Section]]:
 
     Every interval is widened for the number of cards and lines put to the test (Bonferroni).
     """
-    deals, rival = study.size(CHEAP_DEALS), yardstick(study.game)
+    deals, rival = study.size(2 * CHEAP_DEALS), yardstick(study.game)
     tried = len(cards) + sum(len(card.rule) for card in cards)
 
     def measure(contrasts: list[Contrast]) -> list[Mean]:

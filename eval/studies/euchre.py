@@ -215,6 +215,12 @@ VOCABULARY = Vocabulary(
             for colour, condition in (("the up-card's colour", "same_colour"), ("the other colour", "not same_colour"))
         },
     },
+    special_hands={
+        "Holding an outside ace": ("outside_aces",),
+        "Holding two outside aces": ("outside_aces >= 2",),
+        "Holding both bowers": ("right_bower", "left_bower"),
+        "Holding four trumps": ("trumps >= 4",),
+    },
     bids={"name": "name trump", "alone": "go alone"},
     standing_rules=(
         Rule(

@@ -184,6 +184,7 @@ VOCABULARY = Vocabulary(
         "Third to speak, after two passes": ("seat = 3", "standing_bid = 0"),
         "As dealer, over an opponent": ("dealer", "opponent_bid"),
     },
+    special_hands={"Holding the ace": ("ace",)},
     bids={str(bid): f"bid {bid}" for bid in range(4, 10)},
     max_lines=7,  # the count is the eighth sentence
     published=published,

@@ -24,6 +24,8 @@ class Vocabulary:
     """The words that introduce a point count."""
     occasions: Mapping[str, tuple[str, ...]]
     """When a line of a card may apply: its words, and its conditions. The simpler come first."""
+    special_hands: Mapping[str, tuple[str, ...]]
+    """More occasions, that turn on the hand. The count is fitted without them, so that it still ranks suits."""
     bids: Mapping[str, str]
     """The bids that a card may make, from the lowest, each with its words."""
     standing_rules: tuple[Rule, ...] = ()
