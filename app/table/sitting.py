@@ -10,7 +10,7 @@ from offjack.app.table.scenes import Json, scene, walk_through
 from offjack.envs.errors import InputError, quote
 from offjack.envs.rows import DONE, NOBODY, SEATS
 from offjack.envs.transcript import transcript
-from offjack.eval.pool import torch_threads
+from offjack.eval.pool import one_torch_thread
 from offjack.eval.records import Deal, Record, advice, grading, review
 from offjack.eval.records.euchre_format import MAX_DEALS
 from offjack.eval.records.judge import make_judge
@@ -118,7 +118,7 @@ class Sitting:
         return bool(self.game.winners(self.rows)[0] != NOBODY) or len(self.finished) >= MAX_DEALS
 
     def _ask(self, bot: Agent) -> int:
-        with torch_threads(1):
+        with one_torch_thread():
             return int(bot.act(seen_by(bot, self.rows, np.arange(1)))[0])
 
     def _step(self, action: int) -> None:

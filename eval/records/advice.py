@@ -12,7 +12,7 @@ from offjack.agents.shipped import rule_files
 from offjack.envs.errors import InputError, blame
 from offjack.envs.game import Game, load_game
 from offjack.envs.rows import DONE, SEATS, Rows
-from offjack.eval.pool import torch_threads
+from offjack.eval.pool import one_torch_thread
 from offjack.eval.records import typed
 from offjack.eval.records.guess import Move
 from offjack.eval.records.judge import Choice, make_judge, weigh
@@ -126,7 +126,7 @@ def advice_for(judge: Search, view: Rows, so_far: Sequence[str] = ()) -> Advice:
     game, seat = judge.game, int(view["seat"][0])
     playbook, names = playbook_of(game), game.engine.action_names(view[0])
     guides = [name for name in (playbook and playbook.published, "card") if name in rule_files(game)]
-    with torch_threads(1):
+    with one_torch_thread():
         (options,) = weigh(judge, view)
     return Advice(
         game=game.name,
