@@ -1,4 +1,4 @@
-"""Every setting of the two trainers. The defaults made the shipped networks."""
+"""Every setting of the two trainers."""
 
 import json
 from collections.abc import Mapping
