@@ -34,7 +34,7 @@ def deals_for(network: Loopback, job: str, seconds: float) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=75, help="about how long each job is to take locally")
+    parser.add_argument("--seconds", type=float, default=65, help="about how long each job is to take locally")
     seconds = parser.parse_args().seconds
     with loopback_only() as network:
         sizes = {job: deals_for(network, job, seconds) for job in JOBS}

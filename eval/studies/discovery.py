@@ -28,8 +28,6 @@ from offjack.eval.studies.vocabulary import Vocabulary, vocabulary_of
 
 ROUNDS = 3
 SHARD = 4096
-PLAYERS = {"basic": (0.7, CHEAP_DEALS), "net": (0.3, CHEAP_DEALS // 6)}
-"""Who plays the cards while mining, with each one's weight and deals. Two, so that no rule fits one's habits."""
 PRICE = 0.0001
 """What a line must gain to be proposed, in standard deviations of a hand's reward."""
 
@@ -51,7 +49,10 @@ def _propose(study: Study) -> list[dict[str, Any]]:
     """Fit a card to the leaks of the bidding network, then each next card to the leaks of the last."""
     game, words, rival = study.game, vocabulary_of(study.game), yardstick(study.game)
     tables = []
-    for name, (weight, deals) in PLAYERS.items():
+    for name, weight, deals in (
+        ("basic", 1 - words.net_weight, CHEAP_DEALS),
+        ("net", words.net_weight, words.net_deals),
+    ):
         work, deals = partial(_table, load(game, name), study.seed), study.size(deals)
         tables += [
             (*part, weight / (2 * deals)) for part in study.over_deals(f"contracts, {name} play", work, deals, SHARD)

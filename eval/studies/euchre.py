@@ -228,5 +228,7 @@ VOCABULARY = Vocabulary(
         ),
     ),
     max_lines=len(GUIDE_HANDS),
+    net_weight=0.3,
+    net_deals=CHEAP_DEALS // 6,
     published=published,
 )

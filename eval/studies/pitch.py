@@ -22,7 +22,7 @@ from offjack.eval.studies.decisions import auction_decisions
 from offjack.eval.studies.judging import against_bot, freeze, is_kept, judge, take_a_look
 from offjack.eval.studies.panel import Contrast, figures
 from offjack.eval.studies.report import Section
-from offjack.eval.studies.study import DEALS, Study
+from offjack.eval.studies.study import CHEAP_DEALS, DEALS, Study
 from offjack.eval.studies.vocabulary import Vocabulary
 
 MISPRICED = {
@@ -187,5 +187,7 @@ VOCABULARY = Vocabulary(
     special_hands={"Holding the ace": ("ace",)},
     bids={str(bid): f"bid {bid}" for bid in range(4, 10)},
     max_lines=7,  # the count is the eighth sentence
+    net_weight=0.12,  # good play changes the worth of a bid far more than in Euchre
+    net_deals=CHEAP_DEALS // 12,
     published=published,
 )

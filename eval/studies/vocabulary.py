@@ -31,6 +31,9 @@ class Vocabulary:
     standing_rules: tuple[Rule, ...] = ()
     """Rules that every card begins with."""
     max_lines: int
+    net_weight: float
+    """How much mining heeds `net`'s card play beside `basic`'s, so that no rule fits one player's habits."""
+    net_deals: int
     published: Callable[[Study, bool], list[Section]]
     """Reruns the published study, in full if asked."""
 
