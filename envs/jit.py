@@ -13,7 +13,7 @@ import threading
 from collections import namedtuple
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -47,6 +47,7 @@ def kernel(function: F, *parts: Callable[..., Any]) -> F:
         try:
             with suppress(RuntimeError):  # no folder can be written: compile afresh in each process
                 compiled.enable_caching()
+                compiled._cache._index_key = partial(_cache_key, function)
         finally:
             numba.config.CACHE_DIR = usual
     return cast(F, compiled)
@@ -78,6 +79,15 @@ def on_first_compilation(announce: Callable[[], None]) -> None:
             pass
 
     event.register("numba:compile", Listener())
+
+
+def _cache_key(function: Callable[..., Any], signature: Any, codegen: Any) -> tuple[Any, ...]:
+    """Numba's own key pickles the functions that a kernel closes over, and those bytes vary from run to run.
+
+    The folder and the kernel's name already stand for the functions, so only the numbers are kept.
+    """
+    closed_over = [cell.cell_contents for cell in function.__closure__ or ()]
+    return signature, codegen.magic_tuple(), tuple(value for value in closed_over if isinstance(value, int))
 
 
 def _label(function: Callable[..., Any]) -> str:

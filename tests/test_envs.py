@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import os
 import pickle
 import subprocess
 import sys
@@ -189,3 +190,10 @@ def test_rule_files_are_compared_without_torch():
         "import sys, offjack.eval as e; e.compare('pitch', 'ladder', 'never', deals=9); print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_a_second_run_compiles_nothing(tmp_path):
+    command = [sys.executable, "-m", "offjack.app.main", "compare", "euchre", "better", "simple", "--deals", "9"]
+    environments = (os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONHASHSEED": seed} for seed in "123")
+    runs = [subprocess.run(command, env=environment, capture_output=True, check=True) for environment in environments]
+    assert [b"Compiling" in run.stderr for run in runs] == [True, False, False]
