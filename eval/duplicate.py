@@ -10,6 +10,7 @@ from offjack.agents.base import AFTER_AUCTION, Agent, AgentError, take_turns
 from offjack.envs.game import MAX_HANDS, Game
 from offjack.envs.rng import Stream
 from offjack.envs.rows import DONE, NOBODY, Array, Rows
+from offjack.eval.stats import Mean
 
 SEATINGS = np.array([[0, 1, 0, 1], [1, 0, 1, 0]], np.int8)
 """At each table, who sits in each seat: 0 for A and 1 for B."""
@@ -42,6 +43,10 @@ class Match:
     def values(self, tables: tuple[Rows, Rows]) -> Array:
         """Each board's value: the mean of A's two rewards."""
         return (self.game.rewards(tables[0]) - self.game.rewards(tables[1])) / 2
+
+    def mean(self, deals: range) -> Mean:
+        """Play these deals, and sum up their boards' values."""
+        return Mean.of(self.values(self.boards(deals)))
 
     def games(self, numbers: range) -> Array:
         """A's share of each pair of whole games on the same run of deals. A game cut short counts half."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,7 +12,6 @@ from offjack.envs.errors import InputError, quote, whole_number
 from offjack.envs.game import Game
 from offjack.envs.rng import Stream
 from offjack.eval.comparison import MAX_DEALS, OWN, make_match
-from offjack.eval.duplicate import Match
 from offjack.eval.pool import Pool, shards
 from offjack.eval.progress import progress_bar
 from offjack.eval.stats import Mean, rounded
@@ -92,7 +90,7 @@ def gate(
     with progress_bar("gate", deals, progress) as advance:
 
         def batches() -> Iterable[Mean]:
-            for batch in (pool or Pool()).map(partial(_tally, match), shards(deals, match.shard_size)):
+            for batch in (pool or Pool()).map(match.mean, shards(deals, match.shard_size)):
                 advance(batch.count)
                 yield batch
 
@@ -118,7 +116,3 @@ def gate(
         "points_per_hand": rounded(mean.value),
         "ci95": rounded(mean.ci95),
     }
-
-
-def _tally(match: Match, deals: range) -> Mean:
-    return Mean.of(match.values(match.boards(deals)))

@@ -174,14 +174,10 @@ def _assertions(study: Study, deals: int) -> list[dict[str, Any]]:
     pairs |= {name: (better, study.follower(without(better.rule_set, name))) for name in loners}
 
     def measure(name: str) -> tuple[int, float, float]:
-        work = partial(_boards, Match(game, *pairs[name], None, study.seed, Stream.JUDGING))
+        work = Match(game, *pairs[name], None, study.seed, Stream.JUDGING).mean
         return astuple(sum(study.over_deals(name, work, deals, 4096), Mean()))
 
     return [{"name": name} | figures(Mean(*study.step(name, partial(measure, name)))) for name in pairs]
-
-
-def _boards(match: Match, numbers: range) -> Mean:
-    return Mean.of(match.values(match.boards(numbers)))
 
 
 _SEATS = {"first seat": "seat = 1", "second seat": "seat = 2", "third seat": "seat = 3", "dealer": "dealer"}
