@@ -41,9 +41,20 @@ class Agent(ABC):
         """The chance that this agent takes each action: [views, actions]."""
         return np.eye(self.game.actions, dtype=np.float32)[self.act(views)]
 
+    def act_in(self, rows: Rows, which: Array) -> Array:
+        """`act`, for the whole positions at these places. The agent is shown only their views."""
+        return self.act(seen_by(self, rows, which))
+
+    def policy_in(self, rows: Rows, which: Array) -> Array:
+        """`policy`, likewise."""
+        return self.policy(seen_by(self, rows, which))
+
     def play(self, rows: Rows, until: int = DONE) -> None:
         """Play all four seats of these positions, in place, up to the phase `until`."""
-        take_turns(rows, [self], np.zeros(SEATS, np.int8), until)
+        waiting = self.game.skip_forced(rows, until=until)
+        while len(waiting):
+            _obey(self, rows, _ask(self, rows, waiting), waiting)
+            waiting = self.game.skip_forced(rows, waiting, until=until)
 
     def choose(self, env: Any) -> int:
         """The action id for the seat to act in one of our PettingZoo or Gymnasium envs."""
@@ -144,7 +155,7 @@ def take_turns(rows: Rows, agents: Sequence[Agent], seating: Array, until: int =
 
 def _ask(agent: Agent, rows: Rows, which: Array) -> Array:
     try:
-        actions = np.asarray(agent.act(seen_by(agent, rows, which)))
+        actions = np.asarray(agent.act_in(rows, which))
     except Exception as error:
         if len(which) > 1:  # ask again by halves, to name the position that it fails in
             for half in np.array_split(which, 2):

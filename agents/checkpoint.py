@@ -11,13 +11,12 @@ import torch
 from pydantic import BaseModel, ConfigDict, Field
 from torch import nn
 
-from offjack.agents.files import check_format, read_bytes, validate, write_atomically
+from offjack.agents.files import MAX_NETWORK_BYTES, check_format, read_bytes, validate, write_atomically
 from offjack.agents.network import mlp
 from offjack.envs.errors import InputError, blame, quote
 from offjack.envs.game import Game
 
 FORMAT = 1
-MAX_BYTES = 500_000_000
 Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=8192)], ...], Field(min_length=1, max_length=16)]
 
 
@@ -88,7 +87,7 @@ def write_tensors(path: Path, tensors: dict[str, torch.Tensor], entries: dict[st
 
 
 def read_tensors(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
-    data = read_bytes(path, MAX_BYTES)
+    data = read_bytes(path, MAX_NETWORK_BYTES)
     damaged = InputError(f"{path} is damaged, or is not a safetensors file: fetch or train it again")
     try:
         tensors = safetensors.torch.load(data)

@@ -2,34 +2,57 @@
 
 import numpy as np
 
-from offjack.envs.jit import kernel
+from offjack.envs.bits import either, lowest
+from offjack.envs.jit import inline, kernel
+from offjack.envs.memory import borrowed
 from offjack.envs.rng import uniform
 from offjack.envs.rows import Array, Rows
 
 
+@inline
+def _members(mask: Array) -> int:
+    actions = 0
+    for action in range(len(mask)):
+        actions |= (mask[action] != 0) << action
+    return actions
+
+
+@inline
+def _best(scores: Array, actions: int) -> int:
+    best, others = lowest(actions), actions & (actions - 1)
+    top = scores[best]
+    while others:
+        score = scores[lowest(others)]
+        best, top = either(score > top, lowest(others), best), max(score, top)
+        others &= others - 1
+    return best
+
+
 @kernel
 def best_legal(scores: Array, masks: Array) -> Array:
-    """The legal action with the highest score, and of equals the lowest."""
-    best = np.full(len(scores), -1)
+    """The legal action with the highest score, and of equals the lowest; -1 if none is legal."""
+    best, scores, masks = np.empty(len(scores), np.int64), borrowed(scores), borrowed(masks)
     for i in range(len(scores)):
-        for action in range(scores.shape[1]):
-            if masks[i, action] and (best[i] < 0 or scores[i, action] > scores[i, best[i]]):
-                best[i] = action
+        actions = _members(masks[i])
+        best[i] = _best(scores[i], actions) if actions else -1
     return best
 
 
 @kernel
 def legal_softmax(logits: Array, masks: Array) -> Array:
-    chances = np.zeros(logits.shape, np.float32)
-    for i, best in enumerate(best_legal(logits, masks)):
-        total = 0.0
-        for action in range(logits.shape[1]):
-            if masks[i, action]:
-                same = logits[i, action] == logits[i, best]  # even if both are infinite
-                chances[i, action] = 1.0 if same else np.exp(logits[i, action] - logits[i, best])
+    chances, logits, masks = np.zeros(logits.shape, np.float32), borrowed(logits), borrowed(masks)
+    for i in range(len(logits)):
+        actions = _members(masks[i])
+        if actions:
+            top, total = logits[i, _best(logits[i], actions)], np.float32(0)
+            while actions:
+                action, actions = lowest(actions), actions & (actions - 1)
+                # The test keeps two infinite logits from giving NaN.
+                chances[i, action] = 1 if logits[i, action] == top else np.exp(logits[i, action] - top)
                 total += chances[i, action]
-        for action in range(logits.shape[1]):
-            chances[i, action] /= max(total, 1.0)
+            scale = np.float32(1) / total
+            for action in range(logits.shape[1]):
+                chances[i, action] *= scale
     return chances
 
 

@@ -16,9 +16,11 @@ from offjack.envs.jit import inline, kernel
 from offjack.envs.kernels import record
 from offjack.envs.rng import MAX_SEED, pick
 from offjack.envs.rows import DONE, Array, Row, Rows
+from offjack.envs.vetting import MOVERS_VIEW, NO_VIEW
 
 Decide = Callable[[Row, int, Any], int]
 """(view, the set of legal actions, settings) -> action"""
+PolicyKernels = tuple[Callable[..., None], Callable[..., bool]]
 
 
 class CompiledAgent(Agent):
@@ -27,11 +29,11 @@ class CompiledAgent(Agent):
     settings: Array
 
     @abstractmethod
-    def kernels(self) -> tuple[Callable[..., None], Callable[..., None]]:
+    def kernels(self) -> PolicyKernels:
         """From `compile_policy`."""
 
     def act(self, views: Rows) -> Array:
-        actions = np.empty(len(self.game.check(views)), np.int64)
+        actions = np.empty(len(self.game.check(views, MOVERS_VIEW)), np.int64)
         self.kernels()[0](views, self.settings.copy(), actions)
         if (actions < 0).any():
             raise InputError("there is nothing to choose: pass views of the seat to act, in hands that are not over")
@@ -39,11 +41,12 @@ class CompiledAgent(Agent):
 
     def play(self, rows: Rows, until: int = DONE) -> None:
         # Fused for speed: the rule is handed the position itself. A test holds this equal to play from views.
-        self.kernels()[1](self.game.check(rows), self.settings.copy(), min(until, DONE))
+        if not self.kernels()[1](self.game.check(rows, NO_VIEW), self.settings.copy(), min(until, DONE)):
+            raise InputError("a position cannot be played out: take positions from `deal` or from an env")
 
 
 @cache
-def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -> tuple[Any, Any]:
+def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -> PolicyKernels:
     """The kernels behind `act` and `play`."""
     legal, step = engine.legal, engine.step
 
@@ -52,14 +55,17 @@ def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -
             options = legal(view) if view.phase != DONE else 0
             actions[i] = decide(view, options, settings[0]) if options else -1
 
-    def play(rows: Rows, settings: Array, until: int) -> None:
+    def play(rows: Rows, settings: Array, until: int) -> bool:
         setting = settings[0]
         for row in rows:
             while row.phase < until:
                 options = legal(row)
+                if not options or row.turn == len(row.history):
+                    return False
                 action = decide(row, options, setting) if options & (options - 1) else lowest(options)
                 record(row, action)
                 step(row, action)
+        return True
 
     return kernel(act, legal, decide, *parts), kernel(play, step, decide, *parts)
 
@@ -76,7 +82,7 @@ class Random(CompiledAgent):
         super().__init__(game, "random")
         self.settings = np.array([whole_number("seed", seed, 0, MAX_SEED)])
 
-    def kernels(self) -> tuple[Callable[..., None], Callable[..., None]]:
+    def kernels(self) -> PolicyKernels:
         return compile_policy(self.game.engine, _any_legal)
 
     def policy(self, views: Rows) -> Array:

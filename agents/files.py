@@ -14,6 +14,7 @@ from offjack.envs.errors import InputError, quote, unknown
 Model = TypeVar("Model", bound=BaseModel)
 
 MAX_TOML_BYTES = 100_000
+MAX_NETWORK_BYTES = 500_000_000
 _MAX_TOML_DOTS = 100
 _TYPOGRAPHY = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None})
 

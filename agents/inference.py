@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from offjack.agents.base import Agent, seen_by
+from offjack.agents.base import Agent
 from offjack.envs.jit import kernel
 from offjack.envs.rng import uniform
 from offjack.envs.rows import SEATS, Array, Rows
@@ -46,27 +46,37 @@ def likely_worlds(
 
 def _likelihood(model: Agent, worlds: Rows, which: Array, turn: int) -> Array:
     """The chance of the action waiting at `turn`, or of one that comes to the same."""
-    equals = model.game.equals(model.game.view(worlds, which))
-    like_taken, share = _like(equals, worlds["history"][which, turn].astype(np.int64))
-    chose = np.flatnonzero(share < 1)
+    equals, taken = model.game.equals(model.game.view(worlds, which)), worlds["history"][which, turn]
+    likelihood = _blind_chances(equals, taken)
+    chose = np.flatnonzero(likelihood < 1)
     if len(chose):
-        modelled = (model.policy(seen_by(model, worlds, which[chose])) * like_taken[chose]).sum(axis=1)
-        share[chose] = (1 - DOUBT) * modelled + DOUBT * share[chose]
-    return share
+        modelled = _chances(model.policy_in(worlds, which[chose]), equals.take(chose, axis=0), taken[chose])
+        likelihood[chose] = (1 - DOUBT) * modelled + DOUBT * likelihood[chose]
+    return likelihood
 
 
 @kernel
-def _like(equals: Array, taken: Array) -> tuple[Array, Array]:
-    """Which actions equal the one taken, and their share of the legal ones."""
-    like, share = np.empty(equals.shape, np.float32), np.empty(len(taken))
+def _blind_chances(equals: Array, taken: Array) -> Array:
+    """The share of the legal actions that equal the one taken."""
+    shares = np.empty(len(taken))
     for i in range(len(taken)):
-        legal = alike = 0
+        legal, alike, kind = 0, 0, equals[i, taken[i]]
         for action in range(equals.shape[1]):
-            like[i, action] = equals[i, action] == equals[i, taken[i]]
-            alike += equals[i, action] == equals[i, taken[i]]
+            alike += equals[i, action] == kind
             legal += equals[i, action] >= 0
-        share[i] = alike / legal
-    return like, share
+        shares[i] = alike / legal
+    return shares
+
+
+@kernel
+def _chances(policy: Array, equals: Array, taken: Array) -> Array:
+    chances = np.zeros(len(taken))
+    for i in range(len(taken)):
+        kind = equals[i, taken[i]]
+        for action in range(kind, equals.shape[1]):
+            if equals[i, action] == kind:
+                chances[i] += policy[i, action]
+    return chances
 
 
 @kernel

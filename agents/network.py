@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -19,7 +19,9 @@ from offjack.envs.options import Value, spell_pairs
 from offjack.envs.rows import Array, Rows
 
 CHUNK = 1024  # rows a forward pass: enough to hide torch's overhead, few enough to stay in cache
+ROUND = 64
 
+_PLAIN = torch.empty(0, dtype=torch.float32)
 _LOCK = threading.Lock()
 _BORROWED: dict[nn.Module, list[Any]] = {}  # each part in use: how many calls use it, and the owner's mode
 
@@ -38,33 +40,43 @@ class Network(Agent):
         self._rules_checked: set[bytes] = set()
 
     def act(self, views: Rows) -> Array:
-        return best_legal(*self.logits(views))
+        return self.act_in(views, np.arange(len(views)))
 
     def policy(self, views: Rows) -> Array:
-        return legal_softmax(*self.logits(views))
+        return self.policy_in(views, np.arange(len(views)))
 
-    def logits(self, views: Rows) -> tuple[Array, Array]:
-        """The module's outputs and the action masks."""
-        self._mention_other_rules(views)
-        logits = np.empty((len(views), self.game.actions), np.float32)
-        masks = np.empty(logits.shape, np.int8)
-        like = next((t for t in chain(self.module.parameters(), self.module.buffers()) if t.is_floating_point()), None)
-        with evaluating(self.module):
-            for start in range(0, len(views), CHUNK):
-                chunk = slice(start, start + CHUNK)
-                observations, masks[chunk] = self.game.observe(views[chunk])
-                inputs = torch.from_numpy(observations)
-                logits[chunk] = self._forward(inputs if like is None else inputs.to(like))
-        if np.isnan(logits).any():
-            raise InputError(f"{self.name} returned NaN: expected a finite logit for each action")
-        return logits, masks
+    # An observation is made from the view of the seat to act, so positions need no hiding first.
+    def act_in(self, rows: Rows, which: Array) -> Array:
+        return self._read(best_legal, rows, which)
+
+    def policy_in(self, rows: Rows, which: Array) -> Array:
+        return self._read(legal_softmax, rows, which)
+
+    def logits(self, views: Rows) -> Array:
+        """The module's outputs, at illegal actions too."""
+        return self._read(lambda logits, _: logits, views, np.arange(len(views)))
+
+    def _read(self, reading: Callable[[Array, Array], Array], rows: Rows, which: Array) -> Array:
+        """Apply `reading` to the logits and action masks of these positions, a chunk at a time."""
+        if not len(which):
+            return reading(np.empty((0, self.game.actions), np.float32), np.empty((0, self.game.actions), np.int8))
+        parts = []
+        with evaluating(self.module) as like:
+            for chunk in chunks(which, padded=like.dtype == torch.bfloat16):
+                observations, masks = self.game.observe(rows, chunk)
+                logits = self._forward(torch.from_numpy(observations).to(like))
+                if np.isnan(logits).any():
+                    raise InputError(f"{self.name} returned NaN: expected a finite logit for each action")
+                parts.append(reading(logits, masks))
+        self._mention_other_rules(rows[which[0] :])
+        return np.concatenate(parts)[: len(which)]
 
     def _forward(self, observations: torch.Tensor) -> Array:
         shape = len(observations), self.game.actions
         try:
             output = self.module(observations)
             if isinstance(output, torch.Tensor) and output.shape == shape:
-                return output.float().cpu().numpy()
+                return output.float().cpu().contiguous().numpy()
             fault = f"returned {list(output.shape) if isinstance(output, torch.Tensor) else type(output).__name__}"
         except (RuntimeError, TypeError) as error:
             fault = f"raised {error!r}"
@@ -72,7 +84,7 @@ class Network(Agent):
         raise InputError(f"{self.name} {fault}: for {self.game.name}, expected a module from {wanted}")
 
     def _mention_other_rules(self, views: Rows) -> None:
-        if self.trained_under is None or not len(views) or views["rules"][0].tobytes() in self._rules_checked:
+        if self.trained_under is None or views["rules"][0].tobytes() in self._rules_checked:
             return
         self._rules_checked.add(views["rules"][0].tobytes())
         rules = self.game.rules_of(views).items()
@@ -82,23 +94,38 @@ class Network(Agent):
             warnings.warn(message, stacklevel=2)
 
 
+def chunks(places: Array, padded: bool) -> list[Array]:
+    """The places of each forward pass. `padded` repeats some at the end, to make a round number.
+
+    In bfloat16, torch compiles and keeps a kernel for every batch size that it meets.
+    """
+    if padded:
+        places = np.concatenate([places, np.full(-len(places) % ROUND, places[-1])])
+    return [places[start : start + CHUNK] for start in range(0, len(places), CHUNK)]
+
+
 @contextmanager
-def evaluating(module: nn.Module) -> Iterator[None]:
-    """Run a module in eval mode with no gradients, then put each part's mode back. Threads may overlap."""
+def evaluating(module: nn.Module) -> Iterator[torch.Tensor]:
+    """Run a module in eval mode with no gradients, then put each part's mode back. Threads may overlap.
+
+    Yields a tensor of the type, and on the device, that the module's inputs should have.
+    """
     parts = list(module.modules())
+    like = next((t for t in chain(module.parameters(), module.buffers()) if t.is_floating_point()), _PLAIN)
     with _LOCK:
         for part in parts:
             _BORROWED.setdefault(part, [0, part.training])[0] += 1
-        module.eval()
+        if any(part.training for part in parts):
+            module.eval()
     try:
         with torch.inference_mode():
-            yield
+            yield like
     finally:
         with _LOCK:
             for part in parts:
                 _BORROWED[part][0] -= 1
-                if not _BORROWED[part][0]:
-                    part.training = _BORROWED.pop(part)[1]
+                if not _BORROWED[part][0] and _BORROWED.pop(part)[1]:
+                    part.training = True
 
 
 def mlp(inputs: int, hidden: tuple[int, ...], outputs: int) -> nn.Sequential:

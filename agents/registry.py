@@ -32,7 +32,7 @@ _SEARCH_SETTINGS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("rollout", "partner", "opponents"), str),
     **dict.fromkeys(("samples", "inference", "seed"), int),
     "caution": float,
-    "heed_score": Option("heed_score", True).read,
+    **{name: Option(name, True).read for name in ("race", "heed_score")},
 }
 _ABOUT = {
     "random": "Any legal action, each as likely as the next.",

@@ -1,12 +1,11 @@
 """The agent that follows a rule set, at compiled speed."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from offjack.agents.compiled import CompiledAgent, Decide, compile_policy
+from offjack.agents.compiled import CompiledAgent, Decide, PolicyKernels, compile_policy
 from offjack.agents.playbook import NO_ACTION, PASSES, Playbook, playbook_of
 from offjack.agents.rule_file import MAX_CONDITIONS, MAX_COUNTS, MAX_RULES, RuleSet, check_rule_set, facts_of
 from offjack.envs.bits import has
@@ -44,7 +43,7 @@ class RuleAgent(CompiledAgent):
         self.rule_set = rule_set
         self.settings = _compile(rule_set, playbook)
 
-    def kernels(self) -> tuple[Callable[..., None], Callable[..., None]]:
+    def kernels(self) -> PolicyKernels:
         playbook: Any = playbook_of(self.game)
         return compile_policy(self.game.engine, _follow(playbook), playbook.read_facts, playbook.play)
 

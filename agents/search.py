@@ -1,6 +1,8 @@
 """The sampling bot: guess the hidden cards many times, play every option out, and take the best mean."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -8,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.base import Agent, AgentError, position_of, take_turns, without_score
-from offjack.agents.chances import worth
+from offjack.agents.chances import chances_for, worth
 from offjack.agents.inference import likely_worlds
+from offjack.agents.tally import Tally
 from offjack.envs.engine import Engine
 from offjack.envs.errors import InputError, quote, whole_number
 from offjack.envs.game import Game, load_game
@@ -17,7 +20,13 @@ from offjack.envs.rng import MAX_SEED
 from offjack.envs.rows import DONE, SEATS, Array, Rows
 
 MAX_SAMPLES, MAX_INFERENCE = 20_000, 32
-CHUNK = 4096  # sampled deals in one lockstep batch, before they are multiplied by the candidates
+CHUNK = 16_384  # sampled deals in one lockstep batch, before they are multiplied by the candidates
+
+# A race: see `Search._thin_the_field`.
+FIRST_HEAT = 16  # samples; each later heat doubles the total
+LONG_SHOT = 1e-3  # an action to which the rollout player gives less chance than this does not start
+HOPE = 1.5  # standard errors
+TRIFLE = 0.02  # standard deviations of a hand's reward
 
 
 @dataclass(frozen=True)
@@ -43,10 +52,11 @@ class Search(Agent):
 
     `inference=n` draws n times as many deals, and keeps those that best explain what the other seats did.
     `caution=z` leaves the rollout player's own choice only for a gain of more than z standard errors.
+    `race` takes the samples in heats, and spends no more on a candidate once it is hopeless.
     In a whole game, results are valued by the chance of winning it, unless `heed_score` is off.
     """
 
-    shard_size = 32
+    shard_size = 128
 
     def __init__(
         self,
@@ -58,6 +68,7 @@ class Search(Agent):
         samples: int = 64,
         inference: int = 0,
         caution: float = 0.0,
+        race: bool = False,
         heed_score: bool = True,
         seed: int = 0,
         name: str = "search",
@@ -71,6 +82,7 @@ class Search(Agent):
         if not isinstance(caution, Real) or not 0 <= caution < math.inf:
             raise InputError(f"caution must be a number from 0 up, not {quote(caution)}")
         self.caution: float = caution
+        self.race: bool = race
         self.heed_score: bool = heed_score
         self.players: list[Agent] = [load(self.game, rollout)]
         self.roles: Array = np.zeros(SEATS, np.int8)  # the player in each seat, clockwise from the searcher's
@@ -85,7 +97,10 @@ class Search(Agent):
         equals = self.game.equals(views)
         actions = (equals >= 0).argmax(axis=1)
         torn = np.flatnonzero(equals.max(axis=1) > actions)
-        actions[torn] = self.evaluate(views.take(torn)).choices
+        views = self._known(views)
+        with self._naming_rollouts():
+            for part in self._parts(torn):
+                actions[part] = self._decide(views.take(part), equals[part])
         return actions
 
     def values(self, env: Any) -> dict[int, tuple[float, float]]:
@@ -95,74 +110,105 @@ class Search(Agent):
         return {int(a): (float(found.values[0, a]), float(found.errors[0, a])) for a in legal}
 
     def evaluate(self, views: Rows) -> Valuation:
-        """Value every legal action of the seat to act, from its view alone."""
+        """Value every legal action of the seat to act, from its view alone. There is no race: each gets all samples."""
+        views = self._known(views)
+        equals = self.game.equals(views)
+        figures, choices = np.empty((3, *equals.shape)), np.empty(len(views), np.int64)
+        with self._naming_rollouts():
+            for part in self._parts(np.arange(len(views))):
+                seen, tally = views.take(part), Tally(_distinct(equals[part]))
+                self._sample(tally, seen, np.arange(len(part)), self.samples, self.seed)
+                choices[part] = self._choice(tally, self._instinct(seen, equals[part]) if self.caution else None)
+                figures[:, part] = *tally.values(), tally.gaps(choices[part])[1]
+        values, errors, gap_errors = np.where(equals >= 0, np.take_along_axis(figures, equals[None], axis=2), np.nan)
+        return Valuation(values, errors, gap_errors, equals, choices)
+
+    def _known(self, views: Rows) -> Rows:
         views = self.game.view(views)
         if (views["phase"] == DONE).any():
             raise InputError("the hand is over, so there is nothing to choose")
-        if not self.heed_score:
-            views = without_score(views)
-        equals = self.game.equals(views)
-        values, errors, gap_errors = np.full((3, *equals.shape), np.nan)
-        choices = np.empty(len(views), np.int64)
+        return views if self.heed_score else without_score(views)
+
+    def _parts(self, places: Array) -> list[Array]:
         step = max(CHUNK // self.samples, 1)
-        for start in range(0, len(views), step):
-            part = slice(start, start + step)
-            try:
-                values[part], errors[part], gap_errors[part], choices[part] = self._value(views[part], equals[part])
-            except AgentError as error:
-                raise InputError(f"in a rollout of {self.name}: {error}") from error.__cause__
-        return Valuation(values, errors, gap_errors, equals, choices)
+        return [places[start : start + step] for start in range(0, len(places), step)]
 
-    def _value(self, views: Rows, equals: Array) -> tuple[Array, Array, Array, Array]:
-        worlds, weights = self._worlds(views)
-        decisions, actions = np.nonzero(equals == np.arange(self.game.actions))
-        results, weights = self._roll_out(worlds, weights, decisions, actions)
-        candidate = np.full(equals.shape, -1)
-        candidate[decisions, actions] = np.arange(len(actions))
-        candidate = np.take_along_axis(candidate, equals, axis=1)  # equal actions share a candidate
+    @contextmanager
+    def _naming_rollouts(self) -> Iterator[None]:
+        try:
+            yield
+        except AgentError as error:
+            raise InputError(f"in a rollout of {self.name}: {error}") from error.__cause__
 
-        def spread(figures: Array) -> Array:
-            return np.where(equals >= 0, figures[candidate], np.nan)
+    def _decide(self, views: Rows, equals: Array) -> Array:
+        own = self._instinct(views, equals) if self.caution else None
+        tally = Tally(self._starters(views, equals, own) if self.race else _distinct(equals))
+        drawn, choices = 0, tally.running.argmax(axis=1)
+        while drawn < self.samples and len(torn := np.flatnonzero(tally.running.sum(axis=1) > 1)):
+            heat = min(max(drawn, FIRST_HEAT), self.samples - drawn) if self.race else self.samples
+            self._sample(tally, views, torn, heat, self.seed ^ drawn << 32)
+            drawn += heat
+            choices[torn] = self._choice(tally, own)[torn]
+            self._thin_the_field(tally, choices, own)
+        return choices
 
-        def gap_errors(base: Array) -> Array:
-            return spread(_standard_errors(results - results[candidate[everyone, base]][decisions], weights))
+    def _instinct(self, views: Rows, equals: Array) -> Array:
+        """The rollout player's own choice."""
+        return equals[np.arange(len(views)), self.players[0].act(views)]
 
-        everyone = np.arange(len(views))
-        values = spread((results * weights).sum(axis=1))
-        choices = np.nanargmax(values, axis=1)
-        if self.caution:
-            own = self.players[0].act(views)
-            gains = values - values[everyone, own, None] - self.caution * gap_errors(own)
-            choices = np.where(np.nanmax(gains, axis=1) > 0, np.nanargmax(gains, axis=1), own)
-        return values, spread(_standard_errors(results, weights)), gap_errors(choices), choices
+    def _starters(self, views: Rows, equals: Array, own: Array | None) -> Array:
+        chances = self.players[0].policy(views)
+        likely = np.zeros(equals.shape, np.bool_)
+        decisions, actions = np.nonzero(chances >= LONG_SHOT)
+        likely[decisions, equals[decisions, actions]] = True
+        return likely
 
-    def _worlds(self, views: Rows) -> tuple[Rows, Array]:
-        if not self.inference:
-            return self.game.sample(views, self.samples, self.seed), np.ones((len(views), self.samples))
-        pool = self.samples * self.inference
-        worlds, weights = likely_worlds(views, self.players, self.roles, pool, self.samples, self.seed)
-        kept = np.argsort(weights == 0, axis=1, kind="stable")[:, : (weights > 0).sum(axis=1).max()]
-        kept += np.arange(len(views))[:, None] * pool
-        return worlds.take(kept), weights.take(kept)
+    def _choice(self, tally: Tally, own: Array | None) -> Array:
+        if own is None:
+            return np.nanargmax(tally.values()[0], axis=1)
+        gains, errors = tally.gaps(own)
+        sure_gains = gains - self.caution * errors
+        return np.where(np.nanmax(sure_gains, axis=1) > 0, np.nanargmax(sure_gains, axis=1), own)
 
-    def _roll_out(self, worlds: Rows, weights: Array, decisions: Array, actions: Array) -> tuple[Array, Array]:
-        """Each candidate's worth to the mover in each of its decision's worlds, and weights that sum to 1."""
-        weights = (weights / weights.sum(axis=1, keepdims=True))[decisions]
-        candidates, samples = np.nonzero(weights)
-        rows = worlds.take(decisions[candidates] * worlds.shape[1] + samples)
+    def _thin_the_field(self, tally: Tally, choices: Array, own: Array | None) -> None:
+        """Drop the candidates that would gain a trifle at most over the choice so far, even with luck.
+
+        One sample is imagined that differs by a usual amount, so that a run of ties does not look like certainty.
+        """
+        spread, (gains, errors) = chances_for(self.game).spread, tally.gaps(choices)
+        hopes = gains + HOPE * np.hypot(errors, spread * tally.one_samples_share())
+        tally.running &= hopes > TRIFLE * spread
+        everyone = np.arange(len(choices))
+        tally.running[everyone, choices] = True
+        if own is not None:
+            tally.running[everyone, own] = True
+
+    def _sample(self, tally: Tally, views: Rows, decisions: Array, samples: int, seed: int) -> None:
+        """Draw deals for these decisions, and play each of their candidates out in each."""
+        worlds, weights = self._worlds(views.take(decisions), samples, seed)
+        whose, actions = np.nonzero(tally.running[decisions])
+        candidates, drawn = np.nonzero(weights[whose])
+        rows = worlds.take(whose[candidates] * worlds.shape[1] + drawn)
         movers = rows["seat"].copy()
         self.game.step(rows, actions[candidates])
         if len(self.players) == 1:
             self.players[0].play(rows)
         else:
             take_turns(rows, self.players, self.roles[(np.arange(SEATS) - movers[:, None]) % SEATS])
-        results = np.zeros(weights.shape)
-        results[candidates, samples] = worth(self.game, rows) * (1 - 2 * (movers & 1))
-        return results, weights
+        results = np.zeros((len(whose), worlds.shape[1]))
+        results[candidates, drawn] = worth(self.game, rows) * (1 - 2 * (movers & 1))
+        tally.add(decisions, weights, results)
+
+    def _worlds(self, views: Rows, samples: int, seed: int) -> tuple[Rows, Array]:
+        if not self.inference:
+            return self.game.sample(views, samples, seed), np.ones((len(views), samples))
+        pool = samples * self.inference
+        worlds, weights = likely_worlds(views, self.players, self.roles, pool, samples, seed)
+        kept = np.argsort(weights == 0, axis=1, kind="stable")[:, : (weights > 0).sum(axis=1).max()]
+        kept += np.arange(len(views))[:, None] * pool
+        return worlds.take(kept), weights.take(kept)
 
 
-def _standard_errors(results: Array, weights: Array) -> Array:
-    """Of weighted means, row by row. A single sample tells nothing of its error, which is then taken as huge."""
-    deviations = results - (results * weights).sum(axis=1, keepdims=True)
-    freedom = 1 - np.square(weights).sum(axis=1)
-    return np.where(freedom > 0, np.sqrt(np.square(weights * deviations).sum(axis=1) / np.maximum(freedom, 1e-12)), 1e9)
+def _distinct(equals: Array) -> Array:
+    """One legal action from each set of equals."""
+    return equals == np.arange(equals.shape[1])

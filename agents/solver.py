@@ -15,6 +15,7 @@ from offjack.envs.game import Game
 from offjack.envs.jit import inline, kernel
 from offjack.envs.rng import roll
 from offjack.envs.rows import AUCTION, PLAY, Array, Rows, team
+from offjack.envs.vetting import NO_VIEW
 
 TABLE_SIZE = 4096
 _ENTRY = np.dtype([("key", "i8"), ("low", "i4"), ("high", "i4")], align=True)
@@ -33,7 +34,7 @@ def solve(env: Any) -> dict[int, int]:
 
 def exact_rewards(game: Game, rows: Rows) -> Array:
     """The reward to seats 0 and 2 of each position after its auction, under perfect play."""
-    if (game.check(rows)["phase"] == AUCTION).any():
+    if (game.check(rows, NO_VIEW)["phase"] == AUCTION).any():
         raise InputError("the solver starts after the auction: finish that first")
     rewards = np.empty(len(rows), np.int64)
     _compile(game.engine, _playbook(game))(rows, rewards)

@@ -9,9 +9,8 @@ from offjack.envs.engine import Engine
 from offjack.envs.episodes import Episodes
 from offjack.envs.errors import InputError
 from offjack.envs.game import Game, load_game
-from offjack.envs.rows import SEATS, Array
-
-_SIGNS = np.array([1, -1, 1, -1], np.float32)
+from offjack.envs.jit import kernel
+from offjack.envs.rows import SEATS, Array, Rows, team
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class BatchEnv:
             self._episodes.reseed(seed)
         self._episodes.begin(np.arange(self.size))
         self._dealt = True
-        return self._report()
+        return self._report(*self._episodes.settle())
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Take one action at each table. If any is illegal, raise `ValueError` and take none."""
@@ -58,14 +57,23 @@ class BatchEnv:
         self.game.step(self._episodes.rows, actions)
         over, rewards, cut_short = self._episodes.settle()
         self._episodes.begin(over)
-        report = self._report()
-        report.rewards[over] = rewards[:, None] * _SIGNS
-        report.done[over], report.truncated[over] = True, cut_short
-        return report
+        return self._report(over, rewards, cut_short)
 
-    def _report(self) -> BatchStep:
+    def _report(self, over: Array, rewards: Array, cut_short: Array) -> BatchStep:
         rows = self._episodes.rows
-        observation, mask = self.game.observe(rows)
-        done, truncated = np.zeros((2, self.size), np.bool_)
-        rewards = np.zeros((self.size, SEATS), np.float32)
-        return BatchStep(observation, mask, rows["seat"].astype(np.int64), rewards, done, truncated)
+        others = _by_table(rows, over, rewards, cut_short)  # first, while the rows are still in the cache
+        return BatchStep(*self.game.observe(rows), *others)
+
+
+@kernel
+def _by_table(rows: Rows, over: Array, rewards: Array, cut_short: Array) -> tuple[Array, Array, Array, Array]:
+    """A step's `seat`, `rewards`, `done` and `truncated`, from the episodes that are `over`."""
+    seats, by_seat = np.empty(len(rows), np.int64), np.zeros((len(rows), SEATS), np.float32)
+    done, truncated = np.zeros(len(rows), np.bool_), np.zeros(len(rows), np.bool_)
+    for table, row in enumerate(rows):
+        seats[table] = row.seat
+    for i, table in enumerate(over):
+        done[table], truncated[table] = True, cut_short[i]
+        for seat in range(SEATS):
+            by_seat[table, seat] = rewards[i] * (1.0 - 2 * team(seat))
+    return seats, by_seat, done, truncated

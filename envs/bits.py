@@ -32,27 +32,15 @@ def highest(context: Any, cards: Any) -> Any:
 
 
 @intrinsic
-def add_eight(context: Any, out: Any, at: Any, cards: Any, value: Any) -> Any:
-    """Add `value` to `out[at + i]` for each of the low eight bits `i` that is set, in one vector step."""
+def either(context: Any, condition: Any, this: Any, that: Any) -> Any:
+    """`this if condition else that`, with no branch for the processor to guess wrong."""
 
-    def build(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        ints, floats = ir.VectorType(ir.IntType(32), 8), ir.VectorType(ir.FloatType(), 8)
+    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        choice = builder.select(*args)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
 
-        def repeated(scalar: Any, vector: Any) -> Any:
-            first = builder.insert_element(vector(None), scalar, ir.IntType(32)(0))
-            return builder.shuffle_vector(first, first, ints(None))
-
-        data = target.make_array(signature.args[0])(target, builder, args[0]).data
-        place = builder.bitcast(builder.gep(data, [args[1]]), floats.as_pointer())
-        picked = builder.and_(repeated(args[2], ints), ints([1 << i for i in range(8)]))
-        is_set = builder.icmp_unsigned("!=", picked, ints(None))
-        added = builder.select(is_set, repeated(args[3], floats), floats(None))
-        builder.store(builder.fadd(builder.load(place, align=4), added), place, align=4)
-        return target.get_dummy_value()
-
-    if out.dtype != types.float32 or out.layout != "C":
-        return None
-    return types.void(out, types.int64, types.int32, types.float32), build
+    return types.int64(types.boolean, types.int64, types.int64), build
 
 
 @inline

@@ -1,7 +1,7 @@
 """What a game supplies. Everything else, from the envs to training, is built on this alone."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,6 +17,8 @@ class Engine:
     name: str
     row: np.dtype[np.void]
     """From `row_type`."""
+    ranges: Mapping[str, range] = field(default_factory=dict)
+    """What the game's own fields may hold. A field of several bytes runs from 0 to a power of two."""
     cards: tuple[str, ...]
     """The deck's names. A deck is an order of their places: each seat's hand in turn, then the stock."""
     hand_size: Callable[[dict[str, Value]], int]

@@ -26,6 +26,8 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     """Return `value` as an int, if it is a whole number from `low` to `high`."""
+    if type(value) is int and low <= value <= high:  # the usual case, and ten times quicker to tell
+        return value
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {quote(value)}")
     return int(value)

@@ -2,9 +2,9 @@
 
 from itertools import accumulate
 
-from offjack.envs.bits import add_eight
 from offjack.envs.jit import constants, inline
-from offjack.envs.rows import Array, Row, places_from, team
+from offjack.envs.memory import mark_set
+from offjack.envs.rows import SEATS, Array, Row, places_from, team
 
 
 class Features:
@@ -26,23 +26,15 @@ def score_part(close: tuple[int, ...]) -> tuple[int, str]:
 
 
 @inline
-def mark_cards(out: Array, at: int, cards: int, width: int, value: float = 1.0) -> None:
-    """Add `value` at the place of each card of a set. `width` is a multiple of eight."""
-    for start in range(0, width, 8):
-        add_eight(out, at + start, cards >> start, value)
-
-
-@inline
 def mark_seat(out: Array, at: int, viewer: int, seat: int) -> None:
     """Mark a seat, counted clockwise from the viewer. NOBODY marks nothing."""
-    out[at + places_from(viewer, seat)] = seat >= 0
+    mark_set(out, at, (seat >= 0) << places_from(viewer, seat), SEATS)
 
 
 @inline
-def mark_count(out: Array, at: int, number: int, width: int) -> None:
-    """Mark the first `number` places, so that near numbers look alike."""
-    for place in range(width):
-        out[at + place] = number > place
+def mark_seats(out: Array, at: int, viewer: int, seats: int) -> None:
+    """Mark a set of seats, clockwise from the viewer."""
+    mark_set(out, at, seats * 0b10001 >> viewer, SEATS)  # the seats twice over, so that a shift goes round the table
 
 
 @inline

@@ -13,13 +13,14 @@ from offjack.envs.errors import InputError, quote, unknown, whole_number
 from offjack.envs.kernels import find_winners, hash_words, kernels_of
 from offjack.envs.options import Option, Value, codes, settle
 from offjack.envs.rng import MAX_SEED, Stream
-from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Rows
+from offjack.envs.rows import DONE, MAX_TARGET, NOBODY, SEATS, Array, Rows, put
+from offjack.envs.vetting import ANY_VIEW, MOVERS_VIEW, NO_VIEW, survey, vet
 
 GAMES = ("euchre", "pitch")
-MAX_TARGET = 200
 MAX_HANDS = 200
 """A game that nobody has won after this many hands is cut short."""
 DRAWN_DEALERS = np.empty(0, np.int64)
+_FIRST_PLACES = np.arange(8192)
 
 
 class IllegalActionError(InputError):
@@ -111,7 +112,7 @@ class Game:
 
     def legal(self, rows: Rows) -> Array:
         """For each position or view, which actions the seat to act may take: bool[rows, actions]."""
-        masks = np.empty((len(self.check(rows)), self.actions), np.int8)
+        masks = np.empty((len(self.check(rows, MOVERS_VIEW)), self.actions), np.int8)
         self.kernels.legal_masks(rows, masks)
         return masks.view(np.bool_)
 
@@ -120,7 +121,7 @@ class Game:
 
         If any action is illegal, none is taken.
         """
-        which, actions = self._places(rows, which), _integers("actions", actions)
+        which, actions = self._places(rows, which, NO_VIEW), _integers("actions", actions)
         if len(actions) != len(which):
             raise InputError(f"{len(which)} positions need {len(which)} actions, not {len(actions)}")
         bad = self.kernels.take(rows, which, actions)
@@ -138,22 +139,25 @@ class Game:
 
     def skip_forced(self, rows: Rows, which: Array | None = None, *, until: int = DONE) -> Array:
         """Take forced moves in place; return where a real choice waits in a phase before `until`."""
-        which = self._places(rows, which)
+        which = self._places(rows, which, NO_VIEW)
         waiting = np.empty_like(which)
         return waiting[: self.kernels.take_forced(rows, which, min(until, DONE), waiting)]
 
     def view(self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY) -> Rows:
         """What `seat` may know of each position; by default, the seat to act."""
-        which = self._places(rows, which, distinct=False)
+        seat = whole_number("seat", seat, NOBODY, SEATS - 1)
+        which = self._places(rows, which, seat)
         views = np.empty(len(which), self.engine.row)
-        self.kernels.view(rows, which, whole_number("seat", seat, NOBODY, SEATS - 1), views)
+        self.kernels.view(rows, which, seat, views)
         return views
 
-    def observe(self, rows: Rows, *, seat: int = NOBODY) -> tuple[Array, Array]:
+    def observe(self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY) -> tuple[Array, Array]:
         """The observations (float32) and action masks (int8) of `seat`; by default, of the seat to act."""
-        observations = np.empty((len(self.check(rows)), self.observation_size), np.float32)
-        masks = np.empty((len(rows), self.actions), np.int8)
-        self.kernels.observe(rows, whole_number("seat", seat, NOBODY, SEATS - 1), observations, masks)
+        seat = whole_number("seat", seat, NOBODY, SEATS - 1)
+        which = self._places(rows, which, seat)
+        observations = np.empty((len(which), self.observation_size), np.float32)
+        masks = np.empty((len(which), self.actions), np.int8)
+        self.kernels.observe(rows, which, seat, observations, masks)
         return observations, masks
 
     def imagine(self, views: Rows, samples: int, seed: int = 0) -> Rows:
@@ -163,6 +167,8 @@ class Game:
         `replay`. They depend on nothing but the seed and what the viewer knows.
         """
         known = self.check(views).copy()
+        whole = np.flatnonzero(known["viewer"] == NOBODY)
+        put(known, whole, self.view(known, whole))
         known["luck"] = whole_number("seed", seed, 0, MAX_SEED)
         worlds = np.zeros((len(views), whole_number("samples", samples, 1, 2**20)), self.engine.row)
         self.kernels.imagine(known, _hashes(known), worlds)
@@ -170,7 +176,7 @@ class Game:
 
     def replay(self, worlds: Rows, turns: ArrayLike) -> None:
         """Play imagined deals forward, in place, up to these turns."""
-        stops = np.empty(len(self.check(worlds)), np.int64)
+        stops = np.empty(len(self.check(worlds, NO_VIEW)), np.int64)
         stops[:] = turns
         self.kernels.replay(worlds, stops)
 
@@ -182,7 +188,7 @@ class Game:
 
     def equals(self, views: Rows) -> Array:
         """For each legal action, the lowest one that comes to the same; -1 for the rest: [views, actions]."""
-        table = np.empty((len(self.check(views)), self.actions), np.int64)
+        table = np.full((len(self.check(views, MOVERS_VIEW)), self.actions), -1, np.int8)
         self.kernels.equals(views, table)
         return table
 
@@ -197,24 +203,35 @@ class Game:
         find_winners(rows, winners)
         return winners
 
-    def check(self, rows: Rows) -> Rows:
-        """Return `rows` if a kernel may be handed it."""
-        if not (isinstance(rows, np.ndarray) and rows.dtype == self.engine.row and rows.ndim == 1):
-            raise InputError(f"expected a one-dimensional array of {self.name} positions")
-        if not (rows.flags.c_contiguous and rows.flags.writeable):
-            raise InputError("positions must be a contiguous, writable array: pass a copy")
+    def check(self, rows: Rows, views: int = ANY_VIEW) -> Rows:
+        """Return `rows` if a kernel may be handed it. `views` says which may stand in for whole positions."""
+        vet(self.engine, rows, _all_places(self._size(rows)), views)
         return rows
 
-    def _places(self, rows: Rows, which: Array | None, distinct: bool = True) -> Array:
-        size = len(self.check(rows))
+    def _size(self, rows: Rows) -> int:
+        if not (isinstance(rows, np.ndarray) and rows.dtype == self.engine.row and rows.ndim == 1):
+            raise InputError(f"expected a one-dimensional array of {self.name} positions")
+        if not rows.flags.carray:
+            raise InputError("positions must be a contiguous, writable array: pass a copy")
+        return len(rows)
+
+    def _places(self, rows: Rows, which: Array | None, views: int) -> Array:
+        size = self._size(rows)
         if which is None:
-            return np.arange(size)
-        which = _integers("places", which)
-        if len(which) and not 0 <= which.min() <= which.max() < size:
-            raise InputError(f"places must be from 0 to {size - 1}")
-        if distinct and (which[1:] <= which[:-1]).any():
-            raise InputError("places must be in rising order, with none twice")
+            which = _all_places(size)
+        else:
+            which = _integers("places", which)
+            inside, rising = survey(which, size)
+            if not inside:
+                raise InputError(f"places must be from 0 to {size - 1}")
+            if views == NO_VIEW and not rising:  # these rows will be written to
+                raise InputError("places must be in rising order, with none twice")
+        vet(self.engine, rows, which, views)
         return which
+
+
+def _all_places(size: int) -> Array:
+    return _FIRST_PLACES[:size] if size <= len(_FIRST_PLACES) else np.arange(size)
 
 
 def _restore(game: str | Engine, rules: dict[str, Value]) -> Game:

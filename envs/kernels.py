@@ -11,6 +11,7 @@ import numpy as np
 from offjack.envs.bits import count, has, lowest
 from offjack.envs.engine import Engine
 from offjack.envs.jit import inline, kernel, unchecked
+from offjack.envs.memory import borrowed, copy_of, index, mark_set
 from offjack.envs.rng import deal_key, fork, roll, shuffle
 from offjack.envs.rows import (
     AUCTION,
@@ -38,7 +39,7 @@ def _set_table(row: Row, like: Row, dealer: int, luck: int) -> None:
         row.rules[rule] = like.rules[rule]
     row.score[0], row.score[1], row.target = like.score[0], like.score[1], like.target
     row.dealer, row.seat, row.phase, row.luck = dealer, left_of(dealer), AUCTION, luck
-    row.maker, row.leader, row.trump = NOBODY, NOBODY, NO_SUIT
+    row.viewer, row.maker, row.leader, row.trump = NOBODY, NOBODY, NOBODY, NO_SUIT
     clear_table(row)
 
 
@@ -57,7 +58,7 @@ def _shuffled(key: int, deck: Array) -> None:
 
 @inline
 def record(row: Row, action: int) -> None:
-    row.history[row.turn] = action
+    row.history[index(row.turn)] = action
     row.turn += 1
 
 
@@ -109,10 +110,9 @@ class Kernels:
                 start(row, decks[i])
 
         def legal_masks(rows: Rows, masks: Array) -> None:
+            masks = borrowed(masks)
             for i, row in enumerate(rows):
-                actions = legal(row) if row.phase != DONE else 0
-                for action in range(action_count):
-                    masks[i, action] = has(actions, action)
+                mark_set(masks[i], 0, legal(row) if row.phase != DONE else 0, action_count)
 
         def take(rows: Rows, which: Array, actions: Array) -> int:
             """Take every action and return -1; or take none, and return the place of an illegal one."""
@@ -133,7 +133,7 @@ class Kernels:
                 row = rows[i]
                 while row.phase < until:
                     actions = legal(row)
-                    if count(actions) > 1:
+                    if count(actions) != 1 or row.turn == turns:
                         waiting[found] = i
                         found += 1
                         break
@@ -143,7 +143,7 @@ class Kernels:
 
         def replay(rows: Rows, stops: Array) -> None:
             for i, row in enumerate(rows):
-                while row.turn < stops[i] and row.phase != DONE:
+                while row.turn < min(stops[i], turns) and row.phase != DONE:
                     action = int(row.history[row.turn])
                     if action < 0 or not has(legal(row), action):
                         break
@@ -157,26 +157,22 @@ class Kernels:
                 hide(views[i])
 
         @inline
-        def observe_copy(seen: Row, viewer: int, observation: Array, mask: Array) -> None:
+        def show(row: Row, viewer: int, observation: Array, mask: Array) -> None:
+            seen = copy_of(row)
             _look(seen, seen.seat if viewer == NOBODY else viewer)
             hide(seen)
             for feature in range(observation_size):
                 observation[feature] = 0
             encode(seen, observation)
-            actions = legal(seen) if seen.phase != DONE and seen.viewer == seen.seat else 0
-            for action in range(action_count):
-                mask[action] = has(actions, action)
+            mark_set(mask, 0, legal(seen) if seen.phase != DONE and seen.viewer == seen.seat else 0, action_count)
 
-        def observe(rows: Rows, viewer: int, observations: Array, masks: Array) -> None:
-            copies = np.empty(1, rows.dtype)
-            for i in range(len(rows)):
-                copies[0] = rows[i]
-                observe_copy(copies[0], viewer, observations[i], masks[i])
+        def observe(rows: Rows, which: Array, viewer: int, observations: Array, masks: Array) -> None:
+            observations, masks = borrowed(observations), borrowed(masks)
+            for i, place in enumerate(which):
+                show(rows[place], viewer, observations[i], masks[i])
 
         def observe_one(rows: Rows, viewer: int, observation: Array, mask: Array) -> None:
-            copies = np.empty(1, rows.dtype)
-            copies[0] = rows[0]
-            observe_copy(copies[0], viewer, observation, mask)
+            show(rows[0], viewer, borrowed(observation), borrowed(mask))
 
         def take_one(rows: Rows, action: int) -> int:
             """Take an action in the first row. Returns the next seat, HAND_OVER or ILLEGAL."""
@@ -191,8 +187,6 @@ class Kernels:
             samples = worlds.shape[1]
             decks, histories = np.empty((samples, deck_size), np.int8), np.empty((samples, turns), np.int8)
             for i, seen in enumerate(views):
-                _look(seen, seen.viewer)  # in case it is a whole position
-                hide(seen)
                 for j in range(samples):
                     for turn in range(turns):
                         histories[j, turn] = seen.history[turn]
@@ -207,8 +201,9 @@ class Kernels:
         def equals(views: Rows, table: Array) -> None:
             for i, seen in enumerate(views):
                 actions = legal(seen) if seen.phase != DONE else 0
-                for action in range(table.shape[1]):
-                    table[i, action] = lowest_equal(seen, action) if has(actions, action) else -1
+                while actions:
+                    table[i, lowest(actions)] = lowest_equal(seen, lowest(actions))
+                    actions &= actions - 1
 
         self.deal = kernel(deal, start)
         self.deal_decks = kernel(deal_decks, start)

@@ -4,6 +4,7 @@ A position is one row of a structured NumPy array. A view is a row of the same t
 viewer may not know wiped out. Seats are 0 to 3, clockwise, and `seat & 1` is a seat's team.
 """
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +19,7 @@ Array: TypeAlias = NDArray[Any]
 SEATS = 4
 NOBODY = NO_CARD = NO_SUIT = HIDDEN = -1
 MAX_HOUSE_RULES = 6
+MAX_TARGET = 200
 
 # Phases. The numbers between AUCTION and PLAY are each game's own, for discarding and the like.
 AUCTION, PLAY, DONE = 0, 3, 4
@@ -39,7 +41,7 @@ _SHARED: dict[str, Field] = {
     "phase": ("i1", 0),
     "turn": ("i1", 0),  # how many actions have been taken; `history` lists them
     "seat": ("i1", 0),  # who acts next
-    "viewer": ("i1", 0),  # whose view this is
+    "viewer": ("i1", 0),  # whose view this is, or NOBODY in a whole position
     "dealer": ("i1", 0),
     "maker": ("i1", 0),  # who holds the contract, or NOBODY
     "bid": ("i1", 0),  # the action by which the maker won it
@@ -65,6 +67,13 @@ def row_type(turns: int, **own: Field) -> np.dtype[np.void]:
 def put(rows: Rows, places: Array, new: Rows) -> None:
     """`rows[places] = new`, many times faster: as whole rows of bytes, not field by field."""
     rows.view(f"V{rows.itemsize}")[places] = new.view(f"V{rows.itemsize}")
+
+
+def join(batches: Sequence[Array]) -> Array:
+    """`np.concatenate`, as fast for positions as for numbers."""
+    if batches[0].dtype.names is None:
+        return np.concatenate(batches)
+    return np.concatenate([rows.view(np.int8) for rows in batches]).view(batches[0].dtype)
 
 
 @inline

@@ -18,8 +18,8 @@ from offjack.envs.rows import NOBODY
 from offjack.eval.duplicate import Match
 from offjack.eval.pool import Pool, open_pool, shards
 from offjack.eval.progress import progress_bar
-from offjack.eval.records.swings import Swing, biggest, prepare_folder, save_swings, swings_of
 from offjack.eval.stats import Mean, rounded
+from offjack.eval.swings import Swing, biggest, swings_of
 
 FORMAT = 1
 OWN = "own"
@@ -103,7 +103,11 @@ def run_match(
     swings: str | os.PathLike[str] | None = None,
     progress: bool = False,
 ) -> Comparison:
-    paths = [] if swings is None else prepare_folder(swings, match.game.name)
+    paths = []
+    if swings is not None:
+        from offjack.eval.records.swings import prepare_folder, save_swings  # slow to import
+
+        paths = prepare_folder(swings, match.game.name)
     mean, counts, top = Mean(), Counter[str](), list[Swing]()
     work = partial(_tally_games, match) if whole_games else partial(_tally_deals, match, bool(paths))
     shard_size = max(match.shard_size // 4, 1) if whole_games else match.shard_size
@@ -113,7 +117,8 @@ def run_match(
             counts.update(shard_counts)
             top = biggest(top + shard_swings)
             advance(shard_mean.count)
-    save_swings(match, top, paths)
+    if paths:
+        save_swings(match, top, paths)
     if whole_games:
         figures: dict[str, Any] = {"games": size, "win_rate": mean.value}
     else:

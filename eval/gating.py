@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from offjack.agents.chances import chances_for
-from offjack.agents.files import read_bytes, write_atomically
+from offjack.agents.files import MAX_NETWORK_BYTES, read_bytes, write_atomically
 from offjack.envs.errors import InputError, quote, whole_number
 from offjack.envs.game import Game
 from offjack.envs.rng import Stream
@@ -19,7 +19,6 @@ from offjack.eval.stats import Mean, rounded
 FORMAT = 1
 ERROR_RATE = 0.05
 FIXED_DEALS = 1000
-MAX_PROMOTED_BYTES = 500_000_000
 DEFAULT_MARGIN = 0.01
 """In standard deviations of a hand's reward: about 0.015 points in Euchre, and 0.07 in Pitch."""
 Verdict = Literal["pass", "fail", "undecided"]
@@ -84,7 +83,7 @@ def gate(
     if not 0 < margin < math.inf:
         raise InputError(f"the margin must be above 0 points a hand, not {quote(margin)}")
     deals = FIXED_DEALS if fixed else whole_number("max deals", max_deals, 1, MAX_DEALS)
-    content = read_bytes(Path(str(candidate)), MAX_PROMOTED_BYTES) if promote else b""
+    content = read_bytes(Path(str(candidate)), MAX_NETWORK_BYTES) if promote else b""
     match = make_match(game, candidate, incumbent, play, seed, Stream.GATE)
     test = SequentialTest(-margin, 0.0, spread) if no_worse else SequentialTest(0.0, margin, spread)
     with progress_bar("gate", deals, progress) as advance:

@@ -12,8 +12,9 @@ from offjack.agents import Search
 from offjack.envs.aec import wrapped_env
 from offjack.envs.bits import above, count, has, lowest
 from offjack.envs.engine import Engine
-from offjack.envs.features import Features, mark_cards, mark_seat
+from offjack.envs.features import Features, mark_seat
 from offjack.envs.jit import inline
+from offjack.envs.memory import mark_set
 from offjack.envs.rng import fork, pick_several
 from offjack.envs.rows import AUCTION, DONE, PLAY, SEATS, Array, Row, clear_table, left_of, row_type, team
 from offjack.eval import compare
@@ -23,16 +24,15 @@ CARDS = tuple(rank + suit for suit in "CSD" for rank in "JQKA")
 SUITS = ("clubs", "spades", "diamonds")
 DECK, HAND, SUIT_SIZE = len(CARDS), 3, 4
 NAME = DECK  # the first action that names a suit
-WIDTH = 16  # sets of cards are written eight at a time
 
 ROW = row_type(
     turns=1 + DECK, played=("i4", SEATS), lacks=("i4", SEATS), trick=("i4", 0), winner=("i1", 0), taken=("i1", 2)
 )
 FEATURES = Features(
     version=1,
-    hand=(WIDTH, "My cards."),
-    trick=(WIDTH, "The cards in this trick."),
-    played=(SEATS * WIDTH, "The cards that each seat has played, clockwise from me."),
+    hand=(DECK, "My cards."),
+    trick=(DECK, "The cards in this trick."),
+    played=(SEATS * DECK, "The cards that each seat has played, clockwise from me."),
     trump=(len(SUITS), "The trump suit."),
     winning=(SEATS, "Whose card is winning."),
 )
@@ -93,10 +93,10 @@ def hide(view: Row) -> None:
 
 @inline
 def encode(view: Row, out: Array) -> None:
-    mark_cards(out, AT.hand, view.hands[view.viewer], WIDTH)
-    mark_cards(out, AT.trick, view.trick, WIDTH)
+    mark_set(out, AT.hand, view.hands[view.viewer], DECK)
+    mark_set(out, AT.trick, view.trick, DECK)
     for places in range(SEATS):
-        mark_cards(out, AT.played + places * WIDTH, view.played[left_of(view.viewer, places)], WIDTH)
+        mark_set(out, AT.played + places * DECK, view.played[left_of(view.viewer, places)], DECK)
     if view.phase != AUCTION:
         out[AT.trump + view.trump] = 1
         mark_seat(out, AT.winning, view.viewer, view.winner)

@@ -55,7 +55,9 @@ def test_moving_hidden_cards_changes_no_observation_and_no_sample(table, positio
 @pytest.mark.parametrize("name", ["random", "basic", "learned", "net", "expert:samples=4", "best:samples=4"])
 def test_moving_hidden_cards_changes_no_choice(game, name, positions):
     rows, agent = positions(game, 8), load(game, name)
-    assert np.array_equal(agent.act(game.view(rows)), agent.act(game.view(twins(game, rows))))
+    from_views = agent.act(game.view(rows))
+    for whole in (rows, twins(game, rows)):
+        assert np.array_equal(agent.act_in(whole, np.arange(len(rows))), from_views)
 
 
 def shuffled_around(game, row, deck, tries, random):

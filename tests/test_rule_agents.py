@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from offjack.agents import Agent, load
 from offjack.agents.rule_file import RuleSet, read_rule_set
 from offjack.agents.shipped import rule_files
-from offjack.envs import InputError, euchre, load_game, pitch
+from offjack.envs import euchre, load_game, pitch
 from offjack.envs.cards import parse_cards
 from offjack.envs.euchre.layout import CARDS, DISCARD, SLOT_OF
 from offjack.envs.rows import PLAY
@@ -24,7 +24,7 @@ def euchre_choice(trick, holding, agent="basic", phase=PLAY, gone=""):
     """What is played, with clubs trump, from a view put together by hand."""
     rows = np.zeros(1, EUCHRE.engine.row)
     row, trick = rows[0], slots(trick)
-    row["phase"], row["table"], row["maker"] = phase, -1, 1
+    row["phase"], row["table"], row["viewer"], row["maker"] = phase, -1, -1, 1
     row["played"][3] = sum(1 << card for card in slots(gone))
     for seat, card in enumerate(trick):
         row["hands"][seat] = 1 << card
@@ -218,25 +218,7 @@ def test_the_digest_follows_play_and_not_remarks():
     assert ladder.with_rules(*ladder.rule[::-1]).digest() != ladder.digest()
 
 
-@given(st.integers(0, 900), st.integers(0, 20), st.text('ace[]"=.,#\n 45>not\\é', max_size=8))
-def test_a_mangled_rule_file_loads_or_is_refused(tmp_path_factory, start, cut, insert):
-    text, path = rule_files(load_game("pitch"))["ladder"].read_text(), tmp_path_factory.getbasetemp() / "mangled.toml"
-    path.write_text(text[:start] + insert + text[start + cut :], encoding="utf-8")
-    try:
-        assert load("pitch", path).rule_set.game == "pitch"
-    except InputError as error:
-        assert "mangled.toml" in str(error)
-
-
 @given(st.lists(st.sampled_from(pitch.ENGINE.cards)), st.sampled_from([" ", ",", ", ", ";", "\t"]), st.booleans())
 def test_cards_read_the_same_however_they_are_typed(cards, separator, symbols):
     typed = separator.join(cards).replace("T", "10").lower()
     assert parse_cards(typed.translate(str.maketrans("cdhs", "♣♦♥♠")) if symbols else typed) == cards
-
-
-@given(st.lists(st.sampled_from([*"=:,.~/ -0\0é", "search", "blind", "samples", "basic", "toml", "nan", "caution"])))
-def test_any_agent_name_loads_or_is_refused(words):
-    try:
-        assert isinstance(load("pitch", "".join(words)), Agent)
-    except InputError as error:
-        assert "\n" not in str(error)

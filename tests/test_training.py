@@ -10,17 +10,20 @@ import time
 
 import numpy as np
 import pytest
+import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from offjack.agents.checkpoint import load_network
 from offjack.envs import load_game
 from offjack.eval import compare
 from offjack.train import DivergedError, train
+from offjack.train.muon import orthogonalise
 from offjack.train.ppo import PlayLearner
 from offjack.train.selfplay import advantages
 
 TINY = {"updates": 6, "deals": 128, "hidden": [16], "save_every": 2, "monitor_deals": 50}
-STAGES = {"bidding": TINY, "play": TINY | {"warm_up": 3, "teacher": "basic"}}
+STAGES = {"bidding": TINY, "play": TINY | {"warm_up": 3, "look_ahead": 0.3, "teacher": "basic"}}
+SHORT = {"updates": 40, "minibatch": 512, "warm_up": 0, "learning_rate": 0.005}
 
 
 def flags(settings):
@@ -31,7 +34,8 @@ def flags(settings):
     ("stage", "settings", "tags"),
     [
         ("bidding", {"updates": 40, "minibatch": 256}, {"loss/values"}),
-        ("play", {"updates": 40, "minibatch": 512, "warm_up": 0}, {"loss/policy", "loss/critic"}),
+        ("play", SHORT | {"look_ahead": 0, "precision": "float32"}, {"loss/policy", "loss/critic"}),
+        ("play", SHORT | {"look_ahead": 1, "precision": "bfloat16"}, {"loss/policy"}),
     ],
 )
 def test_a_short_run_learns_and_draws_curves(game, stage, settings, tags, tmp_path):
@@ -41,6 +45,14 @@ def test_a_short_run_learns_and_draws_curves(game, stage, settings, tags, tmp_pa
     logged = set(EventAccumulator(str(tmp_path / "tensorboard")).Reload().Tags()["scalars"])
     assert tags < logged
     assert any(tag.startswith("points_per_hand") for tag in logged)
+
+
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+def test_muon_keeps_a_gradients_directions_and_evens_out_their_lengths(shape):
+    left, _, right = torch.linalg.svd(torch.randn(shape, generator=torch.Generator().manual_seed(0)), False)
+    evened = left.T @ orthogonalise(left * torch.logspace(0, -2, 8) @ right, torch.float32) @ right.T
+    assert torch.allclose(evened, evened.diag().diag(), atol=1e-3)
+    assert 0.6 < evened.diag().min() <= evened.diag().max() < 1.3
 
 
 def test_advantages_change_sign_with_the_team():
@@ -96,7 +108,7 @@ def test_a_diverging_run_keeps_its_last_good_network(tmp_path, monkeypatch):
 
     def exploding(learner, number):
         if number == 3:
-            learner.optimizer.param_groups[0]["lr"] = 1e30
+            learner.optimizers["adam"].param_groups[0]["lr"] = 1e30
         return update(learner, number)
 
     monkeypatch.setattr(PlayLearner, "update", exploding)

@@ -61,9 +61,7 @@ class BiddingLearner(Learner[BiddingSettings]):
         for observations, targets, weights in self.minibatches(number, *map(np.concatenate, parts)):
             errors = self.modules["network"](observations) / SHARPNESS - targets
             loss = (weights * errors.square()).sum() / len(errors)
-            self.optimizer.zero_grad()
-            loss.backward()
-            self.optimizer.step()
+            self.descend(loss)
             losses.append(loss.detach())
         return {"loss/values": torch.stack(losses).mean().item(), "schedule/temperature": temperature}
 
@@ -91,8 +89,7 @@ class _Tree:
 
     def grow(self, rows: Rows, deals: Array, reach: Array) -> Array:
         """Try every bid in these open auctions, add them to the lesson, and return their values to seats 0 and 2."""
-        logits, legal = self.network.logits(rows)
-        estimates = logits / SHARPNESS
+        estimates, legal = self.network.logits(rows) / SHARPNESS, self.game.legal(rows)
         policy = legal_softmax(estimates / self.temperature, legal)
         uniform = legal / legal.sum(axis=1, keepdims=True)
         attention = reach[:, None] * ((1 - self.exploration) * policy + self.exploration * uniform)

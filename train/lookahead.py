@@ -8,9 +8,9 @@ import numpy as np
 
 from offjack.agents.base import Agent, take_turns
 from offjack.agents.chances import chances_for, worth
-from offjack.agents.choices import draw_actions, legal_softmax
+from offjack.agents.choices import draw_actions
 from offjack.agents.network import Network
-from offjack.envs.rows import Array, Rows
+from offjack.envs.rows import Array, Rows, join
 from offjack.eval.contracts import branch
 from offjack.eval.duplicate import SEATINGS
 from offjack.train.selfplay import learners_turns
@@ -19,21 +19,20 @@ SURE = 0.05  # an action with this chance is always tried; a rarer one now and t
 WANDERING, MAX_WANDER = 0.25, 12  # this share of hands begins with up to so many sampled moves, for variety
 
 
-def look_ahead(network: Network, opponent: Agent | None, rows: Rows, luck: np.random.Generator) -> tuple[Array, Array]:
+def look_ahead(network: Network, opponent: Agent | None, rows: Rows, luck: np.random.Generator) -> tuple[Rows, Array]:
     """Play fresh deals with the network's favourite actions.
 
-    Returns its decisions, as the bytes of their positions, and each action's gain there over the favourite.
+    Returns the positions in which it chose, and each action's gain there over the favourite.
     """
     game, log = network.game, []
     settles_at = luck.integers(1, MAX_WANDER, len(rows)) * (luck.random(len(rows)) < WANDERING)
     for waiting in learners_turns(game, opponent, rows):
         before = rows.take(waiting)
-        policy = legal_softmax(*network.logits(before))
+        policy = network.policy(before)
         settled = before["turn"] >= settles_at[waiting]
         game.step(rows, np.where(settled, policy.argmax(axis=1), draw_actions(policy, before)), waiting)
-        log.append((waiting[settled], before.take(np.flatnonzero(settled)).view(np.int8), policy[settled]))
-    hands, raw, policy = map(np.concatenate, zip(*log, strict=True))
-    positions = raw.view(rows.dtype)
+        log.append((waiting[settled], before.take(np.flatnonzero(settled)), policy[settled]))
+    hands, positions, policy = map(join, zip(*log, strict=True))
 
     equals, odds = game.equals(game.view(positions)), np.minimum(policy / SURE, 1)
     differs = equals != np.take_along_axis(equals, policy.argmax(axis=1, keepdims=True), axis=1)
@@ -42,4 +41,4 @@ def look_ahead(network: Network, opponent: Agent | None, rows: Rows, luck: np.ra
 
     gains, sign = np.zeros_like(policy), 1 - 2 * (positions["seat"][parents] & 1)
     gains[parents, actions] = sign * (worth(game, others) - worth(game, rows)[hands[parents]]) / odds[parents, actions]
-    return raw, gains / np.float32(chances_for(game).spread)
+    return positions, gains / np.float32(chances_for(game).spread)

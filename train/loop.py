@@ -1,6 +1,7 @@
 """The loop around both trainers: the run's folder, saving and resuming, curves and the progress bar."""
 
 import math
+import re
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -32,6 +33,7 @@ from offjack.train.settings import Kind, Settings, changed_settings
 
 STATE_FORMAT = 1
 NETWORK, STATE = "network.safetensors", "state.safetensors"
+_MOMENT = re.compile(r"(?P<kind>\w+)\.(?P<place>[0-9]{1,4})\.(?P<moment>\w+)")
 
 
 class DivergedError(RuntimeError):
@@ -39,7 +41,7 @@ class DivergedError(RuntimeError):
 
 
 class Learner(ABC, Generic[Kind]):
-    """A way of training. An update must depend on nothing but its number, `modules` and the optimizer."""
+    """A way of training. An update must depend on nothing but its number, `modules` and `optimizers`."""
 
     stage: str
     decides: Literal["bidding", "everything"]
@@ -51,10 +53,13 @@ class Learner(ABC, Generic[Kind]):
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(settings.seed)
             self.modules = nn.ModuleDict(self.build()).to(self.device)
-        self.optimizer = torch.optim.Adam(self.modules.parameters(), settings.learning_rate, fused=True)
+        self.optimizers = self.build_optimizers()
 
     @abstractmethod
     def build(self) -> dict[str, nn.Module]: ...
+
+    def build_optimizers(self) -> dict[str, torch.optim.Optimizer]:
+        return {"adam": torch.optim.Adam(self.modules.parameters(), self.settings.learning_rate, fused=True)}
 
     @abstractmethod
     def update(self, number: int) -> dict[str, float]:
@@ -67,13 +72,22 @@ class Learner(ABC, Generic[Kind]):
     def rival(self) -> Agent:
         return yardstick(self.game)
 
+    def descend(self, loss: torch.Tensor, max_gradient: float | None = None) -> None:
+        self.modules.zero_grad()
+        loss.backward()
+        if max_gradient:
+            nn.utils.clip_grad_norm_(self.modules.parameters(), max_gradient, foreach=True)
+        for optimizer in self.optimizers.values():
+            optimizer.step()
+
     def anneal(self, number: int, first: float, last: float) -> float:
         return first + (last - first) * number / self.settings.updates
 
-    def minibatches(self, number: int, *arrays: np.ndarray) -> Iterator[list[torch.Tensor]]:
-        """One pass over the arrays' rows, in a random order."""
+    def minibatches(self, number: int, *arrays: np.ndarray, multiple: int = 1) -> Iterator[list[torch.Tensor]]:
+        """One pass over the arrays' rows, in a random order. A few are left out if sizes must be a `multiple`."""
         order = np.random.default_rng([self.settings.seed, number]).permutation(len(arrays[0]))
-        for part in np.array_split(order, math.ceil(len(order) / self.settings.minibatch) or 1):
+        for whole in np.array_split(order, math.ceil(len(order) / self.settings.minibatch) or 1):
+            part = whole[: len(whole) // multiple * multiple or None]
             if len(part):
                 yield [torch.from_numpy(array.take(part, axis=0)).to(self.device) for array in arrays]
 
@@ -115,8 +129,8 @@ def run(learner: Learner, out: Path, *, resume: bool, progress: bool) -> Path:
 
 
 def _update(learner: Learner, number: int, out: Path) -> dict[str, float]:
-    for group in learner.optimizer.param_groups:
-        group["lr"] = learner.anneal(number, learner.settings.learning_rate, 0.0)
+    for optimizer in learner.optimizers.values():
+        optimizer.param_groups[0]["lr"] = learner.anneal(number, learner.settings.learning_rate, 0.0)
     figures = learner.update(number)
     finite = all(map(math.isfinite, figures.values()))
     if not (finite and all(weights.abs().max() < 1e6 for weights in learner.modules.parameters())):
@@ -137,18 +151,19 @@ def _save(learner: Learner, out: Path, done: int) -> None:
     hidden = tuple(layer.out_features for layer in network.children() if isinstance(layer, nn.Linear))[:-1]
     save_network(out / NETWORK, network, label_for(learner.game, hidden, learner.decides, _command(learner)))
     tensors = dict(learner.modules.state_dict())
-    for place, moments in learner.optimizer.state_dict()["state"].items():
-        tensors |= {f"adam.{place}.{name}": tensor for name, tensor in moments.items()}
+    for kind, optimizer in learner.optimizers.items():
+        for place, moments in optimizer.state_dict()["state"].items():
+            tensors |= {f"{kind}.{place}.{name}": tensor for name, tensor in moments.items()}
     entries = {"state_format": str(STATE_FORMAT), "updates": str(done)}
     write_tensors(out / STATE, {name: tensor.cpu() for name, tensor in tensors.items()}, entries)
 
 
 def _restore(learner: Learner, path: Path) -> int:
     tensors, entries = read_tensors(path)
-    state = learner.optimizer.state_dict()
-    for name in [name for name in tensors if name.startswith("adam.")]:
-        _, place, moment = name.split(".")
-        state["state"].setdefault(int(place), {})[moment] = tensors.pop(name)
+    states = {kind: optimizer.state_dict() for kind, optimizer in learner.optimizers.items()}
+    for name in list(tensors):
+        if (found := _MOMENT.fullmatch(name)) and found["kind"] in states:
+            states[found["kind"]]["state"].setdefault(int(found["place"]), {})[found["moment"]] = tensors.pop(name)
     with blame(str(path)):
         if not (entries.get("state_format", "").isdigit() and entries.get("updates", "").isdigit()):
             raise InputError("it is not the state of a run: restore it, or use a new folder")
@@ -157,7 +172,8 @@ def _restore(learner: Learner, path: Path) -> int:
             learner.modules.load_state_dict(tensors)
         except RuntimeError:
             raise InputError("its weights do not fit this run's settings: restore it, or use a new folder") from None
-    learner.optimizer.load_state_dict(state)
+    for kind, optimizer in learner.optimizers.items():
+        optimizer.load_state_dict(states[kind])
     return int(entries["updates"])
 
 

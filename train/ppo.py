@@ -6,23 +6,26 @@ A run has up to three parts: a warm-up that copies a teacher, PPO, and a finish 
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from offjack.agents.base import Agent
-from offjack.agents.network import CHUNK, Network, evaluating, mlp
+from offjack.agents.network import ROUND, Network, chunks, evaluating, mlp
 from offjack.agents.registry import load
 from offjack.envs.errors import InputError, quote
-from offjack.envs.rows import SEATS, Array
+from offjack.envs.rows import SEATS, Array, Rows, join
 from offjack.eval.pool import shards
 from offjack.train.lookahead import look_ahead
 from offjack.train.loop import Learner, training_deals
+from offjack.train.muon import Muon
+from offjack.train.precision import choose_precision, copy_in
 from offjack.train.selfplay import Decisions, advantages, hidden_hands, play_hands
 from offjack.train.settings import PlaySettings
 
-SHARD = 1024
+SHARD = 2048
 ILLEGAL = -1e4  # finite, so that an illegal action's share of the entropy is 0 and not NaN
 SMOOTHING = 0.1  # of a teacher's advice, so that PPO begins with every action still in reach
 
@@ -51,6 +54,7 @@ class PlayLearner(Learner[PlaySettings]):
 
     def build(self) -> dict[str, nn.Module]:
         game, settings = self.game, self.settings
+        self.precision = choose_precision(settings.precision, self.device)
         self.teacher = load(game, settings.teacher) if settings.teacher and settings.warm_up else None
         self.opponent = load(game, settings.opponent) if settings.opponent else None
         network: nn.Module = mlp(game.observation_size, settings.hidden, game.actions)
@@ -64,6 +68,17 @@ class PlayLearner(Learner[PlaySettings]):
             "critic": Critic(game.observation_size, game.engine.card_actions, settings.critic_hidden),
         }
 
+    def build_optimizers(self) -> dict[str, torch.optim.Optimizer]:
+        """Muon for the matrices that feed a hidden layer, and Adam for the rest."""
+        outputs = [[*body.children()][-1] for body in self.modules.modules() if isinstance(body, nn.Sequential)]
+        matrices = [part.weight for part in self.modules.modules() if type(part) is nn.Linear and part not in outputs]
+        others = [w for w in self.modules.parameters() if not any(w is matrix for matrix in matrices)]
+        rate, decay = self.settings.learning_rate, self.settings.weight_decay
+        return {
+            "adam": torch.optim.AdamW(others, rate, weight_decay=decay, fused=True),
+            "muon": Muon(matrices, rate, decay, self.precision),
+        }
+
     def agent(self) -> Network:
         return Network(self.game, self.modules["network"])
 
@@ -72,15 +87,12 @@ class PlayLearner(Learner[PlaySettings]):
 
     def update(self, number: int) -> dict[str, float]:
         settings, figures = self.settings, defaultdict(list)
-        if number == settings.warm_up:  # imitation's gradients were far larger, and would hold Adam back
-            for weights in self.modules["network"].parameters():
-                self.optimizer.state.pop(weights, None)
+        if number == settings.warm_up:  # imitation's gradients were far larger, and would drown the next ones
+            for optimizer, weights in product(self.optimizers.values(), self.modules["network"].parameters()):
+                optimizer.state.pop(weights, None)
         looks_ahead = number >= max(round(settings.updates * (1 - settings.look_ahead)), settings.warm_up)
         for loss, notes in self._look_ahead(number) if looks_ahead else self._ppo(number):
-            self.optimizer.zero_grad()
-            loss.backward()
-            nn.utils.clip_grad_norm_(self.modules.parameters(), settings.max_gradient, foreach=True)
-            self.optimizer.step()
+            self.descend(loss, settings.max_gradient)
             for name, value in notes.items():
                 figures[name].append(float(value.detach()))
         return {name: float(np.mean(values)) for name, values in figures.items()}
@@ -88,17 +100,15 @@ class PlayLearner(Learner[PlaySettings]):
     def _ppo(self, number: int) -> Iterator[Step]:
         """One pass over a batch of hands. During the warm-up, the network copies the teacher or stands still."""
         settings, warming_up = self.settings, number < self.settings.warm_up
-        work = partial(_play_shard, self.agent(), self.teacher if warming_up else None, self.opponent, settings)
-        played = list(self.pool.map(work, self._shards(number)))
-        rows = np.concatenate([part.rows.view(np.int8) for part in played]).view(self.game.engine.row)
-        actions, chances, last, rewards = (np.concatenate(part) for part in list(zip(*played, strict=True))[1:])
+        work = partial(_play_shard, *self._players(), self.teacher if warming_up else None, settings)
+        rows, actions, chances, last, rewards = map(join, zip(*self.pool.map(work, self._shards(number)), strict=True))
         values = self._values(rows)
         advantage = advantages(values, rows["seat"] & 1, last, rewards, settings.gae_lambda)
 
-        batches = self.minibatches(number, np.arange(len(rows)), actions, chances, advantage, values + advantage)
-        for places, action, old_chance, gain, target in batches:
-            observations, masks, other_hands = self._inputs(rows.take(places.cpu().numpy()))
-            error = (self.modules["critic"](observations, other_hands) - target).square().mean()
+        columns = np.arange(len(rows)), actions, chances, advantage, values + advantage
+        for places, action, old_chance, gain, target in self.minibatches(number, *columns, multiple=ROUND):
+            observations, masks = self._observe(rows, places.cpu().numpy())
+            error = (self._criticise(rows, places.cpu().numpy(), observations) - target).square().mean()
             notes = {"loss/critic": error, "batch/decisions": torch.tensor(len(rows))}
             if warming_up and not self.teacher:
                 yield error, notes
@@ -116,46 +126,62 @@ class PlayLearner(Learner[PlaySettings]):
 
     def _look_ahead(self, number: int) -> Iterator[Step]:
         """The policy gradient over all actions at once."""
-        work = partial(_look_ahead_shard, self.agent(), self.opponent, self.settings)
-        raw, gains = map(np.concatenate, zip(*self.pool.map(work, self._shards(number)), strict=True))
-        rows = raw.view(self.game.engine.row)
-        for places, gain in self.minibatches(number, np.arange(len(rows)), gains):
-            log_chances = self._log_chances(*self._inputs(rows.take(places.cpu().numpy()))[:2])
-            yield self._with_entropy(number, (log_chances.exp() * gain).sum(1).mean(), log_chances)
+        work = partial(_look_ahead_shard, *self._players(), self.settings)
+        rows, gains = map(join, zip(*self.pool.map(work, self._shards(number)), strict=True))
+        for places, gain in self.minibatches(number, np.arange(len(rows)), gains, multiple=ROUND):
+            log_chances = self._log_chances(*self._observe(rows, places.cpu().numpy()))
+            yield self._with_entropy(number, _expected(log_chances, gain), log_chances)
 
     def _with_entropy(self, number: int, gain: Tensor, log_chances: Tensor) -> Step:
-        entropy = -(log_chances.exp() * log_chances).sum(1).mean()
+        entropy = -_expected(log_chances, log_chances)
         loss = -gain - self.anneal(number, self.settings.entropy, self.settings.last_entropy) * entropy
         return loss, {"loss/policy": loss, "policy/entropy": entropy}
 
     def _log_chances(self, observations: Tensor, masks: Tensor) -> Tensor:
-        return self.modules["network"](observations).masked_fill(~masks, ILLEGAL).log_softmax(1)
+        return self._run("network", observations).masked_fill(~masks, ILLEGAL).log_softmax(1)
 
     def _shards(self, number: int) -> Iterator[range]:
         return shards(self.settings.deals, SHARD, number * self.settings.deals)
 
-    def _inputs(self, rows: Array) -> tuple[Tensor, ...]:
-        observations, masks = self.game.observe(rows)
-        arrays = observations, masks.view(np.bool_), hidden_hands(self.game, rows)
-        return tuple(torch.from_numpy(array).to(self.device) for array in arrays)
+    def _players(self) -> tuple[Network, Agent | None]:
+        """The learner and its opponent, with their networks in the run's precision."""
+        opponent = self.opponent
+        if isinstance(opponent, Network) and opponent.trained_under:  # a checkpoint, and so of our own shape
+            opponent = copy_in(self.precision, opponent)
+        return copy_in(self.precision, self.agent()), opponent
 
-    def _values(self, rows: Array) -> Array:
-        critic, values = self.modules["critic"], []
-        with evaluating(critic):
-            for start in range(0, len(rows), CHUNK):
-                observations, _, other_hands = self._inputs(rows[start : start + CHUNK])
-                values.append(critic(observations, other_hands).cpu().numpy())
-        return np.concatenate(values)
+    def _observe(self, rows: Rows, places: Array) -> tuple[Tensor, Tensor]:
+        observations, masks = (torch.from_numpy(part).to(self.device) for part in self.game.observe(rows, places))
+        return observations.to(self.precision), masks.view(torch.bool)
+
+    def _run(self, module: str, *inputs: Tensor) -> Tensor:
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
+            return self.modules[module](*inputs).float()
+
+    def _criticise(self, rows: Rows, places: Array, observations: Tensor) -> Tensor:
+        other_hands = torch.from_numpy(hidden_hands(self.game, rows.take(places))).to(self.device)
+        return self._run("critic", observations, other_hands)
+
+    def _values(self, rows: Rows) -> Array:
+        with evaluating(self.modules["critic"]):
+            parts = chunks(np.arange(len(rows)), padded=True)
+            values = [self._criticise(rows, places, self._observe(rows, places)[0]) for places in parts]
+        return torch.cat(values).cpu().numpy()[: len(rows)]
+
+
+def _expected(log_chances: Tensor, values: Tensor) -> Tensor:
+    """The mean over decisions of a value under the policy. `exp` would be slow at the illegal actions."""
+    return (log_chances.softmax(1) * values).sum(1).mean()
 
 
 def _play_shard(
-    network: Network, teacher: Agent | None, opponent: Agent | None, settings: PlaySettings, numbers: range
+    network: Network, opponent: Agent | None, teacher: Agent | None, settings: PlaySettings, numbers: range
 ) -> Decisions:
     return play_hands(network, teacher, opponent, training_deals(network.game, settings, numbers))
 
 
 def _look_ahead_shard(
     network: Network, opponent: Agent | None, settings: PlaySettings, numbers: range
-) -> tuple[Array, Array]:
+) -> tuple[Rows, Array]:
     luck = np.random.default_rng([settings.seed, numbers.start, 2])
     return look_ahead(network, opponent, training_deals(network.game, settings, numbers), luck)

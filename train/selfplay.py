@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offjack.agents.base import Agent, seen_by, take_turns
+from offjack.agents.base import Agent, take_turns
 from offjack.agents.chances import chances_for, worth
-from offjack.agents.choices import draw_actions, legal_softmax
+from offjack.agents.choices import draw_actions
 from offjack.agents.network import Network
 from offjack.envs.bits import has
 from offjack.envs.game import Game
 from offjack.envs.jit import kernel
-from offjack.envs.rows import SEATS, Array, Rows, left_of
+from offjack.envs.rows import SEATS, Array, Rows, join, left_of
 
 _LEARNERS_SEATS = np.array([1, 0, 1, 0], np.int8)  # only the opponent, agent 0, is seated
 _TEACHER_SLIPS = 0.05  # so that the pupil also sees how to carry on after a mistake
@@ -50,20 +50,18 @@ def play_hands(network: Network, teacher: Agent | None, opponent: Agent | None, 
     for waiting in learners_turns(game, opponent, rows):
         before = rows.take(waiting)
         if teacher:
-            advice, legal = teacher.act(seen_by(teacher, rows, waiting)), game.legal(before)
+            advice, legal = teacher.act_in(rows, waiting), game.legal(before)
             policy = (_TEACHER_SLIPS * legal / legal.sum(axis=1, keepdims=True)).astype(np.float32)
             policy[np.arange(len(advice)), advice] += 1 - _TEACHER_SLIPS
         else:
-            policy = legal_softmax(*network.logits(before))
+            policy = network.policy(before)
         actions = draw_actions(policy, before)
         game.step(rows, actions, waiting)
-        log.append(
-            (waiting, before.view(np.int8), advice if teacher else actions, policy[range(len(actions)), actions])
-        )
+        log.append((waiting, before, advice if teacher else actions, policy[np.arange(len(actions)), actions]))
 
-    hands, positions, actions, chances = map(np.concatenate, zip(*log, strict=True))
+    hands, positions, actions, chances = map(join, zip(*log, strict=True))
     order = np.argsort(hands, kind="stable")
-    hands, positions = hands[order], positions.view(rows.dtype).take(order)
+    hands, positions = hands[order], positions.take(order)
     rewards = worth(game, rows)[hands] * (1 - 2 * (positions["seat"] & 1)) / chances_for(game).spread
     return Decisions(positions, actions[order], chances[order], np.diff(hands, append=-1) != 0, rewards)
 

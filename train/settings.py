@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
@@ -19,6 +19,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
+Deals = Annotated[int, Field(ge=1, le=2**20)]
 Widths = Annotated[
     tuple[Annotated[int, Field(ge=1, le=8192)], ...],
     Field(min_length=1, max_length=16),
@@ -35,14 +36,14 @@ class Settings:
     """Keys the deals, the first weights and every random choice."""
     updates: Count = 1
     """How many batches of deals to learn from. Rates are annealed over this many."""
-    deals: Annotated[int, Field(ge=1, le=2**20)] = 2048
+    deals: Deals = 2048
     """Deals in a batch."""
     hidden: Widths = (128, 128)
     """The widths of the network's hidden layers."""
     learning_rate: Positive = 2e-3
-    """Adam's, at the start. It falls in a straight line to zero."""
+    """At the start. It falls in a straight line to zero."""
     minibatch: Count = 2048
-    """Decisions in one step of Adam."""
+    """Decisions in one step of the optimizer."""
     game_share: Share = 0.25
     """The share of hands played at a random score, for the chance of winning the game instead of for points."""
     save_every: Count = 50
@@ -73,17 +74,20 @@ class BiddingSettings(Settings):
 class PlaySettings(Settings):
     """Masked self-play PPO over the whole hand, with a critic that sees all hands."""
 
-    updates: Count = 6000
+    updates: Count = 4500
+    deals: Deals = 4096
     hidden: Widths = (192, 128, 128)
+    learning_rate: Positive = 1.5e-3
+    minibatch: Count = 4096
     critic_hidden: Widths = (128, 64)
     """The widths of the critic's hidden layers."""
     start_from: str = ""
     """A network (`net`, or a checkpoint) whose weights to begin with. Its shape replaces `hidden`."""
     teacher: str = "learned"
     """The agent to imitate during the warm-up: any agent, a search included. With none, only the critic learns."""
-    warm_up: Annotated[int, Field(ge=0)] = 60
+    warm_up: Annotated[int, Field(ge=0)] = 40
     """How many of the updates are the warm-up."""
-    look_ahead: Share = 0.3
+    look_ahead: Share = 0.95
     """The share of updates, at the end, that play out every likely action instead of asking the critic."""
     opponent: str = ""
     """A frozen agent to play against, instead of self-play."""
@@ -91,12 +95,16 @@ class PlaySettings(Settings):
     """How far advantages look ahead. There is no discount."""
     clip: Positive = 0.2
     """PPO's bound on the change in an action's chance."""
-    entropy: Amount = 0.02
+    entropy: Amount = 0.03
     """The weight of the entropy bonus at the start, in standard deviations of a hand's reward."""
     last_entropy: Amount = 0.002
     """The same at the end."""
     max_gradient: Positive = 1.0
     """Gradients are cut back to this length."""
+    weight_decay: Share = 0.03
+    """Each step shrinks the weights by this share of the learning rate."""
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    """Of the networks' sums; weights stay float32. `auto` takes bfloat16 on processors that have it."""
 
 
 Kind = TypeVar("Kind", bound=Settings)

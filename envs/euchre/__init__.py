@@ -11,6 +11,7 @@ __all__ = ["env", "raw_env"]
 ENGINE = Engine(
     name="euchre",
     row=layout.ROW,
+    ranges=layout.RANGES,
     cards=layout.CARDS,
     hand_size=lambda _: layout.HAND_SIZE,
     actions=layout.ACTIONS,

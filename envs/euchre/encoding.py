@@ -1,11 +1,14 @@
 """Euchre's observation. Cards are by slot, and seats are counted clockwise from the viewer."""
 
-from offjack.envs.bits import above, count, has, highest
+import numpy as np
+
+from offjack.envs.bits import above, below, count, either, highest
 from offjack.envs.euchre.layout import DECK, RANKS, SUIT_CARDS, SUIT_OF, TRICKS
 from offjack.envs.euchre.rules import SUIT_SIZE, beating, has_led, turned_down, unseen_by, up_suit
-from offjack.envs.features import Features, mark_cards, mark_count, mark_score, mark_seat, score_part
+from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, score_part
 from offjack.envs.jit import inline
-from offjack.envs.rows import DONE, SEATS, Array, Row, left_of, team
+from offjack.envs.memory import index, mark_set, paint_set
+from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Row, left_of, team
 
 CLOSE = (1, 2, 3, 4)
 FEATURES = Features(
@@ -35,48 +38,49 @@ FEATURES = Features(
     score=score_part(CLOSE),
 )
 AT = FEATURES.at
+_THIRDS = np.arange(DECK, dtype=np.float32) / 3
 
 
 @inline
 def encode(view: Row, out: Array) -> None:
-    me = view.viewer
-    hand, unseen = view.hands[me], unseen_by(view, me)
-    winners = 0
+    me = view.viewer & 3
+    hand, unseen, led = view.hands[me], unseen_by(view, me), has_led(view)
+    masters = my_voids = master_suits = 0
     for suit in range(4):
         held = hand & SUIT_CARDS[suit]
-        masters = held & above(highest(unseen & SUIT_CARDS[suit]))
-        winners |= masters
-        out[AT.lengths + suit] = count(held) / 3
-        out[AT.my_voids + suit] = held == 0
-        out[AT.masters + suit] = masters != 0
-    if has_led(view):
-        winners = hand & beating(view.table[view.winner])
-        out[AT.led + SUIT_OF[view.table[view.leader]]] = 1
-        mark_seat(out, AT.winning, me, view.winner)
+        tops = held & above(highest(unseen & SUIT_CARDS[suit]))
+        masters |= tops
+        my_voids |= (held == 0) << suit
+        master_suits |= (tops != 0) << suit
+        out[AT.lengths + suit] = _THIRDS[count(held)]
+    mark_set(out, AT.my_voids, my_voids, 4)
+    mark_set(out, AT.masters, master_suits, 4)
 
-    mark_cards(out, AT.hand, hand, DECK)
-    mark_cards(out, AT.unseen, unseen, DECK)
-    mark_cards(out, AT.winners, winners, DECK)
-    mark_cards(out, AT.trick, view.tricks[view.trick], DECK)
+    # With no card led, these two are no cards at all, and go unused. Reading them anyway saves a branch.
+    first, best = view.table[view.leader], view.table[view.winner]
+    mark_set(out, AT.winners, either(led, hand & beating(best), masters), DECK)
+    mark_set(out, AT.led, led << SUIT_OF[first], 4)
+    mark_seat(out, AT.winning, me, either(led, view.winner, NOBODY))
+
+    mark_set(out, AT.hand, hand, DECK)
+    mark_set(out, AT.unseen, unseen, DECK)
+    mark_set(out, AT.trick, view.tricks[index(view.trick)], DECK)
     for trick in range(TRICKS):
-        mark_cards(out, AT.played_in, view.tricks[trick], DECK, (trick + 1) / TRICKS)
+        paint_set(out, AT.played_in, view.tricks[trick], DECK, (trick + 1) / TRICKS)
     for other in range(3):
         seat = left_of(me, other + 1)
-        mark_cards(out, AT.played + other * DECK, view.played[seat], DECK)
-        for suit in range(4):
-            out[AT.voids + other * 4 + suit] = has(view.voids[seat], suit)
+        mark_set(out, AT.played + other * DECK, view.played[seat], DECK)
+        mark_set(out, AT.voids + other * 4, view.voids[seat], 4)
 
-    if view.phase != DONE:
-        out[AT.phase + view.phase] = 1
-        mark_seat(out, AT.to_act, me, view.seat)
+    mark_set(out, AT.phase, 1 << view.phase, DONE)
+    mark_seat(out, AT.to_act, me, view.seat if view.phase != DONE else NOBODY)
     mark_seat(out, AT.dealer, me, view.dealer)
     mark_seat(out, AT.maker, me, view.maker)
     mark_seat(out, AT.leader, me, view.leader)
-    for places in range(SEATS):
-        out[AT.sitting_out + places] = has(view.sitting_out, left_of(me, places))
+    mark_seats(out, AT.sitting_out, me, view.sitting_out)
     out[AT.turned_down] = turned_down(view)
-    out[AT.up_rank + view.up_card % SUIT_SIZE] = 1
-    out[AT.up_suit + (up_suit(view) ^ view.anchor)] = 1
+    mark_set(out, AT.up_rank, 1 << index(view.up_card) % SUIT_SIZE, SUIT_SIZE)
+    mark_set(out, AT.up_suit, 1 << (up_suit(view) ^ view.anchor), 4)
     for side in range(2):
-        mark_count(out, AT.taken + side * 3, view.taken[team(me + side)], 3)
+        mark_set(out, AT.taken + side * 3, below(view.taken[team(me + side)]), 3)
     mark_score(out, AT.score, view, CLOSE)

@@ -97,3 +97,11 @@ ROW = row_type(
     winner=("i1", 0),  # whose card is winning this trick
     taken=("i1", 2),  # each team's tricks
 )
+RANGES = {
+    **dict.fromkeys(("dealt", "played", "tricks", "discard"), range(1 << DECK)),
+    **dict.fromkeys(("anchor", "winner"), range(4)),
+    **dict.fromkeys(("sitting_out", "voids"), range(1 << 4)),
+    **dict.fromkeys(("trick", "taken"), range(TRICKS + 1)),
+    "up_card": range(DECK),
+    "passes": range(2 * SEATS + 1),
+}

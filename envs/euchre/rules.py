@@ -5,7 +5,9 @@ ordered up-card even if he will sit out, and may discard any of his six. Under `
 defenders then answer a loner in turn from his left.
 """
 
-from offjack.envs.bits import above, below, has, highest, lowest
+import numpy as np
+
+from offjack.envs.bits import above, below, either, has, highest, lowest
 from offjack.envs.euchre.layout import (
     ALL_CARDS,
     CANADIAN_LONER,
@@ -28,6 +30,7 @@ from offjack.envs.euchre.layout import (
     slots,
 )
 from offjack.envs.jit import inline
+from offjack.envs.memory import index
 from offjack.envs.rows import (
     AUCTION,
     DONE,
@@ -44,6 +47,7 @@ from offjack.envs.rows import (
 )
 
 SUIT_SIZE = len(RANKS)
+_FOLLOWS = np.pad(SAME_SUIT, (0, 256 - len(SAME_SUIT)))  # by `index`, so that NO_CARD has an entry too, with no cards
 
 
 @inline
@@ -59,15 +63,13 @@ def start(row: Row, deck: Array) -> None:
 
 @inline
 def legal(row: Row) -> int:
+    hand = row.hands[index(row.seat)]
+    if row.phase == PLAY:
+        following = hand & _FOLLOWS[index(row.table[index(row.leader)])]
+        return either(following, following, hand)
     if row.phase == AUCTION:
         return _legal_calls(row)
-    if row.phase == DEFENCE:
-        return 1 << PASS | 1 << DEFEND_ALONE
-    hand = row.hands[row.seat]
-    if row.phase == DISCARD or row.seat == row.leader:
-        return hand
-    following = hand & SAME_SUIT[row.table[row.leader]]
-    return following if following else hand
+    return hand if row.phase == DISCARD else 1 << PASS | 1 << DEFEND_ALONE
 
 
 @inline
@@ -88,9 +90,8 @@ def step(row: Row, action: int) -> None:
 def hide(view: Row) -> None:
     for places in range(1, SEATS):
         view.dealt[left_of(view.viewer, places)] = 0
-    if view.discard and view.viewer != view.dealer:
-        view.discard = 0
-        view.history[discard_turn(view)] = HIDDEN
+    secret, turn = (view.discard != 0) & (view.viewer != view.dealer), index(discard_turn(view))
+    view.discard, view.history[turn] = either(secret, 0, view.discard), either(secret, HIDDEN, view.history[turn])
 
 
 @inline
@@ -103,12 +104,12 @@ def lowest_equal(view: Row, action: int) -> int:
 
 @inline
 def up_suit(row: Row) -> int:
-    return row.up_card // SUIT_SIZE
+    return index(row.up_card) // SUIT_SIZE
 
 
 @inline
 def up_slot(row: Row) -> int:
-    return SLOT_OF[row.anchor, row.up_card]
+    return SLOT_OF[index(row.anchor), index(row.up_card)]
 
 
 @inline
@@ -130,10 +131,7 @@ def unseen(view: Row) -> int:
 @inline
 def unseen_by(view: Row, seat: int) -> int:
     gone = view.hands[seat] | view.played[0] | view.played[1] | view.played[2] | view.played[3]
-    if seat == view.dealer:
-        gone |= view.discard
-    if turned_down(view):
-        gone |= 1 << up_slot(view)
+    gone |= either(seat == view.dealer, view.discard, 0) | turned_down(view) << up_slot(view)
     return ALL_CARDS & ~gone
 
 
@@ -214,19 +212,20 @@ def _begin_play(row: Row) -> None:
 
 @inline
 def _play(row: Row, card: int) -> None:
-    seat = row.seat
+    seat, leader, winner, card = index(row.seat), index(row.leader), index(row.winner), index(card)
+    following = next_active(row, seat)
     row.hands[seat] ^= 1 << card
     row.played[seat] |= 1 << card
-    row.tricks[row.trick] |= 1 << card
+    row.tricks[index(row.trick)] |= 1 << card
     row.table[seat] = card
-    led = SUIT_OF[row.table[row.leader]]
+    led = SUIT_OF[index(row.table[leader])]
     row.voids[seat] |= (SUIT_OF[card] != led) << led
-    row.winner = seat if has(beating(row.table[row.winner]), card) else row.winner
-    row.seat = next_active(row, seat)
-    if row.seat == row.leader:
-        row.taken[team(row.winner)] += 1
+    winner = index(either(has(beating(index(row.table[winner])), card), seat, winner))
+    row.seat, row.winner = following, winner
+    if following == leader:
+        row.taken[team(winner)] += 1
         row.trick += 1
-        row.seat = row.leader = row.winner
+        row.seat = row.leader = winner
         clear_table(row)
         if row.trick == TRICKS:
             points = makers_points(row, row.taken[team(row.maker)])
@@ -247,4 +246,4 @@ def makers_points(row: Row, tricks: int) -> int:
 
 @inline
 def has_led(row: Row) -> bool:
-    return row.phase == PLAY and row.table[row.leader] != NO_CARD
+    return (row.phase == PLAY) & (row.table[row.leader & 3] != NO_CARD)

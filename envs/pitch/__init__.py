@@ -11,6 +11,7 @@ __all__ = ["env", "raw_env"]
 ENGINE = Engine(
     name="pitch",
     row=layout.ROW,
+    ranges=layout.RANGES,
     cards=layout.CARDS,
     hand_size=lambda house_rules: int(house_rules["deal_size"]),
     actions=layout.ACTIONS,

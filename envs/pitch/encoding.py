@@ -3,9 +3,10 @@
 The non-trumps that the viewer threw away are left out once trump is named: they can never be played.
 """
 
-from offjack.envs.bits import above, count, has, highest
-from offjack.envs.features import Features, mark_cards, mark_count, mark_score, mark_seat, score_part
+from offjack.envs.bits import above, below, count, either, has, highest
+from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, score_part
 from offjack.envs.jit import inline
+from offjack.envs.memory import mark_set, paint_set
 from offjack.envs.pitch.layout import (
     FULL_HAND,
     HIGHEST_BID,
@@ -15,10 +16,11 @@ from offjack.envs.pitch.layout import (
     trumps_in,
 )
 from offjack.envs.pitch.rules import points_at_stake, standing_bid, suit_at, unseen
-from offjack.envs.rows import DONE, NO_SUIT, SEATS, Array, Row, left_of, places_from, team
+from offjack.envs.rows import DONE, NO_SUIT, NOBODY, SEATS, Array, Row, left_of, places_from, team
 
 CLOSE = (2, 4, 6, 8, 10, 15)
 BIDS = HIGHEST_BID - LOWEST_BID + 1
+WINNERS = SLOTS - 1
 FEATURES = Features(
     version=1,
     hand=(SLOTS, "The trumps I hold; before trump is named, those of my strongest suit."),
@@ -26,7 +28,7 @@ FEATURES = Features(
     drawn=(SLOTS, "The trumps that came to me from the stock."),
     unseen=(SLOTS, "The trumps that I have not seen."),
     masters=(SLOTS, "My trumps that top all the unseen ones and this trick."),
-    winners=(SLOTS - 1, "My trumps that beat the trick so far, from the 3 up: the 2 beats nothing."),
+    winners=(WINNERS, "My trumps that beat the trick so far, from the 3 up: the 2 beats nothing."),
     trick=(SLOTS, "The cards in this trick."),
     shown=(3 * SLOTS, "The cards played or buried by my left-hand opponent, partner and right-hand opponent."),
     played_in=(SLOTS, "For each card played, the number of its trick over 6; -1 for a buried card."),
@@ -60,24 +62,23 @@ AT = FEATURES.at
 @inline
 def encode(view: Row, out: Array) -> None:
     me = view.viewer
-    mark_cards(out, AT.hand, view.hands[me], SLOTS)
-    mark_count(out, AT.length, count(view.hands[me]), FULL_HAND)
-    if view.phase != DONE:
-        out[AT.phase + view.phase] = 1
-        mark_seat(out, AT.to_act, me, view.seat)
+    mark_set(out, AT.hand, view.hands[me], SLOTS)
+    mark_set(out, AT.length, below(count(view.hands[me])), FULL_HAND)
+    mark_set(out, AT.phase, 1 << view.phase, DONE)
+    mark_seat(out, AT.to_act, me, view.seat if view.phase != DONE else NOBODY)
     mark_seat(out, AT.dealer, me, view.dealer)
     mark_seat(out, AT.maker, me, view.maker)
-    mark_count(out, AT.standing, standing_bid(view) - LOWEST_BID + 1, BIDS)
+    mark_set(out, AT.standing, below(standing_bid(view) + 1) >> LOWEST_BID, BIDS)
     for places in range(SEATS):
         seat = left_of(me, places)
         has_spoken = places_from(left_of(view.dealer), seat) < view.turn
-        out[AT.passed + places] = has_spoken and view.bids[seat] == 0
+        out[AT.passed + places] = has_spoken & (view.bids[seat] == 0)
         out[AT.bids + places] = max(view.bids[seat] - LOWEST_BID + 1, 0) / 4
     mark_score(out, AT.score, view, CLOSE)
     if view.trump == NO_SUIT:
         for other in range(3):
             trumps = trumps_in(view.dealt[me], suit_at(view.dealt[me], other + 1))
-            mark_cards(out, AT.other_suits + other * SLOTS, trumps, SLOTS)
+            mark_set(out, AT.other_suits + other * SLOTS, trumps, SLOTS)
     else:
         _encode_play(view, out)
 
@@ -86,29 +87,28 @@ def encode(view: Row, out: Array) -> None:
 def _encode_play(view: Row, out: Array) -> None:
     me = view.viewer
     hand, hidden, trick = view.hands[me], unseen(view, me), view.tricks[view.trick]
-    mark_cards(out, AT.drawn, (hand | view.shown[me]) & ~trumps_in(view.dealt[me], view.trump), SLOTS)
-    mark_cards(out, AT.unseen, hidden, SLOTS)
-    mark_cards(out, AT.masters, hand & above(highest(hidden | trick)), SLOTS)
-    mark_cards(out, AT.trick, trick, SLOTS)
-    mark_cards(out, AT.played_in, view.buried, SLOTS, -1.0)
+    mark_set(out, AT.drawn, (hand | view.shown[me]) & ~trumps_in(view.dealt[me], view.trump), SLOTS)
+    mark_set(out, AT.unseen, hidden, SLOTS)
+    mark_set(out, AT.masters, hand & above(highest(hidden | trick)), SLOTS)
+    mark_set(out, AT.trick, trick, SLOTS)
+    paint_set(out, AT.played_in, view.buried, SLOTS, -1.0)
     for number in range(FULL_HAND):
-        mark_cards(out, AT.played_in, view.tricks[number], SLOTS, (number + 1) / FULL_HAND)
+        paint_set(out, AT.played_in, view.tricks[number], SLOTS, (number + 1) / FULL_HAND)
     for places in range(SEATS):
         seat = left_of(me, places)
         out[AT.kept + places] = view.kept[seat] / 4
         out[AT.beyond_kept + places] = (count(view.shown[seat]) - view.kept[seat]) / 3
-        out[AT.shown_out + places] = has(view.shown_out, seat)
+    mark_seats(out, AT.shown_out, me, view.shown_out)
     for other in range(3):
         seat = left_of(me, other + 1)
-        mark_cards(out, AT.shown + other * SLOTS, view.shown[seat], SLOTS)
-        out[AT.may_hold + other] = hidden != 0 and not has(view.shown_out, seat)
+        mark_set(out, AT.shown + other * SLOTS, view.shown[seat], SLOTS)
+        out[AT.may_hold + other] = (hidden != 0) & has(~view.shown_out, seat)
     out[AT.looked_at] = count(view.drawn[me]) / MAX_STOCK
     mark_seat(out, AT.leader, me, view.leader)
-    if trick:
-        mark_cards(out, AT.winners, (hand & above(highest(trick))) >> 1, SLOTS)
-        mark_seat(out, AT.winning, me, view.winner)
-        out[AT.winning_is_master] = trick > hidden
-        out[AT.at_stake] = points_at_stake(view) / 3
+    mark_set(out, AT.winners, either(trick, hand & above(highest(trick)), 0) >> 1, WINNERS)
+    mark_seat(out, AT.winning, me, either(trick, view.winner, NOBODY))
+    out[AT.winning_is_master] = trick > hidden
+    out[AT.at_stake] = points_at_stake(view) / 3
     for side in range(2):
         out[AT.taken + side] = view.taken[team(me + side)] / 5
     out[AT.needed] = max(standing_bid(view) - view.taken[team(view.maker)], 0) / 5

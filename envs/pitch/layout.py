@@ -91,3 +91,13 @@ ROW = row_type(
     winner=("i1", 0),  # whose card is winning this trick
     taken=("i1", 2),  # each team's points so far
 )
+RANGES = {
+    **dict.fromkeys(("dealt", "drawn"), range(1 << DECK)),
+    **dict.fromkeys(("shown", "buried", "tricks"), range(1 << SLOTS)),
+    **dict.fromkeys(("bids", "taken"), range(HIGHEST_BID + 1)),
+    "stock": range(DECK),
+    "kept": range(SLOTS + 1),
+    "shown_out": range(1 << SEATS),
+    "trick": range(FULL_HAND + 1),
+    "winner": range(SEATS),
+}

@@ -1,37 +1,17 @@
-"""The boards of a match with the biggest swings, saved as records."""
+"""Saving the biggest swings of a match as records."""
 
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from offjack.envs.errors import InputError
-from offjack.envs.rows import SEATS, Array, Rows
+from offjack.envs.rows import SEATS
 from offjack.eval.duplicate import Match
 from offjack.eval.records.files import suffix_of, write_record
 from offjack.eval.records.record import Deal, Record
 from offjack.eval.records.replay import note_down
-
-KEPT = 10
-
-
-class Swing(NamedTuple):
-    deal: int
-    value: float
-    tables: tuple[Rows, Rows]
-
-
-def swings_of(deals: range, values: Array, tables: tuple[Rows, Rows]) -> list[Swing]:
-    """The biggest among one shard's boards. A tied board is no swing."""
-    places = np.argsort(-np.abs(values), kind="stable")[:KEPT]
-    return [Swing(deals[i], float(values[i]), (tables[0][[i]], tables[1][[i]])) for i in places if values[i]]
-
-
-def biggest(swings: Iterable[Swing]) -> list[Swing]:
-    return sorted(swings, key=lambda swing: (-abs(swing.value), swing.deal))[:KEPT]
+from offjack.eval.swings import KEPT, Swing
 
 
 def prepare_folder(folder: str | os.PathLike[str], game: str) -> list[Path]:

@@ -6,14 +6,14 @@ from functools import cache
 
 import numpy as np
 
-from offjack.agents.base import AFTER_AUCTION, Agent, seen_by, take_turns
+from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
 from offjack.agents.playbook import NO_ACTION, PASSES, Playbook
 from offjack.agents.rule_file import parse_condition
 from offjack.envs.bits import has
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
 from offjack.envs.jit import kernel
-from offjack.envs.rows import Array, Rows
+from offjack.envs.rows import Array, Rows, join
 from offjack.eval.contracts import ContractTable, branch
 from offjack.eval.duplicate import SEATINGS
 
@@ -45,11 +45,11 @@ def auction_decisions(deals: Rows, ours: Agent, theirs: Agent, table: int) -> tu
     while True:
         take_turns(rows, [theirs], 1 - SEATINGS[table], AFTER_AUCTION)
         waiting = game.skip_forced(rows, until=AFTER_AUCTION)
-        found.append((rows.take(waiting).view(np.int8), waiting))
+        found.append((rows.take(waiting), waiting))
         if not len(waiting):
-            positions, places = map(np.concatenate, zip(*found, strict=True))
-            return positions.view(rows.dtype), places
-        game.step(rows, ours.act(seen_by(ours, rows, waiting)), waiting)
+            positions, places = map(join, zip(*found, strict=True))
+            return positions, places
+        game.step(rows, ours.act_in(rows, waiting), waiting)
 
 
 def hindsight(contracts: ContractTable, deals: Rows, ours: Agent, theirs: Agent, table: int) -> tuple[Rows, Array]:

@@ -11,7 +11,7 @@ from offjack.agents.rule_agent import RuleAgent
 from offjack.agents.search import Search
 from offjack.envs.errors import InputError
 from offjack.envs.rng import Stream
-from offjack.envs.rows import NOBODY, Array, Rows
+from offjack.envs.rows import NOBODY, Array, Rows, join
 from offjack.eval.stats import Mean, rounded
 from offjack.eval.studies.decisions import Offers, auction_decisions, columns, group, offers
 from offjack.eval.studies.report import Section
@@ -41,19 +41,19 @@ def mine(study: Study, rules: RuleAgent) -> list[Section]:
 def _mine(study: Study, rules: RuleAgent, deals: int) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     if not isinstance(study.bot, Search):
         raise InputError(f"{study.bot.name} cannot value bids: use expert, best or search:rollout=AGENT")
-    parts = study.over_deals("mining", partial(_value, study.bot, rules, study.seed), deals, 4 * study.bot.shard_size)
-    positions, values, numbers = map(np.concatenate, zip(*parts, strict=True))
-    rows, words = positions.view(study.game.engine.row), vocabulary_of(study.game)
+    parts = study.over_deals("mining", partial(_value, study.bot, rules, study.seed), deals, study.bot.shard_size)
+    rows, values, numbers = map(join, zip(*parts, strict=True))
+    words = vocabulary_of(study.game)
     offered = offers(study.game, words.playbook, rows, values)
     chosen = values[np.arange(len(rows)), rules.act(study.game.view(rows))]
     return _hand_values(words, offered, rows), _leaks(study, words, offered, rows, chosen, numbers, deals)
 
 
-def _value(bot: Search, rules: Agent, seed: int, numbers: range) -> tuple[Array, Array, Array]:
+def _value(bot: Search, rules: Agent, seed: int, numbers: range) -> tuple[Rows, Array, Array]:
     deals = bot.game.deal(numbers, seed=seed, stream=Stream.MINING)
     positions, places = zip(*(auction_decisions(deals, rules, rules, table) for table in range(2)), strict=True)
-    raw = np.concatenate([rows.view(np.int8) for rows in positions])
-    return raw, bot.evaluate(raw.view(deals.dtype)).values, numbers.start + np.concatenate(places)
+    rows = join(positions)
+    return rows, bot.evaluate(rows).values, numbers.start + np.concatenate(places)
 
 
 def _spell(words: Vocabulary, facts: Array, names: tuple[str, ...]) -> str:

@@ -15,7 +15,9 @@ from offjack.agents.files import write_atomically
 from offjack.agents.rule_file import RuleSet
 
 FORMAT = 1
-_PAGES = Environment(loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True)
+_PAGES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True, keep_trailing_newline=True
+)
 
 
 class Section(NamedTuple):

@@ -1,0 +1,82 @@
+"""Moves through memory that Numba has no fast words for. These run only inside kernels."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+@intrinsic
+def index(context: Any, number: Any) -> Any:
+    """A number's lowest byte. Seeing that it is not negative, Numba drops its code for counting from the end."""
+    return types.int64(types.int64), lambda _, builder, __, args: builder.and_(args[0], args[0].type(255))
+
+
+@intrinsic
+def copy_of(context: Any, row: Any) -> Any:
+    """A copy of a row, on the stack. The next copy made by the same line takes its place."""
+
+    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        copy = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(8), row.size))
+        copy.align = 64
+        cgutils.raw_memcpy(builder, copy, args[0], ir.IntType(64)(row.size), 1)
+        return copy
+
+    return row(row), build
+
+
+@intrinsic
+def borrowed(context: Any, array: Any) -> Any:
+    """A kernel's argument without its reference count, which would be raised and lowered for every slice."""
+
+    def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
+        loan = target.make_array(array)(target, builder, args[0])
+        loan.meminfo = cgutils.get_null_value(loan.meminfo.type)
+        return loan._getvalue()
+
+    return array(array), build
+
+
+@intrinsic(prefer_literal=True)
+def mark_set(context: Any, out: Any, at: Any, members: Any, width: Any) -> Any:
+    """Write the set's low `width` bits as ones and zeros from `out[at]` on. `width` must be a constant."""
+    if not isinstance(width, types.IntegerLiteral) or out.layout != "C":
+        return None
+
+    def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
+        place, bits = _lanes(target, builder, out, args, width.literal_value)
+        vector = place.type.pointee
+        builder.store(builder.select(bits, vector([1] * vector.count), vector(None)), place, align=1)
+        return target.get_dummy_value()
+
+    return types.void(out, types.int64, types.int64, width), build
+
+
+@intrinsic(prefer_literal=True)
+def paint_set(context: Any, out: Any, at: Any, members: Any, width: Any, value: Any) -> Any:
+    """As `mark_set`, but write `value` for each member, and leave the other places as they are."""
+    if not isinstance(width, types.IntegerLiteral) or out.layout != "C":
+        return None
+
+    def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
+        place, bits = _lanes(target, builder, out, args, width.literal_value)
+        vector = place.type.pointee
+        first = builder.insert_element(vector(None), args[4], ir.IntType(32)(0))
+        values = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+        builder.store(builder.select(bits, values, builder.load(place, align=1)), place, align=1)
+        return target.get_dummy_value()
+
+    return types.void(out, types.int64, types.int64, width, out.dtype), build
+
+
+def _lanes(target: Any, builder: Any, out: Any, args: Any, width: int) -> tuple[Any, Any]:
+    """`out[at : at + width]` as a pointer to one vector, and the set as a vector of as many bits."""
+    array = target.make_array(out)(target, builder, args[0])
+    if target.enable_boundscheck:
+        for index in (args[1], builder.add(args[1], args[1].type(width - 1))):
+            cgutils.do_boundscheck(target, builder, index, array.nitems)
+    vector = ir.VectorType(array.data.type.pointee, width)
+    bits = builder.bitcast(builder.trunc(args[2], ir.IntType(width)), ir.VectorType(ir.IntType(1), width))
+    return builder.bitcast(builder.gep(array.data, [args[1]]), vector.as_pointer()), bits

@@ -1,0 +1,81 @@
+"""Telling positions that a kernel may be handed from arrays that only have their type.
+
+Every field must be within its range. Fields that were edited by hand to contradict one another can still pass.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from offjack.envs.engine import Engine
+from offjack.envs.errors import InputError
+from offjack.envs.jit import kernel
+from offjack.envs.memory import borrowed
+from offjack.envs.rows import DONE, HIDDEN, MAX_TARGET, NO_CARD, NO_SUIT, NOBODY, SEATS, WINS, Array, Rows
+
+# What may stand in for a whole position: any view, none, or that of the seat to act. A seat's number asks for its own.
+ANY_VIEW, NO_VIEW, MOVERS_VIEW = SEATS, SEATS + 1, NOBODY
+
+
+def vet(engine: Engine, rows: Rows, which: Array, views: int) -> None:
+    """Refuse the first of the rows at these places that is damaged, or that is the wrong kind of view."""
+    place = _first_unfit(rows, which, views, *_byte_ranges(engine))
+    if place < 0:
+        return
+    if _first_unfit(rows, np.array([place]), ANY_VIEW, *_byte_ranges(engine)) >= 0:
+        raise InputError(f"row {place} is no position of {engine.name}: take positions from `deal` or from an env")
+    wanted = "whole positions" if views == NO_VIEW else "whole positions, or that seat's own views"
+    raise InputError(f"row {place} is the view of player_{rows['viewer'][place]}, which hides too much: pass {wanted}")
+
+
+@kernel
+def survey(places: Array, size: int) -> tuple[bool, bool]:
+    """Whether all the places are in an array of this size, and whether they rise."""
+    inside = rising = True
+    for i in range(len(places)):
+        inside &= (places[i] >= 0) & (places[i] < size)
+    for i in range(1, len(places)):
+        rising &= places[i] > places[i - 1]
+    return inside, rising
+
+
+@cache
+def _byte_ranges(engine: Engine) -> tuple[Array, Array]:
+    """For each byte of a row, its least value and how far above that it may go."""
+    seats, turns = range(SEATS), engine.row["history"].shape[0]
+    ranges = {
+        "hands": range(1 << engine.card_actions),
+        "target": range(MAX_TARGET + 1),
+        "phase": range(DONE + 1),
+        "turn": range(turns + 1),
+        "history": range(HIDDEN, len(engine.actions)),
+        "bid": range(len(engine.actions)),
+        "alone": range(2),
+        "trump": range(NO_SUIT, 4),
+        "table": range(NO_CARD, engine.card_actions),
+        "claim": range(WINS + 1),
+        **dict.fromkeys(("seat", "dealer"), seats),
+        **dict.fromkeys(("viewer", "maker", "leader"), range(NOBODY, SEATS)),
+        **engine.ranges,
+    }
+    least, span = np.zeros(1, engine.row), np.full(engine.row.itemsize, 255, np.uint8).view(engine.row)
+    for field, allowed in ranges.items():
+        least[field], span[field] = allowed.start, allowed.stop - allowed.start - 1
+    span["rules"] = 0
+    span["rules"][0, : len(engine.house_rules)] = [len(rule.choices) - 1 for rule in engine.house_rules]
+    return least.view(np.uint8), span.view(np.uint8)
+
+
+@kernel
+def _first_unfit(rows: Rows, which: Array, views: int, least: Array, span: Array) -> int:
+    data = borrowed(rows).view(np.uint8)
+    for place in which:
+        row, own, unfit = rows[place], data[place * len(least) : (place + 1) * len(least)], False
+        for byte in range(len(least)):
+            unfit |= np.uint8(own[byte] - least[byte]) > span[byte]
+        unfit |= (row.table[0] == row.table[1]) & (row.table[0] != NO_CARD)  # as in a row of zeros
+        unfit |= (row.turn == len(row.history)) & (row.phase != DONE)
+        wanted = row.seat if views == MOVERS_VIEW else views
+        if unfit | (row.viewer != NOBODY) & (row.viewer != wanted) & (views != ANY_VIEW):
+            return place
+    return -1
