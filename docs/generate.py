@@ -1,4 +1,4 @@
-"""Write the reference pages from the code that defines what they list: `make docs`."""
+"""Write the reference pages and the printable cards from what they list: `make docs`."""
 
 import ast
 import inspect
@@ -7,9 +7,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from offjack.agents.playbook import playbook_of
-from offjack.agents.rule_file import BIDDING
+from offjack.agents.rule_file import BIDDING, read_rule_set
+from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, load_game
 from offjack.envs.options import spell_pairs
+from offjack.eval.studies.report import card_page
 from offjack.train.settings import BiddingSettings, PlaySettings, Settings
 
 NOTICE = "This page is written by `make docs`."
@@ -76,8 +78,11 @@ def settings() -> list[str]:
 
 
 def pages() -> dict[Path, str]:
-    folder = Path(__file__).with_name("reference")
-    return {folder / f"{page.__name__}.md": "\n\n".join(page()) + "\n" for page in (encoding, facts, settings)}
+    docs = Path(__file__).parent
+    texts = {f"reference/{page.__name__}.md": "\n\n".join(page()) + "\n" for page in (encoding, facts, settings)}
+    for game in map(load_game, GAMES):
+        texts[f"cards/{game.name}.html"] = card_page(read_rule_set(rule_files(game)["card"]), spell_pairs(game.rules))
+    return {docs / name: text for name, text in texts.items()}
 
 
 if __name__ == "__main__":

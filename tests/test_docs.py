@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,17 @@ from offjack.app.main import app
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "checkpoints").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+TINY_RUN = "--set updates=2 --set deals=32 --set monitor_deals=8"
+SMALL = {
+    "advise": "--samples 16",
+    "compare": "--deals 20",
+    "exploit": f"{TINY_RUN} --deals 8",
+    "gate": "--max-deals 20",
+    "league": "--deals 20",
+    "review": "--samples 16",
+    "study": "--scale 0.002",
+    "train": TINY_RUN,
+}
 
 
 def blocks(page, language):
@@ -32,13 +44,51 @@ def test_python_blocks_run(page, tmp_path, monkeypatch):
     exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {"__name__": "manual"})
 
 
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    return [shlex.split(line, comments=True) for line in lines if line.startswith(("offjack ", "cd "))]
+
+
+def shrunk(words):
+    """A command as written, with its size cut down. Of two options of one name, the later counts."""
+    small = SMALL.get(words[0], "")
+    if words[0] == "compare" and "--games" in words:
+        small = "--games 2"
+    return [re.sub(r"^updates=\d+$", "updates=2", word) for word in words] + small.split()
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_commands_run(page, offjack, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path / "examples")
+    make_the_readers_own_files(offjack)
+    for program, *words in commands(page):
+        if program == "cd":
+            monkeypatch.chdir(words[0])
+        elif words[0] == "table" or "--ray" in words:  # these need a browser or a cluster, and have their own tests
+            typer.main.get_command(app).commands[words[0]].make_context(words[0], words[1:])
+        else:
+            words, saved = (words[:-2], words[-1]) if ">" in words else (words, None)
+            code, out, err = offjack(*shrunk(words))
+            assert code in ((0, 1) if words[0] == "gate" else (0,)), (words, err)
+            assert out
+            if saved:
+                Path(saved).write_text(out, "utf-8")
+
+
+def make_the_readers_own_files(offjack):
+    Path("mine.toml").write_text(offjack("rules", "pitch", "ladder4")[1], "utf-8")
+    offjack("compare", "euchre", "better", "random", "--deals", 5, "--swings", "games")
+    shutil.copy("games/swing-01.egn", "game.egn")
+    Path("checkpoints").mkdir()
+    Path("runs/candidate").mkdir(parents=True)
+    shutil.copy(ROOT / "checkpoints" / "euchre-net.safetensors", "runs/candidate/network.safetensors")
+
+
 @every_page
-def test_commands_parse_and_links_lead_somewhere(page):
-    text, group = page.read_text("utf-8"), typer.main.get_command(app)
-    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
-        if line.startswith("offjack "):
-            _, name, *words = shlex.split(line.partition(" > ")[0], comments=True)
-            group.commands[name].make_context(name, words)
+def test_links_lead_somewhere(page):
+    text = page.read_text("utf-8")
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / link).exists(), link
 

@@ -1,0 +1,97 @@
+"""Kill training and a study at random moments, and fill the disk under them. Each must end as an unbroken run does.
+
+    python benchmarks/crashes.py KILLS [SMALL_DISK]
+
+SMALL_DISK is an empty file system of at most 64 MB, such as `mount -t tmpfs -o size=16m none DIR` makes.
+"""
+
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+SMALL = 64 * 2**20
+TRAINING = "updates=400 deals=64 hidden=32 warm_up=20 look_ahead=0.5 save_every=1 monitor_deals=50"
+JOBS = {
+    "training": ["train", "euchre", "play", "--resume", *(f"--set={pair}" for pair in TRAINING.split())],
+    "study": ["study", "pitch", "published", "--full", "--scale", "0.01"],
+}
+
+
+def start(job: list[str], folder: Path) -> subprocess.Popen[str]:
+    command = [sys.executable, "-m", "offjack.app.main", *job, "--out", str(folder), "--workers", "1"]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def saved(folder: Path) -> dict[str, bytes]:
+    """A job's own files. Its curves hold clock times, and are left out."""
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*") if path.is_file()}
+
+
+def touched(folder: Path) -> int:
+    """When a job last took the folder's lock, or made a file."""
+    with suppress(FileNotFoundError):
+        return max(path.stat().st_mtime_ns for path in (folder, folder / ".lock"))
+    return 0
+
+
+def finish(job: list[str], folder: Path) -> dict[str, bytes]:
+    with start(job, folder) as process:
+        complaint = process.communicate()[1]
+    assert process.returncode == 0, complaint
+    return saved(folder)
+
+
+def interrupt(job: list[str], folder: Path, seconds: float, mishap: Callable[[subprocess.Popen], None]) -> str | None:
+    """Let a job work for so long, and then have a mishap. Returns its complaint, or None if it ended first."""
+    before, kept = touched(folder), saved(folder).keys()
+    with start(job, folder) as process:
+        while touched(folder) == before and process.poll() is None:
+            time.sleep(0.01)
+        time.sleep(seconds)
+        mishap(process)
+        complaint = process.communicate(timeout=120)[1]
+    assert kept <= saved(folder).keys(), "a saved file was lost"
+    return complaint if process.returncode else None
+
+
+def fill(disk: Path) -> None:
+    with suppress(OSError), (disk / "filler").open("wb", buffering=0) as filler:
+        while True:
+            filler.write(bytes(4096))
+
+
+def check(name: str, job: list[str], kills: int, disk: Path | None) -> None:
+    luck = random.Random(0)
+    with tempfile.TemporaryDirectory() as scratch:
+        whole = finish(job, Path(scratch, "whole"))
+        times = [path.stat().st_mtime for path in Path(scratch, "whole").iterdir()]
+        seconds, killed, runs = max(times) - min(times), 0, 0
+        while killed < kills:
+            folder, runs = Path(scratch, str(runs)), runs + 1
+            while killed < kills and interrupt(job, folder, luck.uniform(0, seconds / 6), subprocess.Popen.kill) == "":
+                killed += 1
+            assert finish(job, folder) == whole
+    print(f"{name}: {killed} kills in {runs} runs, and each ended in the same {len(whole)} files", flush=True)
+    if disk:
+        for share in (0.0, 0.1, 0.3):
+            complaint = interrupt(job, disk / name, share * seconds, lambda _: fill(disk)) or "it went unnoticed"
+            (disk / "filler").unlink()
+            assert "No space left" in complaint, complaint
+            assert complaint.count("\n") == 1, complaint
+        assert finish(job, disk / name) == whole
+        shutil.rmtree(disk / name)
+        print(f"{name}: three full disks were each named in one line, and it ended in the same files", flush=True)
+
+
+if __name__ == "__main__":
+    small_disk = Path(sys.argv[2]) if len(sys.argv) > 2 else None
+    if small_disk and (shutil.disk_usage(small_disk).total > SMALL or any(small_disk.iterdir())):
+        sys.exit(f"{small_disk} would be filled up: name an empty file system of at most 64 MB")
+    for title, words in JOBS.items():
+        check(title, words, int(sys.argv[1]), small_disk)
