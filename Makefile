@@ -27,6 +27,7 @@ lint: .venv/dev
 	cd .mypy && PYTHONPATH=. ../$(BIN)/lint-imports --no-logo ../pyproject.toml
 
 bench: .venv/dev
+	$(PIP) --editable ".[bench]"
 	$(BIN)/python benchmarks/speed.py
 
 docs: .venv/core

@@ -43,11 +43,11 @@ class Agent(ABC):
 
     def act_in(self, rows: Rows, which: Array) -> Array:
         """`act`, for the whole positions at these places. The agent is shown only their views."""
-        return self.act(seen_by(self, rows, which))
+        return self.act(self._shown(rows, which))
 
     def policy_in(self, rows: Rows, which: Array) -> Array:
         """`policy`, likewise."""
-        return self.policy(seen_by(self, rows, which))
+        return self.policy(self._shown(rows, which))
 
     def play(self, rows: Rows, until: int = DONE) -> None:
         """Play all four seats of these positions, in place, up to the phase `until`."""
@@ -62,6 +62,9 @@ class Agent(ABC):
         action = _ask(self, rows, np.arange(1))
         _obey(self, rows, action, np.arange(1))
         return int(action[0])
+
+    def _shown(self, rows: Rows, which: Array) -> Rows:
+        return rows.take(which) if self.open_hand else self.game.view(rows, which)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r} for {self.game.name}>"
@@ -78,24 +81,24 @@ class Split(Agent):
 
     def act(self, views: Rows) -> Array:
         actions = np.empty(len(views), np.int64)
-        for agent, which, seen in self._share(views):
-            actions[which] = agent.act(seen)
+        for agent, which in self._share(views):
+            actions[which] = agent.act_in(views, which)
         return actions
 
     def policy(self, views: Rows) -> Array:
         chances = np.empty((len(views), self.game.actions), np.float32)
-        for agent, which, seen in self._share(views):
-            chances[which] = agent.policy(seen)
+        for agent, which in self._share(views):
+            chances[which] = agent.policy_in(views, which)
         return chances
 
     def play(self, rows: Rows, until: int = DONE) -> None:
         self.bidder.play(rows, AFTER_AUCTION)
         self.player.play(rows, until)
 
-    def _share(self, views: Rows) -> list[tuple[Agent, Array, Rows]]:
+    def _share(self, views: Rows) -> list[tuple[Agent, Array]]:
         bidding = views["phase"] == AUCTION
         shares = (self.bidder, np.flatnonzero(bidding)), (self.player, np.flatnonzero(~bidding))
-        return [(agent, which, seen_by(agent, views, which)) for agent, which in shares if len(which)]
+        return [(agent, which) for agent, which in shares if len(which)]
 
 
 class Blind(Agent):
@@ -129,11 +132,6 @@ def position_of(env: Any, game: Game | None = None) -> Rows:
     if rows["phase"][0] == DONE:
         raise InputError("the hand is over, so there is nothing to choose: call reset()")
     return rows
-
-
-def seen_by(agent: Agent, rows: Rows, which: Array) -> Rows:
-    """What an agent is shown of these positions."""
-    return rows.take(which) if agent.open_hand else agent.game.view(rows, which)
 
 
 def take_turns(rows: Rows, agents: Sequence[Agent], seating: Array, until: int = DONE) -> None:

@@ -93,6 +93,8 @@ def _names(game: Game) -> list[str]:
 def _from_text(game: Game, text: str) -> Agent:
     if len(text) > MAX_NAME or text.count(":") > 8:
         raise InputError(f"the agent {quote(text)} is too long, or nested too deeply: build it in Python")
+    if "\0" in text:
+        raise InputError(f"the agent {quote(text)} holds a null character: take it out")
     head, colon, rest = text.partition(":")
     name, suffix = head.strip().lower().replace("_", "-"), Path(text).suffix.lower()
     if name == "blind" and colon:

@@ -1,55 +1,75 @@
-"""What each ingredient of the search buys, against `net`, and at what cost in time.
+"""What each ingredient of the search buys, and at what cost in time.
 
     python benchmarks/ingredients.py GAME DEALS [PLOT.png]
 
-The time is processor time for each decision that is searched, in batches.
+A match tells such near rivals apart only after tens of thousands of deals. So here `net` plays the hands, each bot is
+asked at every real choice, and a far longer search, on samples of its own, values the bot's answer against net's.
 """
 
 import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import torch
 from matplotlib.figure import Figure
-from speed import decisions
+from timing import decisions
 
-from offjack.agents import load
-from offjack.eval import compare
+from offjack.agents import Agent, Search, load
+from offjack.envs.rng import Stream
 from offjack.eval.plots import OURS, save_figure
+from offjack.eval.stats import Mean
 
-LADDER = {
-    "rule rollouts, 64": "expert",
-    "net rollouts, 32": "best:samples=32,inference=0,caution=0",
-    "+ caution": "best:samples=32,inference=0",
-    "+ inference": "best:samples=32",
-    "+ 128 samples = best": "best",
+JUDGE = {"samples": 1024, "inference": 4, "seed": 1}
+PLAIN = "inference=0,caution=0,race=no"
+STEPS = {
+    "rule rollouts": "expert",
+    "net rollouts": f"best:samples=64,{PLAIN}",
+    "+ inference": "best:samples=64,caution=0,race=no",
+    "+ caution": "best:samples=64,race=no",
+    "+ race": "best:samples=64",
 }
+DIALS = {"best": ("best:samples={}", (16, 64, 256, 1024)), "with no race": ("best:race=no,samples={}", (16, 64, 256))}
 
 
-def milliseconds(game: str, name: str) -> float:
-    agent, views = load(game, name), decisions(game, 8)
-    agent.act(views[:8])
-    start = time.process_time()
-    agent.act(views)
-    return 1e3 * (time.process_time() - start) / len(views)
+class Exam:
+    def __init__(self, net: Agent, deals: int, stream: Stream) -> None:
+        self.deals, (self.views, self.numbers) = deals, decisions(net, deals, stream)
+        self.everyone = np.arange(len(self.views))
+        values = Search(net.game, net, **JUDGE).evaluate(self.views).values
+        self.gains = values - values[self.everyone, net.act(self.views), None]
+
+    def sit(self, bot: Agent) -> tuple[Mean, float]:
+        """What one team would gain in a hand by the bot's answers, and its milliseconds for a decision."""
+        bot.act(self.views[:8])
+        start = time.process_time()
+        gains = self.gains[self.everyone, bot.act(self.views)]
+        milliseconds = 1e3 * (time.process_time() - start) / len(self.views)
+        return Mean.of(np.bincount(self.numbers, gains, self.deals) / 2), milliseconds
+
+
+def plot(title: str, results: dict[str, tuple[Mean, float]], path: Path) -> None:
+    figure = Figure((5.6, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for (label, (name, counts)), colour in zip(DIALS.items(), (OURS, "#888"), strict=True):
+        gains, costs = zip(*(results[name.format(count)] for count in counts), strict=True)
+        values = [gain.value for gain in gains]
+        axes.errorbar(costs, values, [gain.ci95 for gain in gains], fmt="o-", color=colour, label=label, capsize=2)
+        for count, place in zip(counts, zip(costs, values, strict=True), strict=True):
+            axes.annotate(count, place, (5, -11), textcoords="offset points", fontsize=8, color=colour)
+    axes.set(xscale="log", xlabel="ms a decision", ylabel="points per hand over net", title=title)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.legend(title="numbers are samples", frameon=False, loc="lower right")
+    save_figure(figure, path)
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
     game, deals = sys.argv[1], int(sys.argv[2])
-    figure = Figure((6.4, 3.8), layout="constrained")
-    axes = figure.subplots()
-    for label, name in LADDER.items():
-        result, cost = compare(game, name, "net", play="own", deals=deals, progress=True), milliseconds(game, name)
-        print(f"| {label} | `{name}` | {result.points_per_hand:+.3f} ± {result.ci95:.3f} | {cost:.1f} |", flush=True)
-        axes.errorbar(cost, result.points_per_hand, result.ci95, fmt="o", color=OURS)
-        axes.annotate(
-            label, (cost, result.points_per_hand), (6, 0), textcoords="offset points", fontsize=8, va="center"
-        )
-    axes.axhline(0, color="#888", linewidth=0.8)
-    axes.set(
-        xscale="log", xlabel="ms a decision", ylabel="points per hand against net", title=f"{game}, {deals:,} deals"
-    )
-    axes.margins(x=0.25)
+    exam, results = Exam(load(game, "net"), deals, Stream.MATCH), {}
+    dialled = [name.format(count) for name, counts in DIALS.values() for count in counts]
+    for name in dict.fromkeys([*STEPS.values(), *dialled]):
+        gain, cost = results[name] = exam.sit(load(game, name))
+        print(f"{name}: {gain.value:+.3f} ± {gain.ci95:.3f} points per hand, {cost:.1f} ms a decision", flush=True)
     if len(sys.argv) > 3:
-        save_figure(figure, Path(sys.argv[3]))
+        plot(f"{game.title()}, {deals:,} deals", results, Path(sys.argv[3]))

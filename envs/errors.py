@@ -9,6 +9,9 @@ from numbers import Integral
 class InputError(ValueError):
     """Something a user gave us is wrong. The message is one line that names the cause and the mend."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__("".join(c if c.isprintable() else repr(c)[1:-1] for c in message))
+
 
 def quote(value: object, limit: int = 60) -> str:
     """Show a user's value in a message: on one line, with control characters escaped, and not too long."""

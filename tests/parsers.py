@@ -69,7 +69,7 @@ def agent_name(data):
 
 
 def agent_name_samples():
-    return [b"blind:ladder", b"search:rollout=basic,samples=9,caution=.5,race=no", b"~/a.toml", b"a.b:c", b"expert"]
+    return [b"blind:ladder", b"search:rollout=basic,samples=9,caution=.5,race=no", b"~a/a.toml", b"a.b:c", b"expert"]
 
 
 def record(data):

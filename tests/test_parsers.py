@@ -22,6 +22,11 @@ def test_good_input_is_read(name):
     assert read.count(False) == (2 if name == "agent_name" else 0)  # a file and a module that are not there
 
 
+@pytest.mark.parametrize("name", [b"~a\0.toml", b"basic:a\nb=c", b"a\nb.toml"])
+def test_control_characters_in_a_name_are_refused_in_one_line(name):
+    assert not reads_or_refuses(PARSERS["agent_name"][0], name)
+
+
 @every_parser
 @given(data=st.data())
 def test_mangled_input_is_read_or_refused_in_one_line(name, data):

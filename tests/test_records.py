@@ -265,6 +265,11 @@ def test_a_damaged_record_is_refused_in_one_line_or_reads_back_the_same(data):
         assert parse_record(record_text(record).encode()) == record
 
 
+def test_a_draw_with_no_trump_is_refused_and_not_dropped():
+    with pytest.raises(InputError, match="trump is missing"):
+        read(pitch(draw={"trump": None}, tricks=()))
+
+
 def test_writing_overwrites_nothing_unasked(tmp_path):
     path = tmp_path / "game.egn"
     write_record(read(euchre()), path)

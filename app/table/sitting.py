@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from offjack.agents.base import Agent, seen_by
+from offjack.agents.base import Agent
 from offjack.app.table.scenes import Json, scene, walk_through
 from offjack.envs.errors import InputError, quote
 from offjack.envs.rows import DONE, NOBODY, SEATS
@@ -119,7 +119,7 @@ class Sitting:
 
     def _ask(self, bot: Agent) -> int:
         with one_torch_thread():
-            return int(bot.act(seen_by(bot, self.rows, np.arange(1)))[0])
+            return int(bot.act_in(self.rows, np.arange(1))[0])
 
     def _step(self, action: int) -> None:
         self.game.step(self.rows, [action])

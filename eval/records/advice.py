@@ -17,7 +17,7 @@ from offjack.eval.records import typed
 from offjack.eval.records.guess import Move
 from offjack.eval.records.judge import Choice, make_judge, weigh
 from offjack.eval.records.record import Deal
-from offjack.eval.records.replay import replay_deal
+from offjack.eval.records.replay import DEALS, replay_deal
 
 FORMAT = 1
 SAMPLES = 1000
@@ -108,17 +108,10 @@ def _retell(moves: Sequence[Move]) -> list[str]:
 
 def _check_fits(game: Game, deal: Deal, me: int) -> None:
     """Refuse what the game has no use for, and a hand of a size that nobody holds."""
-    size, hand, draws = game.engine.hand_size(game.rules), deal.hands[me], "kept" in (game.engine.row.names or ())
-    if draws and deal.up_card:
-        raise InputError(f"{game.name} has no up-card: leave it out")
-    if not draws and deal.kept:
-        raise InputError(f"{game.name} has no draw: leave kept out")
-    if not draws and deal.put_down and me != DEALER:
-        raise InputError("only the dealer knows the discard: leave it out")
+    DEALS[game.name].check_typed(game, deal, me)
+    size, hand = game.engine.hand_size(game.rules), deal.hands[me]
     if not hand or len(set(hand) - {deal.up_card}) > size:
         raise InputError(f"the hand has {len(hand)} cards: give the {size} you were dealt, or all that you still hold")
-    if draws and len(deal.calls) > SEATS and len(hand) == size:
-        raise InputError("trump is named, so give the hand as it is now: your trumps, those you drew included")
 
 
 def advice_for(judge: Search, view: Rows, so_far: Sequence[str] = ()) -> Advice:

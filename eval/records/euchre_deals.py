@@ -105,6 +105,14 @@ def _fill(hands: list[list[str]], up: str, row: Row, names: list[str]) -> list[s
     return [*(card for hand in hands for card in hand), up, *(c for i, c in enumerate(spare) if i not in cards)]
 
 
+def check_typed(game: Game, deal: Deal, me: int) -> None:
+    """Refuse what the player in seat `me` cannot have seen."""
+    if deal.kept:
+        raise InputError("euchre has no draw: leave kept out")
+    if deal.put_down and me != deal.dealer:
+        raise InputError("only the dealer knows the discard: leave it out")
+
+
 def completions(deal: Deal) -> Iterator[Deal]:
     """If the discard is unknown, the deal with each card in its place. Most will not replay."""
     played = {card for trick in deal.tricks for card in trick}

@@ -10,13 +10,11 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from offjack.agents.search import Search
 from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.game import Game
 from offjack.envs.options import Value
-from offjack.envs.rows import NO_SUIT, NOBODY, PLAY, SEATS, Row, Rows
+from offjack.envs.rows import NO_SUIT, NOBODY, PLAY, SEATS, Row, Rows, join
 from offjack.eval.pool import Pool
 from offjack.eval.progress import progress_bar
 from offjack.eval.records.judge import MIN_SAMPLES, Z95, Choice, make_judge, weigh
@@ -232,7 +230,7 @@ def _why_unknown(game: Game, played: Replay, turn: int) -> str:
 def _weigh_twice(judges: tuple[Search, Search], views: list[Rows], moves: list[str | None]) -> list[list[Choice]]:
     if not views:
         return []
-    batch = np.concatenate(views)
+    batch = join(views)
     weighed = weigh(judges[0], batch)
     doubtful = [case for case, move in enumerate(moves) if _taken(weighed[case], move).loss > 0]
     for case, options in zip(doubtful, weigh(judges[1], batch.take(doubtful)) if doubtful else (), strict=True):

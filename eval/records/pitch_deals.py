@@ -193,6 +193,14 @@ class _Draw:
         return deck + [card for card in CARDS if card not in deck]
 
 
+def check_typed(game: Game, deal: Deal, me: int) -> None:
+    """Refuse what the player in seat `me` cannot have seen."""
+    if deal.up_card:
+        raise InputError("pitch has no up-card: leave it out")
+    if len(deal.calls) > SEATS and len(deal.hands[me]) == game.engine.hand_size(game.rules):
+        raise InputError("trump is named, so give the hand as it is now: your trumps, those you drew included")
+
+
 def completions(deal: Deal) -> Iterator[Deal]:
     """No unknown card of Pitch has so few possibilities that each could be tried."""
     return iter(())

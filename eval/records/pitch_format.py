@@ -5,7 +5,7 @@ from typing import Any
 
 from offjack.envs.actions import parse_action
 from offjack.envs.cards import SUIT_NAMES
-from offjack.envs.errors import blame
+from offjack.envs.errors import InputError, blame
 from offjack.envs.game import Game, load_game
 from offjack.envs.rows import SEATS
 from offjack.eval.records import document
@@ -36,6 +36,8 @@ def _read_deal(entry: Entry, size: int) -> Deal:
     if said.trump:
         with blame("trump"):
             calls.append(SUIT_NAMES[parse_action(said.trump, list(SUIT_NAMES))])
+    elif said.kept or any(draw is not None for draw in said.draws or ()):
+        raise InputError("the draw is given, but its trump is missing: add it")
     return Deal(
         dealer=entry.initial_state.dealer,
         hands=tuple(hand if len(hand) == size else () for hand in hands),  # part of a hand decides nothing

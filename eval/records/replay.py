@@ -13,7 +13,7 @@ from offjack.eval.records import euchre_deals, pitch_deals
 from offjack.eval.records.guess import Guess, Known, Move, lay_out, take
 from offjack.eval.records.record import Deal, Record
 
-_DEALS = {"euchre": euchre_deals, "pitch": pitch_deals}
+DEALS = {"euchre": euchre_deals, "pitch": pitch_deals}
 _DRAW = AUCTION + 1  # the phase that ends with the hands changing
 
 
@@ -74,7 +74,7 @@ def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[
     like = game.deal([0], dealers=deal.dealer)
     like["score"], like["target"], like["luck"] = score, target, 0
     faults = []
-    for guess in _DEALS[game.name].guesses(game, like, deal, players):
+    for guess in DEALS[game.name].guesses(game, like, deal, players):
         rows = lay_out(game, like, guess.deck)
         positions, actions = np.repeat(rows, len(guess.moves) + 1), []
         try:
@@ -93,7 +93,7 @@ def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[
 def completions(game: Game, played: Replay, players: Sequence[str]) -> list[Replay]:
     """Where one move of a deal is unknown, the deal with each thing that the move can have been."""
     found, start = [], played.positions[0]
-    for deal in _DEALS[game.name].completions(played.deal) if any(m.guessed for m in played.moves) else ():
+    for deal in DEALS[game.name].completions(played.deal) if any(m.guessed for m in played.moves) else ():
         with suppress(InputError):
             found.append(replay_deal(game, deal, players, start["score"], start["target"]))
     return found
@@ -101,4 +101,4 @@ def completions(game: Game, played: Replay, players: Sequence[str]) -> list[Repl
 
 def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
     """The record of one finished hand. It holds no card that these seats have not seen."""
-    return _DEALS[game.name].note_down(game, rows, seats)
+    return DEALS[game.name].note_down(game, rows, seats)

@@ -45,7 +45,7 @@ def gains(
         match = Match(study.game, opponent, opponent, play, study.seed, stream)
         work = partial(_shard, match, {digest: study.follower(rules) for digest, rules in sets.items()}, pairs)
         title = f"{stream.name.lower()} deals, against {opponent.name}, {play.name} play"
-        parts = study.over_deals(title, work, deals, min(16 * match.shard_size, 4096))
+        parts = study.over_deals(title, work, deals, min(4 * match.shard_size, 4096))
         return [astuple(mean) for mean in sum(parts, np.full(len(pairs), Mean()))]
 
     return [Mean(*sums) for sums in study.step([pairs, opponent.name, play.name, stream, deals], measure)]
