@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from offjack.envs.jit import constants, inline
 from offjack.envs.memory import mark_set
-from offjack.envs.rows import SEATS, Array, Row, places_from, team
+from offjack.envs.rows import SEATS, Array, Row, from_seat, places_from, team
 
 
 class Features:
@@ -34,7 +34,7 @@ def mark_seat(out: Array, at: int, viewer: int, seat: int) -> None:
 @inline
 def mark_seats(out: Array, at: int, viewer: int, seats: int) -> None:
     """Mark a set of seats, clockwise from the viewer."""
-    mark_set(out, at, seats * 0b10001 >> viewer, SEATS)  # the seats twice over, so that a shift goes round the table
+    mark_set(out, at, from_seat(viewer, seats), SEATS)
 
 
 @inline

@@ -28,6 +28,19 @@ def copy_of(context: Any, row: Any) -> Any:
 
 
 @intrinsic
+def bytes_within(context: Any, row: Any, least: Any, span: Any) -> Any:
+    """Whether each byte of a row is at most `span`'s above `least`'s."""
+
+    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        vector, flags = ir.VectorType(ir.IntType(8), row.size), ir.IntType(row.size)
+        own, low, most = (builder.load(builder.bitcast(arg, vector.as_pointer()), align=1) for arg in args)
+        beyond = builder.icmp_unsigned(">", builder.sub(own, low), most)
+        return builder.icmp_unsigned("==", builder.bitcast(beyond, flags), flags(0))
+
+    return types.boolean(row, row, row), build
+
+
+@intrinsic
 def borrowed(context: Any, array: Any) -> Any:
     """A kernel's argument without its reference count, which would be raised and lowered for every slice."""
 

@@ -88,6 +88,12 @@ def places_from(origin: int, seat: int) -> int:
 
 
 @inline
+def from_seat(origin: int, seats: int) -> int:
+    """A set of seats, renumbered clockwise from `origin`."""
+    return seats * 0b10001 >> origin & 0b1111  # the seats twice over, so that a shift goes round the table
+
+
+@inline
 def partner(seat: int) -> int:
     return seat ^ 2
 

@@ -3,14 +3,15 @@
 Every field must be within its range. Fields that were edited by hand to contradict one another can still pass.
 """
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 
 from offjack.envs.engine import Engine
 from offjack.envs.errors import InputError
 from offjack.envs.jit import kernel
-from offjack.envs.memory import borrowed
+from offjack.envs.memory import bytes_within
 from offjack.envs.rows import DONE, HIDDEN, MAX_TARGET, NO_CARD, NO_SUIT, NOBODY, SEATS, WINS, Array, Rows
 
 # What may stand in for a whole position: any view, none, or that of the seat to act. A seat's number asks for its own.
@@ -19,10 +20,11 @@ ANY_VIEW, NO_VIEW, MOVERS_VIEW = SEATS, SEATS + 1, NOBODY
 
 def vet(engine: Engine, rows: Rows, which: Array, views: int) -> None:
     """Refuse the first of the rows at these places that is damaged, or that is the wrong kind of view."""
-    place = _first_unfit(rows, which, views, *_byte_ranges(engine))
+    first_unfit = _inspector(engine)
+    place = first_unfit(rows, which, views)
     if place < 0:
         return
-    if _first_unfit(rows, np.array([place]), ANY_VIEW, *_byte_ranges(engine)) >= 0:
+    if first_unfit(rows, np.array([place]), ANY_VIEW) >= 0:
         raise InputError(f"row {place} is no position of {engine.name}: take positions from `deal` or from an env")
     wanted = "whole positions" if views == NO_VIEW else "whole positions, or that seat's own views"
     raise InputError(f"row {place} is the view of player_{rows['viewer'][place]}, which hides too much: pass {wanted}")
@@ -39,8 +41,7 @@ def survey(places: Array, size: int) -> tuple[bool, bool]:
     return inside, rising
 
 
-@cache
-def _byte_ranges(engine: Engine) -> tuple[Array, Array]:
+def _byte_ranges(engine: Engine) -> tuple[Rows, Rows]:
     """For each byte of a row, its least value and how far above that it may go."""
     seats, turns = range(SEATS), engine.row["history"].shape[0]
     ranges = {
@@ -63,16 +64,19 @@ def _byte_ranges(engine: Engine) -> tuple[Array, Array]:
         least[field], span[field] = allowed.start, allowed.stop - allowed.start - 1
     span["rules"] = 0
     span["rules"][0, : len(engine.house_rules)] = [len(rule.choices) - 1 for rule in engine.house_rules]
-    return least.view(np.uint8), span.view(np.uint8)
+    return least, span
+
+
+@cache
+def _inspector(engine: Engine) -> Callable[[Rows, Array, int], int]:
+    return partial(_first_unfit, *_byte_ranges(engine))
 
 
 @kernel
-def _first_unfit(rows: Rows, which: Array, views: int, least: Array, span: Array) -> int:
-    data = borrowed(rows).view(np.uint8)
+def _first_unfit(least: Rows, span: Rows, rows: Rows, which: Array, views: int) -> int:
     for place in which:
-        row, own, unfit = rows[place], data[place * len(least) : (place + 1) * len(least)], False
-        for byte in range(len(least)):
-            unfit |= np.uint8(own[byte] - least[byte]) > span[byte]
+        row = rows[place]
+        unfit = not bytes_within(row, least[0], span[0])
         unfit |= (row.table[0] == row.table[1]) & (row.table[0] != NO_CARD)  # as in a row of zeros
         unfit |= (row.turn == len(row.history)) & (row.phase != DONE)
         wanted = row.seat if views == MOVERS_VIEW else views

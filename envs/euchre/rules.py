@@ -41,6 +41,7 @@ from offjack.envs.rows import (
     Array,
     Row,
     clear_table,
+    from_seat,
     left_of,
     partner,
     team,
@@ -144,8 +145,7 @@ def beating(card: int) -> int:
 @inline
 def next_active(row: Row, seat: int) -> int:
     """The first seat left of `seat` that is not sitting out."""
-    active = ~(row.sitting_out * 0b10001)  # the seats twice over, so that a shift goes round the table
-    return left_of(seat, 1 + lowest(active >> (seat + 1)))
+    return left_of(seat, 1 + lowest(~from_seat(seat + 1, row.sitting_out)))
 
 
 @inline

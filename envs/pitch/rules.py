@@ -4,8 +4,9 @@ One round of bidding; the bidder names trump; non-trumps are thrown away and han
 stock; a hand of more than six is buried down; then only trumps are played. There is no point for game.
 """
 
-from offjack.envs.bits import above, below, count, has, highest, lowest
+from offjack.envs.bits import above, below, count, either, has, highest, lowest
 from offjack.envs.jit import inline
+from offjack.envs.memory import index
 from offjack.envs.pitch.layout import (
     ALL_TRUMPS,
     BID,
@@ -47,6 +48,7 @@ from offjack.envs.rows import (
     Array,
     Row,
     clear_table,
+    from_seat,
     left_of,
     partner,
     places_from,
@@ -71,7 +73,7 @@ def start(row: Row, deck: Array) -> None:
 
 @inline
 def legal(row: Row) -> int:
-    hand = row.hands[row.seat]
+    hand = row.hands[index(row.seat)]
     if row.phase == PLAY:
         return hand
     if row.phase == AUCTION:
@@ -192,7 +194,7 @@ def _draw(row: Row) -> None:
         row.kept[seat] = count(trumps_in(cards, row.trump))
         if seat != row.maker or rule == ONE_DRAW:
             for _ in range(min(FULL_HAND - row.kept[seat], size - top)):
-                cards |= 1 << row.stock[top]
+                cards |= 1 << row.stock[index(top)]
                 top += 1
         else:
             while top < size and (rule == BIDDER_TAKES_ALL or count(trumps_in(cards, row.trump)) < FULL_HAND):
@@ -207,8 +209,9 @@ def _draw(row: Row) -> None:
 
 @inline
 def _show(row: Row, card: int) -> None:
-    row.hands[row.seat] ^= 1 << card
-    row.shown[row.seat] |= 1 << card
+    seat = index(row.seat)
+    row.hands[seat] ^= 1 << card
+    row.shown[seat] |= 1 << card
 
 
 @inline
@@ -224,11 +227,12 @@ def _bury_or_lead(row: Row) -> None:
 @inline
 def _first_with_trump(row: Row, seat: int, seats: int) -> int:
     """The first of so many seats, from `seat` on, that can play. Those skipped have shown out."""
-    for places in range(seats):
-        if row.hands[left_of(seat, places)]:
-            return left_of(seat, places)
-        row.shown_out |= 1 << left_of(seat, places)
-    return NOBODY
+    holders = 0
+    for other in range(SEATS):
+        holders |= (row.hands[other] != 0) << other
+    skipped = lowest(from_seat(seat, holders) | 1 << seats)
+    row.shown_out |= from_seat(-seat & 3, below(skipped))
+    return either(skipped < seats, left_of(seat, skipped), NOBODY)
 
 
 @inline
@@ -242,13 +246,12 @@ def _lead(row: Row, seat: int) -> None:
 
 @inline
 def _play(row: Row, card: int) -> None:
-    seat = row.seat
+    seat, winner = index(row.seat), index(row.winner)
     _show(row, card)
-    row.tricks[row.trick] |= 1 << card
+    row.tricks[index(row.trick)] |= 1 << card
     row.table[seat] = card
-    row.winner = seat if card > row.table[row.winner] else row.winner
-    if card == TWO and not row.rules[TWO_TO_TAKER]:
-        row.taken[team(seat)] += 1
+    row.winner = either(card > row.table[winner], seat, winner)
+    row.taken[team(seat)] += (card == TWO) & (row.rules[TWO_TO_TAKER] == 0)
     following = _first_with_trump(row, left_of(seat), 3 - places_from(row.leader, seat))
     if following != NOBODY:
         row.seat = following
