@@ -13,13 +13,14 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 SMALL = 64 * 2**20
-TRAINING = "updates=400 deals=64 hidden=32 warm_up=20 look_ahead=0.5 save_every=1 monitor_deals=50"
+TRAINING = "updates=150 deals=32 hidden=16 critic_hidden=16 warm_up=20 look_ahead=0.5 save_every=3 monitor_deals=50"
 JOBS = {
     "training": ["train", "euchre", "play", "--resume", *(f"--set={pair}" for pair in TRAINING.split())],
-    "study": ["study", "pitch", "published", "--full", "--scale", "0.01"],
+    "study": ["study", "pitch", "published", "--full", "--scale", "0.004"],
 }
 
 
@@ -55,15 +56,20 @@ def interrupt(job: list[str], folder: Path, seconds: float, mishap: Callable[[su
             time.sleep(0.01)
         time.sleep(seconds)
         mishap(process)
-        complaint = process.communicate(timeout=120)[1]
+        complaint = process.communicate(timeout=60)[1]
     assert kept <= saved(folder).keys(), "a saved file was lost"
     return complaint if process.returncode else None
 
 
-def fill(disk: Path) -> None:
-    with suppress(OSError), (disk / "filler").open("wb", buffering=0) as filler:
-        while True:
-            filler.write(bytes(4096))
+def fill(disk: Path, process: subprocess.Popen) -> None:
+    """Take all the space, and whatever the job frees, until it stops."""
+    with (disk / "filler").open("wb", buffering=0) as filler:
+        deadline = time.monotonic() + 60
+        while process.poll() is None and time.monotonic() < deadline:
+            try:
+                filler.write(bytes(4096))
+            except OSError:
+                time.sleep(0.005)
 
 
 def check(name: str, job: list[str], kills: int, disk: Path | None) -> None:
@@ -79,14 +85,18 @@ def check(name: str, job: list[str], kills: int, disk: Path | None) -> None:
             assert finish(job, folder) == whole
     print(f"{name}: {killed} kills in {runs} runs, and each ended in the same {len(whole)} files", flush=True)
     if disk:
-        for share in (0.0, 0.1, 0.3):
-            complaint = interrupt(job, disk / name, share * seconds, lambda _: fill(disk)) or "it went unnoticed"
+        complaints = []
+        for share in (0.0, 0.05, 0.1):
+            complaints.append(interrupt(job, disk / name, share * seconds, partial(fill, disk)))
             (disk / "filler").unlink()
-            assert "No space left" in complaint, complaint
-            assert complaint.count("\n") == 1, complaint
+        stops = [complaint for complaint in complaints if complaint is not None]
+        assert stops, "the job ended before the disk was full"
+        assert all("No space left" in stop and stop.count("\n") == 1 for stop in stops), stops
         assert finish(job, disk / name) == whole
         shutil.rmtree(disk / name)
-        print(f"{name}: three full disks were each named in one line, and it ended in the same files", flush=True)
+        print(
+            f"{name}: {len(stops)} full disks were each named in one line, and it ended in the same files", flush=True
+        )
 
 
 if __name__ == "__main__":

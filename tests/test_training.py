@@ -26,6 +26,12 @@ STAGES = {"bidding": TINY, "play": TINY | {"warm_up": 3, "look_ahead": 0.3, "tea
 SHORT = {"updates": 40, "minibatch": 512, "warm_up": 0, "learning_rate": 0.005}
 
 
+def drawn(run):
+    curves = EventAccumulator(str(run / "tensorboard")).Reload()
+    points = {tag: [(point.step, point.value) for point in curves.Scalars(tag)] for tag in curves.Tags()["scalars"]}
+    return {tag: found for tag, found in points.items() if found}
+
+
 def flags(settings):
     return [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
 
@@ -42,7 +48,7 @@ def test_a_short_run_learns_and_draws_curves(game, stage, settings, tags, tmp_pa
     path = train(game, stage, tmp_path, settings | {"deals": 256, "hidden": [32], "monitor_deals": 100}, workers=1)
     result = compare(game, path, "random", play="basic" if stage == "bidding" else "own", deals=2000)
     assert result.points_per_hand > 10 * result.ci95
-    logged = set(EventAccumulator(str(tmp_path / "tensorboard")).Reload().Tags()["scalars"])
+    logged = set(drawn(tmp_path))
     assert tags < logged
     assert any(tag.startswith("points_per_hand") for tag in logged)
 
@@ -89,6 +95,7 @@ def test_a_run_resumed_after_a_full_disk_ends_as_an_unbroken_one(stage, fails_at
         assert "No space left" in offjack(*command, *flags(STAGES[stage]))[2]
     assert offjack(*command, "--resume")[0] == 0
     assert (tmp_path / "broken" / whole.name).read_bytes() == whole.read_bytes()
+    assert drawn(tmp_path / "broken") == drawn(whole.parent)
 
 
 def test_a_killed_run_resumes(tmp_path):

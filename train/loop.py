@@ -5,7 +5,6 @@ import re
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Generic, Literal
@@ -13,7 +12,6 @@ from typing import Generic, Literal
 import numpy as np
 import torch
 from torch import nn
-from torch.utils.tensorboard import SummaryWriter
 
 from offjack.agents.base import Agent
 from offjack.agents.checkpoint import label_for, read_tensors, save_network, write_tensors
@@ -29,6 +27,7 @@ from offjack.eval.duplicate import Match
 from offjack.eval.folder import job_folder, read_manifest
 from offjack.eval.pool import Pool, one_torch_thread
 from offjack.eval.progress import progress_bar
+from offjack.train.curves import Curves
 from offjack.train.settings import Kind, Settings, changed_settings
 
 STATE_FORMAT = 1
@@ -111,18 +110,15 @@ def run(learner: Learner, out: Path, *, resume: bool, progress: bool) -> Path:
     job = {"job": f"train {learner.stage}", "game": game.name, "house_rules": game.rules, "settings": asdict(settings)}
     with job_folder(out, job), one_torch_thread():
         first = _restore(learner, out / STATE) if (out / STATE).exists() else 0
-        with (
-            closing(SummaryWriter(str(out / "tensorboard"), purge_step=first * settings.deals + 1)) as curves,
-            progress_bar(f"training {game.name} {learner.stage}", settings.updates, progress, first) as advance,
-        ):
+        curves = Curves(out / "tensorboard", first * settings.deals + 1)
+        with progress_bar(f"training {game.name} {learner.stage}", settings.updates, progress, first) as advance:
             for done in range(first + 1, settings.updates + 1):
                 figures = _update(learner, done - 1, out)
                 if done % settings.monitor_every == 0 or done == settings.updates:
                     figures |= _monitor(learner)
-                for name, value in figures.items():
-                    curves.add_scalar(name, value, done * settings.deals)
+                curves.add(done * settings.deals, figures)
                 if done % settings.save_every == 0 or done == settings.updates:
-                    curves.flush()
+                    curves.save()
                     _save(learner, out, done)
                 advance(1)
     return out / NETWORK
