@@ -7,7 +7,7 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.envs.jit import kernel
 from offjack.envs.rng import uniform
-from offjack.envs.rows import SEATS, Array, Rows
+from offjack.envs.rows import NOBODY, Array, Rows, places_from
 
 DOUBT = 0.08
 """The chance allowed that a seat acts at random instead of as its model would.
@@ -28,20 +28,28 @@ def likely_worlds(
     game = models[0].game
     worlds = game.imagine(views, pool, seed)
     flat, weights = worlds.reshape(-1), np.ones(worlds.shape)
-    turns, viewers = np.repeat(views["turn"], pool), np.repeat(views["viewer"], pool)
-    lucks = np.ascontiguousarray(worlds["luck"])
-    for turn in range(views["turn"].max()):
-        alive = (weights.reshape(-1) > 0) & (turn < turns)
-        others = np.flatnonzero(alive & (flat["seat"] != viewers))
-        whose = roles[(flat["seat"][others] - viewers[others]) % SEATS]
+    turns, viewers, lucks = views["turn"].copy(), views["viewer"].copy(), np.ascontiguousarray(worlds["luck"])
+    for turn in range(turns.max()):
+        going, whose = _next_turn(worlds, weights, turns > turn, viewers, roles)
         for place, model in enumerate(models):
-            which = others[whose == place]
-            if len(which):
+            if len(which := going[whose == place]):
                 weights.reshape(-1)[which] *= _likelihood(model, flat, which, turn)
-        _thin(weights, lucks, views["turn"] > turn, pool, turn)
-        game.replay(flat, alive * (turn + 1))
+        _thin(weights, lucks, turns > turn, pool, turn)
+        game.replay(flat, turn + 1, going)
     _thin(weights, lucks, np.ones(len(views), np.bool_), wanted, -1)
     return worlds, weights
+
+
+@kernel
+def _next_turn(worlds: Rows, weights: Array, active: Array, viewers: Array, roles: Array) -> tuple[Array, Array]:
+    """The places of the deals still in use, and in each the model for the seat to act, or NOBODY for the viewer."""
+    going, whose, found = np.empty(weights.size, np.int64), np.empty(weights.size, np.int8), 0
+    for i in np.flatnonzero(active):
+        for j in np.flatnonzero(weights[i]):
+            places = places_from(viewers[i], worlds[i, j].seat)
+            going[found], whose[found] = i * weights.shape[1] + j, roles[places] if places else NOBODY
+            found += 1
+    return going[:found], whose[:found]
 
 
 def _likelihood(model: Agent, worlds: Rows, which: Array, turn: int) -> Array:

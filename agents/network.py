@@ -65,7 +65,7 @@ class Network(Agent):
             for chunk in chunks(which, padded=like.dtype == torch.bfloat16):
                 observations, masks = self.game.observe(rows, chunk)
                 logits = self._forward(torch.from_numpy(observations).to(like))
-                if np.isnan(logits).any():
+                if np.isnan(logits.min()):
                     raise InputError(f"{self.name} returned NaN: expected a finite logit for each action")
                 parts.append(reading(logits, masks))
         self._mention_other_rules(rows[which[0] :])

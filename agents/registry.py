@@ -26,7 +26,7 @@ MAX_NAME = 1000
 SEARCHES: dict[str, dict[str, Any]] = {
     "search": {},
     "expert": {"rollout": "basic", "samples": 64, "heed_score": False},
-    "best": {"rollout": "net", "samples": 128, "inference": 4, "caution": 1.0},
+    "best": {"rollout": "net", "samples": 160, "inference": 4, "caution": 1.0, "race": True},
 }
 _SEARCH_SETTINGS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("rollout", "partner", "opponents"), str),

@@ -21,12 +21,7 @@ from offjack.envs.rows import DONE, SEATS, Array, Rows
 
 MAX_SAMPLES, MAX_INFERENCE = 20_000, 32
 CHUNK = 16_384  # sampled deals in one lockstep batch, before they are multiplied by the candidates
-
-# A race: see `Search._thin_the_field`.
-FIRST_HEAT = 16  # samples; each later heat doubles the total
-LONG_SHOT = 1e-3  # an action to which the rollout player gives less chance than this does not start
-HOPE = 1.5  # standard errors
-TRIFLE = 0.02  # standard deviations of a hand's reward
+FIRST_HEAT = 16  # samples in a race; each later heat doubles the total
 
 
 @dataclass(frozen=True)
@@ -142,26 +137,21 @@ class Search(Agent):
 
     def _decide(self, views: Rows, equals: Array) -> Array:
         own = self._instinct(views, equals) if self.caution else None
-        tally = Tally(self._starters(views, equals, own) if self.race else _distinct(equals))
+        tally = Tally(_distinct(equals))
         drawn, choices = 0, tally.running.argmax(axis=1)
         while drawn < self.samples and len(torn := np.flatnonzero(tally.running.sum(axis=1) > 1)):
             heat = min(max(drawn, FIRST_HEAT), self.samples - drawn) if self.race else self.samples
             self._sample(tally, views, torn, heat, self.seed ^ drawn << 32)
             drawn += heat
             choices[torn] = self._choice(tally, own)[torn]
-            self._thin_the_field(tally, choices, own)
+            tally.drop_hopeless(choices, chances_for(self.game).spread)
+            if own is not None:  # it stays in to the end, since an early lead over it is mostly luck
+                tally.running[np.arange(len(own)), own] = True
         return choices
 
     def _instinct(self, views: Rows, equals: Array) -> Array:
         """The rollout player's own choice."""
         return equals[np.arange(len(views)), self.players[0].act(views)]
-
-    def _starters(self, views: Rows, equals: Array, own: Array | None) -> Array:
-        chances = self.players[0].policy(views)
-        likely = np.zeros(equals.shape, np.bool_)
-        decisions, actions = np.nonzero(chances >= LONG_SHOT)
-        likely[decisions, equals[decisions, actions]] = True
-        return likely
 
     def _choice(self, tally: Tally, own: Array | None) -> Array:
         if own is None:
@@ -169,19 +159,6 @@ class Search(Agent):
         gains, errors = tally.gaps(own)
         sure_gains = gains - self.caution * errors
         return np.where(np.nanmax(sure_gains, axis=1) > 0, np.nanargmax(sure_gains, axis=1), own)
-
-    def _thin_the_field(self, tally: Tally, choices: Array, own: Array | None) -> None:
-        """Drop the candidates that would gain a trifle at most over the choice so far, even with luck.
-
-        One sample is imagined that differs by a usual amount, so that a run of ties does not look like certainty.
-        """
-        spread, (gains, errors) = chances_for(self.game).spread, tally.gaps(choices)
-        hopes = gains + HOPE * np.hypot(errors, spread * tally.one_samples_share())
-        tally.running &= hopes > TRIFLE * spread
-        everyone = np.arange(len(choices))
-        tally.running[everyone, choices] = True
-        if own is not None:
-            tally.running[everyone, own] = True
 
     def _sample(self, tally: Tally, views: Rows, decisions: Array, samples: int, seed: int) -> None:
         """Draw deals for these decisions, and play each of their candidates out in each."""

@@ -4,6 +4,9 @@ import numpy as np
 
 from offjack.envs.rows import Array
 
+HOPE = 1.0  # standard errors
+TRIFLE = 0.03  # standard deviations of a hand's reward
+
 
 class Tally:
     """A candidate is one action of one decision. All the candidates of a decision share its samples.
@@ -37,9 +40,15 @@ class Tally:
         bases = self._candidates[np.arange(len(base)), base]
         return self._summed(self._results - self._results[bases[self._decisions]])
 
-    def one_samples_share(self) -> Array:
-        """[decisions, 1]: one over the number of equally weighted samples that would tell as much."""
-        return np.square(self._shares()).sum(axis=1, keepdims=True)
+    def drop_hopeless(self, leaders: Array, spread: float) -> None:
+        """Keep each decision's leader in the running, and the candidates that may yet beat it by more than a trifle.
+
+        One sample is imagined in which they differ by `spread`, so that a run of ties does not look like certainty.
+        """
+        gains, errors = self.gaps(leaders)
+        one_sample = spread * np.square(self._shares()).sum(axis=1, keepdims=True)
+        self.running &= gains + HOPE * np.hypot(errors, one_sample) > TRIFLE * spread
+        self.running[np.arange(len(leaders)), leaders] = True
 
     def _shares(self) -> Array:
         return self._weights / np.maximum(self._weights.sum(axis=1, keepdims=True), 1e-300)

@@ -3,7 +3,7 @@
     python benchmarks/ingredients.py GAME DEALS [PLOT.png]
 
 A match tells such near rivals apart only after tens of thousands of deals. So here `net` plays the hands, each bot is
-asked at every real choice, and a far longer search, on samples of its own, values the bot's answer against net's.
+asked at every real choice, and a longer search, on samples of its own, values the bot's answer against net's.
 """
 
 import sys
@@ -19,24 +19,20 @@ from offjack.agents import Agent, Search, load
 from offjack.envs.rng import Stream
 from offjack.eval.plots import OURS, save_figure
 from offjack.eval.stats import Mean
+from offjack.train.precision import choose_precision, copy_in
 
-JUDGE = {"samples": 1024, "inference": 4, "seed": 1}
+JUDGE = {"samples": 512, "inference": 4, "seed": 1}
 PLAIN = "inference=0,caution=0,race=no"
-STEPS = {
-    "rule rollouts": "expert",
-    "net rollouts": f"best:samples=64,{PLAIN}",
-    "+ inference": "best:samples=64,caution=0,race=no",
-    "+ caution": "best:samples=64,race=no",
-    "+ race": "best:samples=64",
-}
-DIALS = {"best": ("best:samples={}", (16, 64, 256, 1024)), "with no race": ("best:race=no,samples={}", (16, 64, 256))}
+STEPS = ("expert", *(f"best:samples=64,{off}" for off in (PLAIN, "caution=0,race=no", "inference=0,race=no")))
+DIALS = {"best": ("best:samples={}", (16, 64, 160, 400)), "with no race": ("best:race=no,samples={}", (16, 64, 160))}
 
 
 class Exam:
     def __init__(self, net: Agent, deals: int, stream: Stream) -> None:
         self.deals, (self.views, self.numbers) = deals, decisions(net, deals, stream)
+        quick = copy_in(choose_precision("auto", torch.device("cpu")), net)
         self.everyone = np.arange(len(self.views))
-        values = Search(net.game, net, **JUDGE).evaluate(self.views).values
+        values = Search(net.game, quick, **JUDGE).evaluate(self.views).values
         self.gains = values - values[self.everyone, net.act(self.views), None]
 
     def sit(self, bot: Agent) -> tuple[Mean, float]:
@@ -68,7 +64,7 @@ if __name__ == "__main__":
     game, deals = sys.argv[1], int(sys.argv[2])
     exam, results = Exam(load(game, "net"), deals, Stream.MATCH), {}
     dialled = [name.format(count) for name, counts in DIALS.values() for count in counts]
-    for name in dict.fromkeys([*STEPS.values(), *dialled]):
+    for name in dict.fromkeys([*STEPS, *dialled]):
         gain, cost = results[name] = exam.sit(load(game, name))
         print(f"{name}: {gain.value:+.3f} ± {gain.ci95:.3f} points per hand, {cost:.1f} ms a decision", flush=True)
     if len(sys.argv) > 3:

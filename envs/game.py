@@ -174,11 +174,12 @@ class Game:
         self.kernels.imagine(known, _hashes(known), worlds)
         return worlds
 
-    def replay(self, worlds: Rows, turns: ArrayLike) -> None:
+    def replay(self, worlds: Rows, turns: ArrayLike, which: Array | None = None) -> None:
         """Play imagined deals forward, in place, up to these turns."""
-        stops = np.empty(len(self.check(worlds, NO_VIEW)), np.int64)
+        which = self._places(worlds, which, NO_VIEW)
+        stops = np.empty(len(which), np.int64)
         stops[:] = turns
-        self.kernels.replay(worlds, stops)
+        self.kernels.replay(worlds, which, stops)
 
     def sample(self, views: Rows, samples: int, seed: int = 0) -> Rows:
         """Whole positions that look like each view to its viewer: [views, samples]."""

@@ -141,8 +141,9 @@ class Kernels:
                     step(row, lowest(actions))
             return found
 
-        def replay(rows: Rows, stops: Array) -> None:
-            for i, row in enumerate(rows):
+        def replay(rows: Rows, which: Array, stops: Array) -> None:
+            for i, place in enumerate(which):
+                row = rows[place]
                 while row.turn < min(stops[i], turns) and row.phase != DONE:
                     action = int(row.history[row.turn])
                     if action < 0 or not has(legal(row), action):

@@ -52,8 +52,19 @@ def test_values_are_the_means_of_plain_rollouts_on_shared_samples(game, position
 
 
 def test_a_choice_does_not_depend_on_its_batch(game, positions):
-    views, bot = game.view(positions(game, 3)), Search(game, samples=8, inference=3, caution=1)
+    views, bot = game.view(positions(game, 3)), Search(game, samples=40, inference=3, caution=1, race=True)
     assert bot.act(views).tolist() == [bot.act(views[place : place + 1])[0] for place in range(len(views))]
+
+
+def test_a_race_takes_far_fewer_rollouts_and_gives_little_away(game, positions):
+    views, spies = game.view(positions(game, 12)), [Spy(game), Spy(game)]
+    values = Search(game, samples=1024, seed=1).evaluate(views).values
+    plain, raced = (
+        values[np.arange(len(views)), Search(game, spy, samples=256, race=race).act(views)].mean()
+        for spy, race in zip(spies, (False, True), strict=True)
+    )
+    assert sum(map(len, spies[1].views)) < 0.5 * sum(map(len, spies[0].views))
+    assert plain - raced < 0.1 * (plain - np.nanmean(values, axis=1).mean())
 
 
 def test_forced_and_equal_moves_are_not_searched(game, positions):
