@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.base import Agent
-from offjack.envs.bits import lowest
 from offjack.envs.engine import Engine
 from offjack.envs.errors import InputError, whole_number
 from offjack.envs.game import Game
@@ -62,7 +61,7 @@ def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -
                 options = legal(row)
                 if not options or row.turn == len(row.history):
                     return False
-                action = decide(row, options, setting) if options & (options - 1) else lowest(options)
+                action = decide(row, options, setting)
                 record(row, action)
                 step(row, action)
         return True

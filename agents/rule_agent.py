@@ -8,7 +8,7 @@ import numpy as np
 from offjack.agents.compiled import CompiledAgent, Decide, PolicyKernels, compile_policy
 from offjack.agents.playbook import NO_ACTION, PASSES, Playbook, playbook_of
 from offjack.agents.rule_file import MAX_CONDITIONS, MAX_COUNTS, MAX_RULES, RuleSet, check_rule_set, facts_of
-from offjack.envs.bits import has
+from offjack.envs.bits import count, has, lowest
 from offjack.envs.errors import InputError, quote
 from offjack.envs.game import Game
 from offjack.envs.jit import inline
@@ -85,6 +85,8 @@ def _follow(playbook: Playbook) -> Decide:
 
     @inline
     def follow_rules(view: Row, options: int, book: Any) -> int:
+        if count(options) == 1:
+            return lowest(options)
         if view.phase != AUCTION:
             return play(view, options, book.styles)
         best, best_margin = NO_ACTION, -1

@@ -4,9 +4,12 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from offjack.envs.jit import inline
+
+_X86_DEPOSIT = "llvm.x86.bmi.pdep.64"  # spreads one number's low bits over the set bits of another
 
 
 @intrinsic
@@ -59,11 +62,21 @@ def below(card: int) -> int:
     return (1 << card) - 1
 
 
-@inline
-def nth(cards: int, n: int) -> int:
+@intrinsic
+def nth(context: Any, cards: Any, n: Any) -> Any:
     """The card of the set that has `n` others below it."""
-    for passed in range(4):  # most hands are this short, and these steps need no branch
-        cards &= cards - (passed < n)
-    for _ in range(4, n):
+
+    def build(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if "+bmi2" not in target.codegen().magic_tuple()[-1]:
+            return target.compile_internal(builder, _nth_by_counting, signature, args)
+        word = ir.IntType(64)
+        deposit = cgutils.get_or_insert_function(builder.module, ir.FunctionType(word, [word] * 2), _X86_DEPOSIT)
+        return builder.cttz(builder.call(deposit, [builder.shl(word(1), args[1]), args[0]]), ir.IntType(1)(0))
+
+    return types.int64(types.int64, types.int64), build
+
+
+def _nth_by_counting(cards: int, n: int) -> int:
+    for _ in range(n):
         cards &= cards - 1
     return lowest(cards)

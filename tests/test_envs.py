@@ -192,6 +192,16 @@ def test_rule_files_are_compared_without_torch():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
+def test_a_processor_without_bit_deposit_draws_the_same_cards():
+    lines = (
+        "import numba; from offjack.envs.bits import nth",
+        "draw = numba.njit(lambda cards, n: nth(cards, n))",
+        "assert [draw(0b101100 | 1 << 50, n) for n in range(4)] == [2, 3, 5, 50]",
+    )
+    for processor in ({}, {"NUMBA_CPU_NAME": "generic"}):
+        subprocess.run([sys.executable, "-c", "\n".join(lines)], env=os.environ | processor, check=True)
+
+
 def test_a_second_run_compiles_nothing(tmp_path):
     command = [sys.executable, "-m", "offjack.app.main", "compare", "euchre", "better", "simple", "--deals", "9"]
     environments = (os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONHASHSEED": seed} for seed in "123")
