@@ -53,8 +53,9 @@ def plot(title: str, results: dict[str, tuple[Mean, float]], path: Path) -> None
         axes.errorbar(costs, values, [gain.ci95 for gain in gains], fmt="o-", color=colour, label=label, capsize=2)
         for count, place in zip(counts, zip(costs, values, strict=True), strict=True):
             axes.annotate(count, place, (5, -11), textcoords="offset points", fontsize=8, color=colour)
-    axes.set(xscale="log", xlabel="ms a decision", ylabel="points per hand over net", title=title)
-    axes.xaxis.set_major_formatter("{x:g}")
+    axes.axhline(0, color="#ccc", linewidth=0.8, zorder=0)
+    axes.margins(x=0.08)
+    axes.set(xlim=(0, None), xlabel="ms a decision", ylabel="points per hand over net", title=title)
     axes.legend(title="numbers are samples", frameon=False, loc="lower right")
     save_figure(figure, path)
 

@@ -162,7 +162,15 @@ def test_networks_make_no_hopeless_top_bid(agent):
     views = game.view(rows)
     weak = views[views["hands"].max(axis=1) >> ACE - 2 == 0]
     assert len(weak) > 2000
-    assert (load(game, agent).act(weak) >= BID + 8).mean() < 0.002
+    bids, over_seven = load(game, agent).act(weak), weak["bid"] == BID + 7
+    assert (bids > BID + 8).mean() < 0.001
+    assert (bids[~over_seven] == BID + 8).mean() < 0.001
+    # An 8 over an opponent's 7 is a sacrifice: being set can cost less than the contract that it takes away.
+    sacrifices = weak[over_seven & (bids == BID + 8)]
+    assert len(sacrifices) < 0.03 * over_seven.sum()
+    if agent == "net":
+        values = Search(game, agent, samples=64, inference=4).evaluate(sacrifices).values
+        assert (values[:, BID + 8] - values[:, PASS]).sum() >= 0
 
 
 def test_a_finished_hand_and_the_wrong_game_are_refused(game, env):
