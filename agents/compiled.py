@@ -26,6 +26,7 @@ class CompiledAgent(Agent):
     """`settings` is an array of one element, of which each call gets a copy to read and scribble on."""
 
     settings: Array
+    shard_size = 16_384  # with smaller shards, threads spend their time handing the GIL to each other
 
     @abstractmethod
     def kernels(self) -> PolicyKernels:
