@@ -1,4 +1,4 @@
-"""Training in bfloat16, which is about three times as fast on processors that have it."""
+"""Training in bfloat16, which is about twice as fast on processors that have it."""
 
 import copy
 
