@@ -19,7 +19,7 @@ from offjack.envs.options import Value, spell_pairs
 from offjack.envs.rows import Array, Rows
 
 CHUNK = 1024  # rows a forward pass: enough to hide torch's overhead, few enough to stay in cache
-ROUND = 64
+ROUND = 64  # padded batches are a multiple of this
 
 _PLAIN = torch.empty(0, dtype=torch.float32)
 _LOCK = threading.Lock()

@@ -139,11 +139,13 @@ class Search(Agent):
         own = self._instinct(views, equals) if self.caution else None
         tally = Tally(_distinct(equals))
         drawn, choices = 0, tally.running.argmax(axis=1)
-        while drawn < self.samples and len(torn := np.flatnonzero(tally.running.sum(axis=1) > 1)):
+        while len(torn := np.flatnonzero(tally.running.sum(axis=1) > 1)):
             heat = min(max(drawn, FIRST_HEAT), self.samples - drawn) if self.race else self.samples
             self._sample(tally, views, torn, heat, self.seed ^ drawn << 32)
             drawn += heat
             choices[torn] = self._choice(tally, own)[torn]
+            if drawn == self.samples:
+                break
             tally.drop_hopeless(choices, chances_for(self.game).spread)
             if own is not None:  # it stays in to the end, since an early lead over it is mostly luck
                 tally.running[np.arange(len(own)), own] = True
