@@ -10,7 +10,7 @@ from offjack.envs.episodes import Episodes
 from offjack.envs.errors import InputError
 from offjack.envs.game import Game, load_game
 from offjack.envs.jit import kernel
-from offjack.envs.rows import SEATS, Array, Rows, team
+from offjack.envs.rows import NOBODY, SEATS, Array, Rows, team
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,14 @@ class BatchEnv:
         self.game = load_game(game, **house_rules)
         self._episodes = Episodes(self.game, size, episode, seed)
         self.size = self._episodes.size
+        self._tables = np.arange(self.size)  # no caller can touch their rows, so they go to the kernels unvetted
         self._dealt = False
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Start a new episode at every table."""
         if seed is not None:
             self._episodes.reseed(seed)
-        self._episodes.begin(np.arange(self.size))
+        self._episodes.begin(self._tables)
         self._dealt = True
         return self._report(*self._episodes.settle())
 
@@ -54,7 +55,7 @@ class BatchEnv:
         """Take one action at each table. If any is illegal, raise `ValueError` and take none."""
         if not self._dealt:
             raise InputError("no cards are dealt yet: call reset() first")
-        self.game.step(self._episodes.rows, actions)
+        self.game._step(self._episodes.rows, actions, self._tables)
         over, rewards, cut_short = self._episodes.settle()
         self._episodes.begin(over)
         return self._report(over, rewards, cut_short)
@@ -62,7 +63,7 @@ class BatchEnv:
     def _report(self, over: Array, rewards: Array, cut_short: Array) -> BatchStep:
         rows = self._episodes.rows
         others = _by_table(rows, over, rewards, cut_short)  # first, while the rows are still in the cache
-        return BatchStep(*self.game.observe(rows), *others)
+        return BatchStep(*self.game._observe(rows, self._tables, NOBODY), *others)
 
 
 @kernel

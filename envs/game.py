@@ -121,7 +121,10 @@ class Game:
 
         If any action is illegal, none is taken.
         """
-        which, actions = self._places(rows, which, NO_VIEW), _integers("actions", actions)
+        self._step(rows, actions, self._places(rows, which, NO_VIEW))
+
+    def _step(self, rows: Rows, actions: ArrayLike, which: Array) -> None:
+        actions = _integers("actions", actions)
         if len(actions) != len(which):
             raise InputError(f"{len(which)} positions need {len(which)} actions, not {len(actions)}")
         bad = self.kernels.take(rows, which, actions)
@@ -154,7 +157,9 @@ class Game:
     def observe(self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY) -> tuple[Array, Array]:
         """The observations (float32) and action masks (int8) of `seat`; by default, of the seat to act."""
         seat = whole_number("seat", seat, NOBODY, SEATS - 1)
-        which = self._places(rows, which, seat)
+        return self._observe(rows, self._places(rows, which, seat), seat)
+
+    def _observe(self, rows: Rows, which: Array, seat: int) -> tuple[Array, Array]:
         observations = np.empty((len(which), self.observation_size), np.float32)
         masks = np.empty((len(which), self.actions), np.int8)
         self.kernels.observe(rows, which, seat, observations, masks)
