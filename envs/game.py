@@ -20,7 +20,6 @@ GAMES = ("euchre", "pitch")
 MAX_HANDS = 200
 """A game that nobody has won after this many hands is cut short."""
 DRAWN_DEALERS = np.empty(0, np.int64)
-_FIRST_PLACES = np.arange(8192)
 
 
 class IllegalActionError(InputError):
@@ -211,20 +210,17 @@ class Game:
 
     def check(self, rows: Rows, views: int = ANY_VIEW) -> Rows:
         """Return `rows` if a kernel may be handed it. `views` says which may stand in for whole positions."""
-        vet(self.engine, rows, _all_places(self._size(rows)), views)
+        self._places(rows, None, views)
         return rows
 
-    def _size(self, rows: Rows) -> int:
+    def _places(self, rows: Rows, which: Array | None, views: int) -> Array:
         if not (isinstance(rows, np.ndarray) and rows.dtype == self.engine.row and rows.ndim == 1):
             raise InputError(f"expected a one-dimensional array of {self.name} positions")
         if not rows.flags.carray:
             raise InputError("positions must be a contiguous, writable array: pass a copy")
-        return len(rows)
-
-    def _places(self, rows: Rows, which: Array | None, views: int) -> Array:
-        size = self._size(rows)
+        size = len(rows)
         if which is None:
-            which = _all_places(size)
+            which = np.arange(size)
         else:
             which = _integers("places", which)
             inside, rising = survey(which, size)
@@ -234,10 +230,6 @@ class Game:
                 raise InputError("places must be in rising order, with none twice")
         vet(self.engine, rows, which, views)
         return which
-
-
-def _all_places(size: int) -> Array:
-    return _FIRST_PLACES[:size] if size <= len(_FIRST_PLACES) else np.arange(size)
 
 
 def _restore(game: str | Engine, rules: dict[str, Value]) -> Game:
