@@ -1,5 +1,6 @@
 """Moves through memory that Numba has no fast words for. These run only inside kernels."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -59,9 +60,9 @@ def mark_set(context: Any, out: Any, at: Any, members: Any, width: Any) -> Any:
         return None
 
     def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
-        place, bits = _lanes(target, builder, out, args, width.literal_value)
-        vector = place.type.pointee
-        builder.store(builder.select(bits, vector([1] * vector.count), vector(None)), place, align=1)
+        for place, bits in _lanes(target, builder, out, args, width.literal_value):
+            vector = place.type.pointee
+            builder.store(builder.select(bits, vector([1] * vector.count), vector(None)), place, align=1)
         return target.get_dummy_value()
 
     return types.void(out, types.int64, types.int64, width), build
@@ -74,22 +75,30 @@ def paint_set(context: Any, out: Any, at: Any, members: Any, width: Any, value: 
         return None
 
     def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
-        place, bits = _lanes(target, builder, out, args, width.literal_value)
-        vector = place.type.pointee
-        first = builder.insert_element(vector(None), args[4], ir.IntType(32)(0))
-        values = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
-        builder.store(builder.select(bits, values, builder.load(place, align=1)), place, align=1)
+        for place, bits in _lanes(target, builder, out, args, width.literal_value):
+            vector = place.type.pointee
+            first = builder.insert_element(vector(None), args[4], ir.IntType(32)(0))
+            values = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
+            builder.store(builder.select(bits, values, builder.load(place, align=1)), place, align=1)
         return target.get_dummy_value()
 
     return types.void(out, types.int64, types.int64, width, out.dtype), build
 
 
-def _lanes(target: Any, builder: Any, out: Any, args: Any, width: int) -> tuple[Any, Any]:
-    """`out[at : at + width]` as a pointer to one vector, and the set as a vector of as many bits."""
-    array = target.make_array(out)(target, builder, args[0])
+def _lanes(target: Any, builder: Any, out: Any, args: Any, width: int) -> Iterator[tuple[Any, Any]]:
+    """`out[at : at + width]` in pieces: each a pointer to one vector, and its part of the set as a vector of bits.
+
+    A piece's length is a power of two. With other lengths, LLVM aborts on processors that have AVX2 and no AVX-512.
+    """
+    array, (_, at, members, *_) = target.make_array(out)(target, builder, args[0]), args
     if target.enable_boundscheck:
-        for index in (args[1], builder.add(args[1], args[1].type(width - 1))):
+        for index in (at, builder.add(at, at.type(width - 1))):
             cgutils.do_boundscheck(target, builder, index, array.nitems)
-    vector = ir.VectorType(array.data.type.pointee, width)
-    bits = builder.bitcast(builder.trunc(args[2], ir.IntType(width)), ir.VectorType(ir.IntType(1), width))
-    return builder.bitcast(builder.gep(array.data, [args[1]]), vector.as_pointer()), bits
+    done = 0
+    while done < width:
+        length = 1 << (width - done).bit_length() - 1
+        place = builder.gep(array.data, [builder.add(at, at.type(done))])
+        bits = builder.trunc(builder.lshr(members, members.type(done)), ir.IntType(length))
+        vector = ir.VectorType(array.data.type.pointee, length)
+        yield builder.bitcast(place, vector.as_pointer()), builder.bitcast(bits, ir.VectorType(ir.IntType(1), length))
+        done += length
