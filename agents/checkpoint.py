@@ -5,16 +5,16 @@ import json
 from pathlib import Path
 from typing import Annotated, Literal
 
+import numpy as np
 import safetensors
-import safetensors.torch
-import torch
+import safetensors.numpy
 from pydantic import BaseModel, ConfigDict, Field
-from torch import nn
 
 from offjack.agents.files import MAX_NETWORK_BYTES, check_format, read_bytes, validate, write_atomically
-from offjack.agents.network import mlp
+from offjack.agents.perceptron import Weights, shapes_of
 from offjack.envs.errors import InputError, blame, quote
 from offjack.envs.game import Game
+from offjack.envs.rows import Array
 
 FORMAT = 1
 Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=8192)], ...], Field(min_length=1, max_length=16)]
@@ -51,13 +51,12 @@ def label_for(game: Game, hidden: tuple[int, ...], decides: Literal["bidding", "
     )
 
 
-def save_network(path: Path, module: nn.Module, label: Label) -> None:
-    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in module.state_dict().items()}
+def save_network(path: Path, weights: Weights, label: Label) -> None:
     entries = {key: value if isinstance(value, str) else json.dumps(value) for key, value in label.model_dump().items()}
-    write_tensors(path, tensors, entries)
+    write_tensors(path, weights, entries)
 
 
-def load_network(path: Path, game: Game) -> tuple[nn.Sequential, Label]:
+def load_network(path: Path, game: Game) -> tuple[Weights, Label]:
     tensors, entries = read_tensors(path)
     with blame(str(path)):
         label = _read_label(entries)
@@ -67,32 +66,31 @@ def load_network(path: Path, game: Game) -> tuple[nn.Sequential, Label]:
             raise InputError(
                 f"it reads observation encoding {label.encoding}, which this release lacks: upgrade offjack"
             )
-        with torch.device("meta"):  # allocates nothing, whatever size the label claims
-            module = mlp(game.observation_size, label.architecture.hidden, game.actions)
-        if {name: t.shape for name, t in tensors.items()} != {name: t.shape for name, t in module.state_dict().items()}:
-            raise InputError("its weights do not fit its stated architecture: fetch or train it again")
-        if not all(tensor.dtype == torch.float32 and tensor.isfinite().all() for tensor in tensors.values()):
-            raise InputError("its weights are not all finite float32 numbers: fetch or train it again")
-    module.load_state_dict(tensors, assign=True)
-    return module.eval(), label
+        if {name: tensor.shape for name, tensor in tensors.items()} != shapes_of(game, label.architecture.hidden):
+            raise InputError("its float32 weights do not fit its stated architecture: fetch or train it again")
+        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+            raise InputError("its weights are not all finite numbers: fetch or train it again")
+    return tensors, label
 
 
-def write_tensors(path: Path, tensors: dict[str, torch.Tensor], entries: dict[str, str]) -> None:
+def write_tensors(path: Path, tensors: Weights, entries: dict[str, str]) -> None:
     """Write a safetensors file with a checksum. The same content always gives the same bytes."""
-    header, body = _split(safetensors.torch.save(tensors))
+    header, body = _split(safetensors.numpy.save(dict(tensors)))
     header["__metadata__"] = entries | {"sha256": hashlib.sha256(body).hexdigest()}
     text = json.dumps(header, sort_keys=True).encode()
     text += b" " * (-len(text) % 8)
     write_atomically(path, len(text).to_bytes(8, "little") + text + body)
 
 
-def read_tensors(path: Path) -> tuple[dict[str, torch.Tensor], dict[str, str]]:
+def read_tensors(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
+    """A file's float32 tensors, and its metadata. We write no other kind, so any others are left out."""
     data = read_bytes(path, MAX_NETWORK_BYTES)
     damaged = InputError(f"{path} is damaged, or is not a safetensors file: fetch or train it again")
     try:
-        tensors = safetensors.torch.load(data)
+        found = {name: tensor for name, tensor in safetensors.deserialize(data) if tensor["dtype"] == "F32"}
+        tensors = {name: np.frombuffer(t["data"], "<f4").reshape(t["shape"]) for name, t in found.items()}
         header, body = _split(data)
-    except (safetensors.SafetensorError, ValueError, KeyError, RuntimeError):
+    except (safetensors.SafetensorError, ValueError):
         raise damaged from None
     entries = header.get("__metadata__") or {}
     if entries.get("sha256") not in (None, hashlib.sha256(body).hexdigest()):

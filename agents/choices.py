@@ -10,7 +10,7 @@ from offjack.envs.rows import Array, Rows
 
 
 @inline
-def _members(mask: Array) -> int:
+def members(mask: Array) -> int:
     actions = 0
     for action in range(len(mask)):
         actions |= (mask[action] != 0) << action
@@ -33,7 +33,7 @@ def best_legal(scores: Array, masks: Array) -> Array:
     """The legal action with the highest score, and of equals the lowest; -1 if none is legal."""
     best, scores, masks = np.empty(len(scores), np.int64), borrowed(scores), borrowed(masks)
     for i in range(len(scores)):
-        actions = _members(masks[i])
+        actions = members(masks[i])
         best[i] = _best(scores[i], actions) if actions else -1
     return best
 
@@ -42,7 +42,7 @@ def best_legal(scores: Array, masks: Array) -> Array:
 def legal_softmax(logits: Array, masks: Array) -> Array:
     chances, logits, masks = np.zeros(logits.shape, np.float32), borrowed(logits), borrowed(masks)
     for i in range(len(logits)):
-        actions = _members(masks[i])
+        actions = members(masks[i])
         if actions:
             top, total = logits[i, _best(logits[i], actions)], np.float32(0)
             while actions:

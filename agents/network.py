@@ -1,8 +1,7 @@
 """Any torch module as an agent."""
 
 import threading
-import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -11,14 +10,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from offjack.agents.base import Agent
-from offjack.agents.choices import best_legal, legal_softmax
+from offjack.agents.perceptron import Perceptron, Weights
+from offjack.agents.scorer import Reading, Scorer
 from offjack.envs.errors import InputError
 from offjack.envs.game import Game
-from offjack.envs.options import Value, spell_pairs
 from offjack.envs.rows import Array, Rows
 
-CHUNK = 1024  # rows a forward pass: enough to hide torch's overhead, few enough to stay in cache
 ROUND = 64  # padded batches are a multiple of this
 
 _PLAIN = torch.empty(0, dtype=torch.float32)
@@ -26,50 +23,30 @@ _LOCK = threading.Lock()
 _BORROWED: dict[nn.Module, list[Any]] = {}  # each part in use: how many calls use it, and the owner's mode
 
 
-class Network(Agent):
-    """Takes the legal action with the highest logit. `module(observation[B, n]) -> logits[B, actions]`."""
+class Network(Scorer):
+    """`module(observation[B, n]) -> logits[B, actions]`"""
 
-    shard_size = 2048
-
-    def __init__(
-        self, game: Game, module: nn.Module, name: str | None = None, trained_under: Mapping[str, Value] | None = None
-    ) -> None:
+    def __init__(self, game: Game, module: nn.Module, name: str | None = None) -> None:
         super().__init__(game, name or type(module).__name__)
         self.module = module
-        self.trained_under = trained_under
-        self._rules_checked: set[bytes] = set()
-
-    def act(self, views: Rows) -> Array:
-        return self.act_in(views, np.arange(len(views)))
-
-    def policy(self, views: Rows) -> Array:
-        return self.policy_in(views, np.arange(len(views)))
-
-    # An observation is made from the view of the seat to act, so positions need no hiding first.
-    def act_in(self, rows: Rows, which: Array) -> Array:
-        return self._read(best_legal, rows, which)
-
-    def policy_in(self, rows: Rows, which: Array) -> Array:
-        return self._read(legal_softmax, rows, which)
 
     def logits(self, views: Rows) -> Array:
         """The module's outputs, at illegal actions too."""
-        return self._read(lambda logits, _: logits, views, np.arange(len(views)))
+        return self.read(lambda logits, _: logits, views, np.arange(len(views)))
 
-    def _read(self, reading: Callable[[Array, Array], Array], rows: Rows, which: Array) -> Array:
-        """Apply `reading` to the logits and action masks of these positions, a chunk at a time."""
-        if not len(which):
-            return reading(np.empty((0, self.game.actions), np.float32), np.empty((0, self.game.actions), np.int8))
-        parts = []
-        with evaluating(self.module) as like:
-            for chunk in chunks(which, padded=like.dtype == torch.bfloat16):
-                observations, masks = self.game.observe(rows, chunk)
-                logits = self._forward(torch.from_numpy(observations).to(like))
-                if np.isnan(logits.min()):
-                    raise InputError(f"{self.name} returned NaN: expected a finite logit for each action")
-                parts.append(reading(logits, masks))
-        self._mention_other_rules(rows[which[0] :])
-        return np.concatenate(parts)[: len(which)]
+    def read(self, reading: Reading, rows: Rows, which: Array) -> Array:
+        places = padded(which) if self._like().dtype == torch.bfloat16 else which
+        with evaluating(self.module):
+            return super().read(reading, rows, places)[: len(which)]
+
+    def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
+        observations, masks = self.game.observe(rows, which)
+        return self._forward(torch.from_numpy(observations).to(self._like())), masks
+
+    def _like(self) -> torch.Tensor:
+        """A tensor of the type, and on the device, that the module's inputs should have."""
+        tensors = chain(self.module.parameters(), self.module.buffers())
+        return next((tensor for tensor in tensors if tensor.is_floating_point()), _PLAIN)
 
     def _forward(self, observations: torch.Tensor) -> Array:
         shape = len(observations), self.game.actions
@@ -83,35 +60,16 @@ class Network(Agent):
         wanted = f"observations [B, {self.game.observation_size}] to logits [B, {self.game.actions}]"
         raise InputError(f"{self.name} {fault}: for {self.game.name}, expected a module from {wanted}")
 
-    def _mention_other_rules(self, views: Rows) -> None:
-        if self.trained_under is None or views["rules"][0].tobytes() in self._rules_checked:
-            return
-        self._rules_checked.add(views["rules"][0].tobytes())
-        rules = self.game.rules_of(views).items()
-        if changed := {name: value for name, value in rules if self.trained_under.get(name, value) != value}:
-            trained = spell_pairs({name: self.trained_under[name] for name in changed})
-            message = f"{self.name} was trained under {trained}, not {spell_pairs(changed)}, and may play worse"
-            warnings.warn(message, stacklevel=2)
 
-
-def chunks(places: Array, padded: bool) -> list[Array]:
-    """The places of each forward pass. `padded` repeats some at the end, to make a round number.
-
-    In bfloat16, torch compiles and keeps a kernel for every batch size that it meets.
-    """
-    if padded:
-        places = np.concatenate([places, np.full(-len(places) % ROUND, places[-1])])
-    return [places[start : start + CHUNK] for start in range(0, len(places), CHUNK)]
+def padded(places: Array) -> Array:
+    """Repeat the last place up to a round number. In bfloat16, torch keeps a kernel for every batch size it meets."""
+    return np.concatenate([places, places[-1:].repeat(-len(places) % ROUND)])
 
 
 @contextmanager
-def evaluating(module: nn.Module) -> Iterator[torch.Tensor]:
-    """Run a module in eval mode with no gradients, then put each part's mode back. Threads may overlap.
-
-    Yields a tensor of the type, and on the device, that the module's inputs should have.
-    """
+def evaluating(module: nn.Module) -> Iterator[None]:
+    """Run a module in eval mode with no gradients, then put each part's mode back. Threads may overlap."""
     parts = list(module.modules())
-    like = next((t for t in chain(module.parameters(), module.buffers()) if t.is_floating_point()), _PLAIN)
     with _LOCK:
         for part in parts:
             _BORROWED.setdefault(part, [0, part.training])[0] += 1
@@ -119,7 +77,7 @@ def evaluating(module: nn.Module) -> Iterator[torch.Tensor]:
             module.eval()
     try:
         with torch.inference_mode():
-            yield like
+            yield
     finally:
         with _LOCK:
             for part in parts:
@@ -134,3 +92,13 @@ def mlp(inputs: int, hidden: tuple[int, ...], outputs: int) -> nn.Sequential:
     for width_in, width_out in zip((inputs, *hidden), hidden, strict=False):
         layers += [nn.Linear(width_in, width_out), nn.ReLU(inplace=True)]
     return nn.Sequential(*layers, nn.Linear(hidden[-1], outputs))
+
+
+def weights_of(module: nn.Module) -> Weights:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}
+
+
+def module_of(network: Perceptron) -> nn.Sequential:
+    module = mlp(network.game.observation_size, network.hidden, network.game.actions)
+    module.load_state_dict({name: torch.tensor(array) for name, array in network.weights.items()})
+    return module

@@ -5,7 +5,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from offjack.agents.base import Agent, Split
+from offjack.agents.checkpoint import load_network
 from offjack.agents.compiled import Random
+from offjack.agents.perceptron import Perceptron
 from offjack.agents.playbook import playbook_of
 from offjack.agents.rule_agent import RuleAgent
 from offjack.agents.rule_file import read_rule_set
@@ -33,11 +35,8 @@ def from_rule_file(game: Game, path: Path, name: str, styles: Mapping[str, str] 
 
 
 def from_network_file(game: Game, path: Path, name: str) -> Agent:
-    from offjack.agents.checkpoint import load_network  # torch is slow to import
-    from offjack.agents.network import Network
-
-    module, label = load_network(path, game)
-    network = Network(game, module, name, label.house_rules)
+    weights, label = load_network(path, game)
+    network = Perceptron(game, weights, name, label.house_rules)
     return Split(network, basic(game), name) if label.decides == "bidding" else network
 
 

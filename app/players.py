@@ -1,9 +1,5 @@
 """Commands for card players: advice, the review of a game, and a table in the browser."""
 
-import atexit
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,19 +28,6 @@ Samples = Annotated[int | None, typer.Option(help="Deals of the unseen cards to 
 SampleSeed = Annotated[int, typer.Option(help="Keys the sampled deals.")]
 
 
-@contextmanager
-def _without_collecting_garbage() -> Iterator[None]:
-    """Most of the wait for advice is importing torch. The collector would comb through it then, and again at exit."""
-    atexit.unregister(gc.freeze)
-    atexit.register(gc.freeze)
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_collecting_garbage()
 def advise(
     game: GameName,
     hand: Annotated[

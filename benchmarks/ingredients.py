@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-import torch
 from matplotlib.figure import Figure
 from timing import decisions
 
@@ -19,7 +18,6 @@ from offjack.agents import Agent, Search, load
 from offjack.envs.rng import Stream
 from offjack.eval.plots import OURS, save_figure
 from offjack.eval.stats import Mean
-from offjack.train.precision import choose_precision, copy_in
 
 JUDGE = {"samples": 512, "inference": 4, "seed": 1}
 PLAIN = "inference=0,caution=0,race=no"
@@ -30,9 +28,8 @@ DIALS = {"best": ("best:samples={}", (16, 64, 160, 400)), "with no race": ("best
 class Exam:
     def __init__(self, net: Agent, deals: int, stream: Stream) -> None:
         self.deals, (self.views, self.numbers) = deals, decisions(net, deals, stream)
-        quick = copy_in(choose_precision("auto", torch.device("cpu")), net)
         self.everyone = np.arange(len(self.views))
-        values = Search(net.game, quick, **JUDGE).evaluate(self.views).values
+        values = Search(net.game, net, **JUDGE).evaluate(self.views).values
         self.gains = values - values[self.everyone, net.act(self.views), None]
 
     def sit(self, bot: Agent) -> tuple[Mean, float]:
@@ -61,7 +58,6 @@ def plot(title: str, results: dict[str, tuple[Mean, float]], path: Path) -> None
 
 
 if __name__ == "__main__":
-    torch.set_num_threads(1)
     game, deals = sys.argv[1], int(sys.argv[2])
     exam, results = Exam(load(game, "net"), deals, Stream.MATCH), {}
     dialled = [name.format(count) for name, counts in DIALS.values() for count in counts]

@@ -120,7 +120,7 @@ class Game:
 
         If any action is illegal, none is taken.
         """
-        self._step(rows, actions, self._places(rows, which, NO_VIEW))
+        self._step(rows, actions, self.places(rows, which, NO_VIEW))
 
     def _step(self, rows: Rows, actions: ArrayLike, which: Array) -> None:
         actions = _integers("actions", actions)
@@ -141,14 +141,14 @@ class Game:
 
     def skip_forced(self, rows: Rows, which: Array | None = None, *, until: int = DONE) -> Array:
         """Take forced moves in place; return where a real choice waits in a phase before `until`."""
-        which = self._places(rows, which, NO_VIEW)
+        which = self.places(rows, which, NO_VIEW)
         waiting = np.empty_like(which)
         return waiting[: self.kernels.take_forced(rows, which, min(until, DONE), waiting)]
 
     def view(self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY) -> Rows:
         """What `seat` may know of each position; by default, the seat to act."""
         seat = whole_number("seat", seat, NOBODY, SEATS - 1)
-        which = self._places(rows, which, seat)
+        which = self.places(rows, which, seat)
         views = np.empty(len(which), self.engine.row)
         self.kernels.view(rows, which, seat, views)
         return views
@@ -156,7 +156,7 @@ class Game:
     def observe(self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY) -> tuple[Array, Array]:
         """The observations (float32) and action masks (int8) of `seat`; by default, of the seat to act."""
         seat = whole_number("seat", seat, NOBODY, SEATS - 1)
-        return self._observe(rows, self._places(rows, which, seat), seat)
+        return self._observe(rows, self.places(rows, which, seat), seat)
 
     def _observe(self, rows: Rows, which: Array, seat: int) -> tuple[Array, Array]:
         observations = np.empty((len(which), self.observation_size), np.float32)
@@ -180,7 +180,7 @@ class Game:
 
     def replay(self, worlds: Rows, turns: ArrayLike, which: Array | None = None) -> None:
         """Play imagined deals forward, in place, up to these turns."""
-        which = self._places(worlds, which, NO_VIEW)
+        which = self.places(worlds, which, NO_VIEW)
         stops = np.empty(len(which), np.int64)
         stops[:] = turns
         self.kernels.replay(worlds, which, stops)
@@ -210,10 +210,11 @@ class Game:
 
     def check(self, rows: Rows, views: int = ANY_VIEW) -> Rows:
         """Return `rows` if a kernel may be handed it. `views` says which may stand in for whole positions."""
-        self._places(rows, None, views)
+        self.places(rows, None, views)
         return rows
 
-    def _places(self, rows: Rows, which: Array | None, views: int) -> Array:
+    def places(self, rows: Rows, which: Array | None, views: int) -> Array:
+        """As `check`, for the rows at these places alone. Returns the places, in the form that kernels take."""
         if not (isinstance(rows, np.ndarray) and rows.dtype == self.engine.row and rows.ndim == 1):
             raise InputError(f"expected a one-dimensional array of {self.name} positions")
         if not rows.flags.carray:

@@ -13,9 +13,11 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
+
 from offjack.agents import load, registry
 from offjack.agents.checkpoint import label_for, load_network, save_network, write_tensors
-from offjack.agents.network import mlp
+from offjack.agents.perceptron import shapes_of
 from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, InputError, load_game
 from offjack.envs.actions import parse_action
@@ -91,7 +93,7 @@ def record_samples():
 
 @cache
 def _tensors():
-    return dict(mlp(PITCH.observation_size, (1,), PITCH.actions).state_dict())
+    return {name: np.zeros(shape, np.float32) for name, shape in shapes_of(PITCH, (1,)).items()}
 
 
 def checkpoint(data):
@@ -103,7 +105,7 @@ def checkpoint(data):
 
 
 def checkpoint_samples():
-    save_network(FILE, mlp(1, (1,), 1), label_for(PITCH, (1,), "bidding", "offjack train"))
+    save_network(FILE, _tensors(), label_for(PITCH, (1,), "bidding", "offjack train"))
     data = FILE.read_bytes()
     entries = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
     return ["\n".join(f"{key} {value}" for key, value in entries.items() if key != "sha256").encode()]

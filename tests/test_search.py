@@ -1,4 +1,4 @@
-"""The sampling bot, and networks as agents."""
+"""The sampling bot, and torch modules as its rollout players."""
 
 import copy
 
@@ -8,12 +8,11 @@ import torch
 from torch import nn
 
 from offjack.agents import Agent, AgentError, Search, load
-from offjack.agents.checkpoint import read_tensors, write_tensors
 from offjack.agents.inference import likely_worlds
-from offjack.agents.shipped import network_files, yardstick
+from offjack.agents.shipped import yardstick
 from offjack.envs import InputError, load_game, pitch
 from offjack.envs.aec import CardEnv
-from offjack.envs.pitch.layout import ACE, BID, BURYING, PASS
+from offjack.envs.pitch.layout import ACE, BID, BURYING
 from offjack.envs.rows import DONE
 from offjack.eval import compare
 
@@ -149,30 +148,6 @@ def test_expert_beats_basic(name, deals):
     assert result.points_per_hand > result.ci95
 
 
-def test_net_beats_learned(game):
-    result = compare(game, "net", "learned", play="own", deals=4000)
-    assert result.points_per_hand > result.ci95
-
-
-@pytest.mark.parametrize("agent", ["learned", "net"])
-def test_networks_make_no_hopeless_top_bid(agent):
-    game = load_game("pitch")
-    rows = game.deal(range(20_000))
-    game.step(rows, np.resize([PASS, BID + 5, BID + 6, BID + 7], len(rows)))
-    views = game.view(rows)
-    weak = views[views["hands"].max(axis=1) >> ACE - 2 == 0]
-    assert len(weak) > 2000
-    bids, over_seven = load(game, agent).act(weak), weak["bid"] == BID + 7
-    assert (bids > BID + 8).mean() < 0.001
-    assert (bids[~over_seven] == BID + 8).mean() < 0.001
-    # An 8 over an opponent's 7 is a sacrifice: being set can cost less than the contract that it takes away.
-    sacrifices = weak[over_seven & (bids == BID + 8)]
-    assert len(sacrifices) < 0.03 * over_seven.sum()
-    if agent == "net":
-        values = Search(game, agent, samples=64, inference=4).evaluate(sacrifices).values
-        assert (values[:, BID + 8] - values[:, PASS]).sum() >= 0
-
-
 def test_a_finished_hand_and_the_wrong_game_are_refused(game, env):
     other = load("pitch" if game.name == "euchre" else "euchre", "basic")
     with pytest.raises(InputError, match="this agent plays"):
@@ -181,30 +156,3 @@ def test_a_finished_hand_and_the_wrong_game_are_refused(game, env):
         env.step(yardstick(game).choose(env))
     with pytest.raises(InputError, match="hand is over"):
         Search(game).choose(env)
-
-
-def test_a_network_under_other_house_rules_says_so(game, offjack):
-    command = "compare", game.name, "learned", "basic", "--deals", 5000
-    assert offjack(*command)[2] == ""
-    code, _, err = offjack(*command, "--rule", "stick_the_dealer=no")
-    assert (code, err.count("\n")) == (0, 1)
-    assert "trained under stick_the_dealer=true" in err
-
-
-def test_a_damaged_or_foreign_checkpoint_is_refused(refused, tmp_path):
-    good, path = network_files(load_game("pitch"))["learned"], tmp_path / "mine.safetensors"
-    assert "plays 'pitch', not euchre" in refused("compare", "euchre", good, "basic")
-    data = good.read_bytes()
-    for damaged in (b"", data[:-9], data[:-9] + bytes([data[-9] ^ 1]) + data[-8:], b"\x80\x04pickle" * 9):
-        path.write_bytes(damaged)
-        assert "damaged" in refused("compare", "pitch", path, "basic")
-    tensors, entries = read_tensors(good)
-    for change, message in (
-        ({"format": "2"}, "upgrade"),
-        ({"encoding": "9"}, "encoding 9"),
-        ({"architecture": '{"hidden": [8192, 8192]}'}, "do not fit"),
-        ({"architecture": "[" * 9999}, "damaged"),
-        ({"decides": "nothing"}, "decides"),
-    ):
-        write_tensors(path, tensors, entries | change)
-        assert message in refused("compare", "pitch", path, "basic")

@@ -9,7 +9,6 @@ import numpy as np
 from offjack.agents.base import Agent, take_turns
 from offjack.agents.chances import chances_for, worth
 from offjack.agents.choices import draw_actions
-from offjack.agents.network import Network
 from offjack.envs.rows import Array, Rows, join
 from offjack.eval.contracts import branch
 from offjack.eval.duplicate import SEATINGS
@@ -19,7 +18,7 @@ SURE = 0.05  # an action with this chance is always tried; a rarer one now and t
 WANDERING, MAX_WANDER = 0.25, 12  # this share of hands begins with up to so many sampled moves, for variety
 
 
-def look_ahead(network: Network, opponent: Agent | None, rows: Rows, luck: np.random.Generator) -> tuple[Rows, Array]:
+def look_ahead(network: Agent, opponent: Agent | None, rows: Rows, luck: np.random.Generator) -> tuple[Rows, Array]:
     """Play fresh deals with the network's favourite actions.
 
     Returns the positions in which it chose, and each action's gain there over the favourite.

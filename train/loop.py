@@ -16,6 +16,8 @@ from torch import nn
 from offjack.agents.base import Agent
 from offjack.agents.checkpoint import label_for, read_tensors, save_network, write_tensors
 from offjack.agents.files import check_format
+from offjack.agents.network import weights_of
+from offjack.agents.perceptron import Perceptron
 from offjack.agents.shipped import yardstick
 from offjack.envs.errors import InputError, blame, quote
 from offjack.envs.game import Game, load_game
@@ -67,6 +69,10 @@ class Learner(ABC, Generic[Kind]):
     @abstractmethod
     def agent(self) -> Agent:
         """The network as it plays now."""
+
+    def snapshot(self) -> Perceptron:
+        """The network as it stands, in the form that is quick on a CPU."""
+        return Perceptron(self.game, weights_of(self.modules["network"]), "the learner")
 
     def rival(self) -> Agent:
         return yardstick(self.game)
@@ -143,19 +149,19 @@ def _monitor(learner: Learner) -> dict[str, float]:
 
 
 def _save(learner: Learner, out: Path, done: int) -> None:
-    network = learner.modules["network"]
-    hidden = tuple(layer.out_features for layer in network.children() if isinstance(layer, nn.Linear))[:-1]
-    save_network(out / NETWORK, network, label_for(learner.game, hidden, learner.decides, _command(learner)))
-    tensors = dict(learner.modules.state_dict())
+    network = learner.snapshot()
+    label = label_for(learner.game, network.hidden, learner.decides, _command(learner))
+    save_network(out / NETWORK, network.weights, label)
+    tensors = dict(weights_of(learner.modules))
     for kind, optimizer in learner.optimizers.items():
         for place, moments in optimizer.state_dict()["state"].items():
-            tensors |= {f"{kind}.{place}.{name}": tensor for name, tensor in moments.items()}
-    entries = {"state_format": str(STATE_FORMAT), "updates": str(done)}
-    write_tensors(out / STATE, {name: tensor.cpu() for name, tensor in tensors.items()}, entries)
+            tensors |= {f"{kind}.{place}.{name}": tensor.cpu().numpy() for name, tensor in moments.items()}
+    write_tensors(out / STATE, tensors, {"state_format": str(STATE_FORMAT), "updates": str(done)})
 
 
 def _restore(learner: Learner, path: Path) -> int:
-    tensors, entries = read_tensors(path)
+    arrays, entries = read_tensors(path)
+    tensors = {name: torch.tensor(array) for name, array in arrays.items()}
     states = {kind: optimizer.state_dict() for kind, optimizer in learner.optimizers.items()}
     for name in list(tensors):
         if (found := _MOMENT.fullmatch(name)) and found["kind"] in states:

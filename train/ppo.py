@@ -13,15 +13,16 @@ import torch
 from torch import Tensor, nn
 
 from offjack.agents.base import Agent
-from offjack.agents.network import ROUND, Network, chunks, evaluating, mlp
+from offjack.agents.network import ROUND, Network, evaluating, mlp, module_of, padded
+from offjack.agents.perceptron import Perceptron
 from offjack.agents.registry import load
+from offjack.agents.scorer import chunks
 from offjack.envs.errors import InputError, quote
 from offjack.envs.rows import SEATS, Array, Rows, join
 from offjack.eval.pool import shards
 from offjack.train.lookahead import look_ahead
 from offjack.train.loop import Learner, training_deals
 from offjack.train.muon import Muon
-from offjack.train.precision import choose_precision, copy_in
 from offjack.train.selfplay import Decisions, advantages, hidden_hands, play_hands
 from offjack.train.settings import PlaySettings
 
@@ -54,15 +55,15 @@ class PlayLearner(Learner[PlaySettings]):
 
     def build(self) -> dict[str, nn.Module]:
         game, settings = self.game, self.settings
-        self.precision = choose_precision(settings.precision, self.device)
+        self.precision = _precision(settings.precision, self.device)
         self.teacher = load(game, settings.teacher) if settings.teacher and settings.warm_up else None
         self.opponent = load(game, settings.opponent) if settings.opponent else None
         network: nn.Module = mlp(game.observation_size, settings.hidden, game.actions)
         if settings.start_from:
             start = load(game, settings.start_from)
-            if not (isinstance(start, Network) and start.trained_under):
+            if not isinstance(start, Perceptron):
                 raise InputError(f"{quote(start.name)} is no checkpoint of `train play`: make it the teacher instead")
-            network = start.module
+            network = module_of(start)
         return {
             "network": network,
             "critic": Critic(game.observation_size, game.engine.card_actions, settings.critic_hidden),
@@ -79,8 +80,8 @@ class PlayLearner(Learner[PlaySettings]):
             "muon": Muon(matrices, rate, decay, self.precision),
         }
 
-    def agent(self) -> Network:
-        return Network(self.game, self.modules["network"])
+    def agent(self) -> Agent:
+        return self.snapshot() if self.device.type == "cpu" else Network(self.game, self.modules["network"])
 
     def rival(self) -> Agent:
         return self.opponent or super().rival()
@@ -100,7 +101,7 @@ class PlayLearner(Learner[PlaySettings]):
     def _ppo(self, number: int) -> Iterator[Step]:
         """One pass over a batch of hands. During the warm-up, the network copies the teacher or stands still."""
         settings, warming_up = self.settings, number < self.settings.warm_up
-        work = partial(_play_shard, *self._players(), self.teacher if warming_up else None, settings)
+        work = partial(_play_shard, self.agent(), self.opponent, self.teacher if warming_up else None, settings)
         rows, actions, chances, last, rewards = map(join, zip(*self.pool.map(work, self._shards(number)), strict=True))
         values = self._values(rows)
         advantage = advantages(values, rows["seat"] & 1, last, rewards, settings.gae_lambda)
@@ -126,7 +127,7 @@ class PlayLearner(Learner[PlaySettings]):
 
     def _look_ahead(self, number: int) -> Iterator[Step]:
         """The policy gradient over all actions at once."""
-        work = partial(_look_ahead_shard, *self._players(), self.settings)
+        work = partial(_look_ahead_shard, self.agent(), self.opponent, self.settings)
         rows, gains = map(join, zip(*self.pool.map(work, self._shards(number)), strict=True))
         for places, gain in self.minibatches(number, np.arange(len(rows)), gains, multiple=ROUND):
             log_chances = self._log_chances(*self._observe(rows, places.cpu().numpy()))
@@ -143,13 +144,6 @@ class PlayLearner(Learner[PlaySettings]):
     def _shards(self, number: int) -> Iterator[range]:
         return shards(self.settings.deals, SHARD, number * self.settings.deals)
 
-    def _players(self) -> tuple[Network, Agent | None]:
-        """The learner and its opponent, with their networks in the run's precision."""
-        opponent = self.opponent
-        if isinstance(opponent, Network) and opponent.trained_under:  # a checkpoint, and so of our own shape
-            opponent = copy_in(self.precision, opponent)
-        return copy_in(self.precision, self.agent()), opponent
-
     def _observe(self, rows: Rows, places: Array) -> tuple[Tensor, Tensor]:
         observations, masks = (torch.from_numpy(part).to(self.device) for part in self.game.observe(rows, places))
         return observations.to(self.precision), masks.view(torch.bool)
@@ -164,9 +158,18 @@ class PlayLearner(Learner[PlaySettings]):
 
     def _values(self, rows: Rows) -> Array:
         with evaluating(self.modules["critic"]):
-            parts = chunks(np.arange(len(rows)), padded=True)
+            parts = chunks(padded(np.arange(len(rows))))
             values = [self._criticise(rows, places, self._observe(rows, places)[0]) for places in parts]
         return torch.cat(values).cpu().numpy()[: len(rows)]
+
+
+def _precision(setting: str, device: torch.device) -> torch.dtype:
+    """bfloat16 where the processor has it, since the backward pass is then about twice as fast."""
+    if setting != "auto":
+        return getattr(torch, setting)
+    abilities: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()  # older releases of torch cannot tell
+    has_it = device.type == "cpu" and (abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
+    return torch.bfloat16 if has_it else torch.float32
 
 
 def _expected(log_chances: Tensor, values: Tensor) -> Tensor:
@@ -175,13 +178,13 @@ def _expected(log_chances: Tensor, values: Tensor) -> Tensor:
 
 
 def _play_shard(
-    network: Network, opponent: Agent | None, teacher: Agent | None, settings: PlaySettings, numbers: range
+    network: Agent, opponent: Agent | None, teacher: Agent | None, settings: PlaySettings, numbers: range
 ) -> Decisions:
     return play_hands(network, teacher, opponent, training_deals(network.game, settings, numbers))
 
 
 def _look_ahead_shard(
-    network: Network, opponent: Agent | None, settings: PlaySettings, numbers: range
+    network: Agent, opponent: Agent | None, settings: PlaySettings, numbers: range
 ) -> tuple[Rows, Array]:
     luck = np.random.default_rng([settings.seed, numbers.start, 2])
     return look_ahead(network, opponent, training_deals(network.game, settings, numbers), luck)

@@ -8,7 +8,6 @@ import numpy as np
 from offjack.agents.base import Agent, take_turns
 from offjack.agents.chances import chances_for, worth
 from offjack.agents.choices import draw_actions
-from offjack.agents.network import Network
 from offjack.envs.bits import has
 from offjack.envs.game import Game
 from offjack.envs.jit import kernel
@@ -44,7 +43,7 @@ def learners_turns(game: Game, opponent: Agent | None, rows: Rows) -> Iterator[A
         yield waiting
 
 
-def play_hands(network: Network, teacher: Agent | None, opponent: Agent | None, rows: Rows) -> Decisions:
+def play_hands(network: Agent, teacher: Agent | None, opponent: Agent | None, rows: Rows) -> Decisions:
     """Play out fresh deals, drawing from the network's policy or following a teacher. Forced moves are skipped."""
     game, log = network.game, []
     for waiting in learners_turns(game, opponent, rows):
