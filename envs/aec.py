@@ -14,7 +14,7 @@ from offjack.envs.game import Game, load_game
 from offjack.envs.kernels import HAND_OVER, ILLEGAL
 from offjack.envs.render import RENDER_MODES
 from offjack.envs.rows import SEATS, Array
-from offjack.envs.single import SingleTable
+from offjack.envs.single import ONLY_TABLE, SingleTable
 from offjack.envs.spaces import feature_space, observation_space
 
 PLAYERS = tuple(f"player_{seat}" for seat in range(SEATS))
@@ -89,7 +89,7 @@ class CardEnv(SingleTable, AECEnv):
         """There is nothing to release."""
 
     def _end_hand(self) -> int:
-        over, rewards, cut_short = self._episodes.settle()
+        over, rewards, cut_short = self._episodes.settle(ONLY_TABLE)
         if len(over):
             reward = int(rewards[0])
             self.rewards = {player: float(-reward if seat % 2 else reward) for player, seat in _SEAT_OF.items()}

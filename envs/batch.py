@@ -1,16 +1,23 @@
 """The batch face: many tables stepped at once, with the caller acting for every seat."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from offjack.envs.bits import has
 from offjack.envs.engine import Engine
-from offjack.envs.episodes import Episodes
+from offjack.envs.episodes import Episodes, dealing_of
 from offjack.envs.errors import InputError
-from offjack.envs.game import Game, load_game
+from offjack.envs.game import Game, actions_for, load_game
 from offjack.envs.jit import kernel
-from offjack.envs.rows import NOBODY, SEATS, Array, Rows, team
+from offjack.envs.kernels import kernels_of, record
+from offjack.envs.memory import borrowed
+from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Rows, team
+
+_NO_ACTIONS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -40,41 +47,65 @@ class BatchEnv:
         self.game = load_game(game, **house_rules)
         self._episodes = Episodes(self.game, size, episode, seed)
         self.size = self._episodes.size
-        self._tables = np.arange(self.size)  # no caller can touch their rows, so they go to the kernels unvetted
+        self._options = np.zeros(self.size, np.int64)  # each table's set of legal actions, as last shown
         self._dealt = False
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Start a new episode at every table."""
         if seed is not None:
             self._episodes.reseed(seed)
-        self._episodes.begin(self._tables)
+        self._episodes.begin(np.arange(self.size))
         self._dealt = True
-        return self._report(*self._episodes.settle())
+        return self._advance(_NO_ACTIONS)
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Take one action at each table. If any is illegal, raise `ValueError` and take none."""
         if not self._dealt:
             raise InputError("no cards are dealt yet: call reset() first")
-        self.game._step(self._episodes.rows, actions, self._tables)
-        over, rewards, cut_short = self._episodes.settle()
-        self._episodes.begin(over)
-        return self._report(over, rewards, cut_short)
+        actions = actions_for(self.size, actions)
+        if (bad := _first_illegal(self._options, actions)) >= 0:
+            raise self.game.illegal(self._episodes.rows, bad, actions[bad])
+        return self._advance(actions)
 
-    def _report(self, over: Array, rewards: Array, cut_short: Array) -> BatchStep:
-        rows = self._episodes.rows
-        others = _by_table(rows, over, rewards, cut_short)  # first, while the rows are still in the cache
-        return BatchStep(*self.game._observe(rows, self._tables, NOBODY), *others)
+    def _advance(self, actions: Array) -> BatchStep:
+        size, game = self.size, self.game
+        observation, mask = np.empty((size, game.observation_size), np.float32), np.empty((size, game.actions), np.int8)
+        seat, rewards = np.empty(size, np.int64), np.zeros((size, SEATS), np.float32)
+        shown = observation, mask, seat, rewards, np.zeros(size, np.bool_), np.zeros(size, np.bool_)
+        _compile(game.engine)(*self._episodes.state, actions, self._options, *shown)
+        return BatchStep(*shown)
 
 
 @kernel
-def _by_table(rows: Rows, over: Array, rewards: Array, cut_short: Array) -> tuple[Array, Array, Array, Array]:
-    """A step's `seat`, `rewards`, `done` and `truncated`, from the episodes that are `over`."""
-    seats, by_seat = np.empty(len(rows), np.int64), np.zeros((len(rows), SEATS), np.float32)
-    done, truncated = np.zeros(len(rows), np.bool_), np.zeros(len(rows), np.bool_)
-    for table, row in enumerate(rows):
-        seats[table] = row.seat
-    for i, table in enumerate(over):
-        done[table], truncated[table] = True, cut_short[i]
-        for seat in range(SEATS):
-            by_seat[table, seat] = rewards[i] * (1.0 - 2 * team(seat))
-    return seats, by_seat, done, truncated
+def _first_illegal(options: Array, actions: Array) -> int:
+    for table, action in enumerate(actions):
+        if not (0 <= action < 63 and has(options[table], action)):
+            return table
+    return -1
+
+
+@cache
+def _compile(engine: Engine) -> Callable[..., None]:
+    step, show, deck_size = engine.step, kernels_of(engine).show, len(engine.cards)
+    begin, settle = dealing_of(engine).begin_one, dealing_of(engine).settle_one
+
+    def advance(
+        rows: Rows, counts: Array, blank: Rows, seed: int, actions: Array, options: Array,
+        observations: Array, masks: Array, seats: Array, rewards: Array, done: Array, truncated: Array,
+    ) -> None:  # fmt: skip
+        """All of a step in one call, since a call from Python costs as much as thirty tables do."""
+        state, deck = (borrowed(rows), borrowed(counts), borrowed(blank), seed), np.empty(deck_size, np.int8)
+        observations, masks = borrowed(observations), borrowed(masks)
+        for table, action in enumerate(actions):
+            record(rows[table], action)
+            step(rows[table], action)
+            if rows[table].phase == DONE:
+                done[table], reward, truncated[table] = settle(state, table, deck)
+                for seat in range(SEATS):
+                    rewards[table, seat] = reward * (1 - 2 * team(seat))
+                if done[table]:
+                    begin(state, table, deck)
+        for table, row in enumerate(rows):  # a loop of its own: a row is slow to copy just after it was written
+            seats[table], options[table] = row.seat, show(row, NOBODY, observations[table], masks[table])
+
+    return kernel(advance, step, engine.hide, engine.encode)

@@ -2,9 +2,13 @@
 
 from itertools import accumulate
 
+import numpy as np
+
 from offjack.envs.jit import constants, inline
-from offjack.envs.memory import mark_set
+from offjack.envs.memory import index, mark_set
 from offjack.envs.rows import SEATS, Array, Row, from_seat, places_from, team
+
+_FRACTIONS = (np.arange(256).astype(np.int8) / np.arange(1, 21)[:, None]).astype(np.float32)
 
 
 class Features:
@@ -23,6 +27,12 @@ def score_part(close: tuple[int, ...]) -> tuple[int, str]:
         "All 0 in a single hand. In a game: 1; then for our team and for theirs, the points it still needs "
         f"as a share of the target (at most 2), and whether it needs at most {', '.join(map(str, close))}."
     )
+
+
+@inline
+def over(number: int, whole: int) -> float:
+    """A byte divided by a constant of at most 20. Looking it up is quicker than dividing."""
+    return _FRACTIONS[whole - 1, index(number)]
 
 
 @inline
@@ -46,4 +56,4 @@ def mark_score(out: Array, at: int, view: Row, close: tuple[int, ...]) -> None:
             needed = max(view.target - view.score[team(view.viewer + side)], 0)
             out[start] = min(needed / view.target, 2.0)
             for place in range(len(close)):
-                out[start + 1 + place] = needed <= close[place]
+                mark_set(out, start + 1 + place, needed <= close[place], 1)

@@ -19,7 +19,6 @@ from offjack.envs.vetting import ANY_VIEW, MOVERS_VIEW, NO_VIEW, survey, vet
 GAMES = ("euchre", "pitch")
 MAX_HANDS = 200
 """A game that nobody has won after this many hands is cut short."""
-DRAWN_DEALERS = np.empty(0, np.int64)
 
 
 class IllegalActionError(InputError):
@@ -76,13 +75,13 @@ class Game:
         self, numbers: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH, dealers: ArrayLike | None = None
     ) -> Rows:
         """The deals with these numbers, as single hands. The dealer is drawn too, unless given."""
-        numbers, seats = _integers("deal numbers", numbers), DRAWN_DEALERS
+        numbers, seats = _integers("deal numbers", numbers), np.empty(0, np.int64)
         if dealers is not None:
             seats = _integers("dealers", np.broadcast_to(dealers, numbers.shape))
             if ((seats < 0) | (seats >= SEATS)).any():
                 raise InputError("a dealer must be a seat from 0 to 3")
         rows, seed = np.empty(len(numbers), self.engine.row), whole_number("seed", seed, 0, MAX_SEED)
-        self.kernels.deal(rows, np.arange(len(rows)), self.blank, seed, int(Stream(stream)), numbers, seats)
+        self.kernels.deal(rows, self.blank, seed, int(Stream(stream)), numbers, seats)
         return rows
 
     def redeal(self, like: Rows, decks: ArrayLike) -> Rows:
@@ -120,12 +119,8 @@ class Game:
 
         If any action is illegal, none is taken.
         """
-        self._step(rows, actions, self.places(rows, which, NO_VIEW))
-
-    def _step(self, rows: Rows, actions: ArrayLike, which: Array) -> None:
-        actions = _integers("actions", actions)
-        if len(actions) != len(which):
-            raise InputError(f"{len(which)} positions need {len(which)} actions, not {len(actions)}")
+        which = self.places(rows, which, NO_VIEW)
+        actions = actions_for(len(which), actions)
         bad = self.kernels.take(rows, which, actions)
         if bad >= 0:
             raise self.illegal(rows, int(which[bad]), int(actions[bad]))
@@ -156,9 +151,7 @@ class Game:
     def observe(self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY) -> tuple[Array, Array]:
         """The observations (float32) and action masks (int8) of `seat`; by default, of the seat to act."""
         seat = whole_number("seat", seat, NOBODY, SEATS - 1)
-        return self._observe(rows, self.places(rows, which, seat), seat)
-
-    def _observe(self, rows: Rows, which: Array, seat: int) -> tuple[Array, Array]:
+        which = self.places(rows, which, seat)
         observations = np.empty((len(which), self.observation_size), np.float32)
         masks = np.empty((len(which), self.actions), np.int8)
         self.kernels.observe(rows, which, seat, observations, masks)
@@ -231,6 +224,14 @@ class Game:
                 raise InputError("places must be in rising order, with none twice")
         vet(self.engine, rows, which, views)
         return which
+
+
+def actions_for(positions: int, actions: ArrayLike) -> Array:
+    """One action for each of so many positions, in the form that kernels take."""
+    actions = _integers("actions", actions)
+    if len(actions) != positions:
+        raise InputError(f"{positions} positions need {positions} actions, not {len(actions)}")
+    return actions
 
 
 def _restore(game: str | Engine, rules: dict[str, Value]) -> Game:

@@ -77,12 +77,17 @@ def hash_words(words: Array, keys: Array) -> None:
             keys[i] = fork(keys[i], word)
 
 
+@inline
+def winner_after(row: Row) -> int:
+    """The team that has won the whole game with this finished hand, or NOBODY."""
+    ours, theirs = row.score[0] + row.points[0], row.score[1] + row.points[1]
+    return game_winner(ours, theirs, row.claim[0], row.claim[1], row.target)
+
+
 @kernel
 def find_winners(rows: Rows, winners: Array) -> None:
     for i, row in enumerate(rows):
-        ours, theirs = row.score[0] + row.points[0], row.score[1] + row.points[1]
-        over = row.phase == DONE and row.target > 0
-        winners[i] = game_winner(ours, theirs, row.claim[0], row.claim[1], row.target) if over else NOBODY
+        winners[i] = winner_after(row) if row.phase == DONE and row.target > 0 else NOBODY
 
 
 class Kernels:
@@ -94,15 +99,19 @@ class Kernels:
         deck_size, turns = len(engine.cards), engine.row["history"].shape[0]
         observation_size, action_count = engine.features.size, len(engine.actions)
 
-        def deal(rows: Rows, which: Array, like: Rows, seed: int, stream: int, numbers: Array, dealers: Array) -> None:
-            """`like` is one blank row. `dealers` may be empty, and then they are drawn."""
+        @inline
+        def deal_one(rows: Rows, place: int, blank: Rows, key: int, dealer: int, deck: Array) -> None:
+            """`blank` is one row, and `deck` is scratch. With NOBODY as the dealer, one is drawn."""
+            rows[place] = blank[0]
+            _set_table(rows[place], blank[0], roll(key, _DEALER, SEATS) if dealer == NOBODY else dealer, _luck(key))
+            _shuffled(key, deck)
+            start(rows[place], deck)
+
+        def deal(rows: Rows, blank: Rows, seed: int, stream: int, numbers: Array, dealers: Array) -> None:
+            """`dealers` may be empty, and then they are drawn."""
             deck = np.empty(deck_size, np.int8)
-            for i, place in enumerate(which):
-                rows[place] = like[0]
-                key, row = deal_key(seed, stream, numbers[i]), rows[place]
-                _set_table(row, like[0], dealers[i] if len(dealers) else roll(key, _DEALER, SEATS), _luck(key))
-                _shuffled(key, deck)
-                start(row, deck)
+            for i, number in enumerate(numbers):
+                deal_one(rows, i, blank, deal_key(seed, stream, number), dealers[i] if len(dealers) else NOBODY, deck)
 
         def deal_decks(rows: Rows, like: Rows, decks: Array) -> None:
             for i, row in enumerate(rows):
@@ -158,14 +167,17 @@ class Kernels:
                 hide(views[i])
 
         @inline
-        def show(row: Row, viewer: int, observation: Array, mask: Array) -> None:
+        def show(row: Row, viewer: int, observation: Array, mask: Array) -> int:
+            """Write what the viewer sees and may do, and return the latter as a set."""
             seen = copy_of(row)
             _look(seen, seen.seat if viewer == NOBODY else viewer)
             hide(seen)
             for feature in range(observation_size):
                 observation[feature] = 0
             encode(seen, observation)
-            mark_set(mask, 0, legal(seen) if seen.phase != DONE and seen.viewer == seen.seat else 0, action_count)
+            options = legal(seen) if seen.phase != DONE and seen.viewer == seen.seat else 0
+            mark_set(mask, 0, options, action_count)
+            return options
 
         def observe(rows: Rows, which: Array, viewer: int, observations: Array, masks: Array) -> None:
             observations, masks = borrowed(observations), borrowed(masks)
@@ -206,6 +218,7 @@ class Kernels:
                     table[i, lowest(actions)] = lowest_equal(seen, lowest(actions))
                     actions &= actions - 1
 
+        self.deal_one, self.show = deal_one, show  # `inline`, for other loops
         self.deal = kernel(deal, start)
         self.deal_decks = kernel(deal_decks, start)
         self.legal_masks = kernel(legal_masks, legal)

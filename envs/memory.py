@@ -60,45 +60,45 @@ def mark_set(context: Any, out: Any, at: Any, members: Any, width: Any) -> Any:
         return None
 
     def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
-        for place, bits in _lanes(target, builder, out, args, width.literal_value):
-            vector = place.type.pointee
-            builder.store(builder.select(bits, vector([1] * vector.count), vector(None)), place, align=1)
+        for place, marks in _marks(target, builder, out, args, width.literal_value):
+            builder.store(marks, place, align=1)
         return target.get_dummy_value()
 
     return types.void(out, types.int64, types.int64, width), build
 
 
 @intrinsic(prefer_literal=True)
-def paint_set(context: Any, out: Any, at: Any, members: Any, width: Any, value: Any) -> Any:
-    """As `mark_set`, but write `value` for each member, and leave the other places as they are."""
+def add_to_set(context: Any, out: Any, at: Any, members: Any, width: Any, value: Any) -> Any:
+    """As `mark_set`, but add `value` at each member's place. `out` must be of float32."""
     if not isinstance(width, types.IntegerLiteral) or out.layout != "C":
         return None
 
     def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
-        for place, bits in _lanes(target, builder, out, args, width.literal_value):
-            vector = place.type.pointee
-            first = builder.insert_element(vector(None), args[4], ir.IntType(32)(0))
-            values = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
-            builder.store(builder.select(bits, values, builder.load(place, align=1)), place, align=1)
+        for place, marks in _marks(target, builder, out, args, width.literal_value):
+            first = builder.insert_element(marks.type(None), args[4], ir.IntType(32)(0))
+            values = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), marks.type.count)(None))
+            products = builder.fmul(marks, values, flags=["contract"])
+            builder.store(builder.fadd(builder.load(place, align=1), products, flags=["contract"]), place, align=1)
         return target.get_dummy_value()
 
     return types.void(out, types.int64, types.int64, width, out.dtype), build
 
 
-def _lanes(target: Any, builder: Any, out: Any, args: Any, width: int) -> Iterator[tuple[Any, Any]]:
-    """`out[at : at + width]` in pieces: each a pointer to one vector, and its part of the set as a vector of bits.
+def _marks(target: Any, builder: Any, out: Any, args: Any, width: int) -> Iterator[tuple[Any, Any]]:
+    """For each byte of the set: a pointer to its part of `out`, and its ones and zeros, from a table of all bytes.
 
-    A piece's length is a power of two. With other lengths, LLVM aborts on processors that have AVX2 and no AVX-512.
+    LLVM can turn bits into a vector by itself, but without AVX-512 that is slower, and at some widths it aborts.
     """
     array, (_, at, members, *_) = target.make_array(out)(target, builder, args[0]), args
     if target.enable_boundscheck:
         for index in (at, builder.add(at, at.type(width - 1))):
             cgutils.do_boundscheck(target, builder, index, array.nitems)
-    done = 0
-    while done < width:
-        length = 1 << (width - done).bit_length() - 1
-        place = builder.gep(array.data, [builder.add(at, at.type(done))])
-        bits = builder.trunc(builder.lshr(members, members.type(done)), ir.IntType(length))
-        vector = ir.VectorType(array.data.type.pointee, length)
-        yield builder.bitcast(place, vector.as_pointer()), builder.bitcast(bits, ir.VectorType(ir.IntType(1), length))
-        done += length
+    number = array.data.type.pointee
+    eight = ir.VectorType(number, 8)
+    bytes_as_marks = [eight([byte >> bit & 1 for bit in range(8)]) for byte in range(256)]
+    table = target.insert_unique_const(builder.module, f".marks.{out.dtype}", ir.ArrayType(eight, 256)(bytes_as_marks))
+    for done in range(0, width, 8):
+        piece = ir.VectorType(number, min(width - done, 8)).as_pointer()
+        byte = builder.and_(builder.lshr(members, at.type(done)), at.type(2**piece.pointee.count - 1))
+        marks = builder.load(builder.bitcast(builder.gep(table, [at.type(0), byte]), piece), align=1)
+        yield builder.bitcast(builder.gep(array.data, [builder.add(at, at.type(done))]), piece), marks

@@ -77,5 +77,5 @@ def pick_several(key: int, cards: int, wanted: int) -> int:
 def shuffle(key: int, deck: Any, start: int, stop: int) -> None:
     """Shuffle `deck[start:stop]` in place."""
     for place in range(start, stop - 1):
-        other = place + roll(key, place, stop - place)
-        deck[place], deck[other] = deck[other], deck[place]
+        one, other = np.uintp(place), np.uintp(place + roll(key, place, stop - place))  # unsigned is quicker
+        deck[one], deck[other] = deck[other], deck[one]

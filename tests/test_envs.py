@@ -13,8 +13,10 @@ import pytest
 from pettingzoo.test import api_test, render_test, seed_test
 
 from offjack.agents import load
-from offjack.envs import BatchEnv, InputError, euchre, pitch
+from offjack.envs import BatchEnv, InputError, euchre, load_game, pitch
 from offjack.envs.game import MAX_HANDS
+from offjack.envs.rng import Stream
+from offjack.envs.rows import DONE
 
 pytestmark = pytest.mark.filterwarnings("ignore:Observation", "ignore:Action mask")
 
@@ -146,6 +148,29 @@ def test_a_batch_of_one_is_the_aec_env(module, episode):
         if step.done[0]:
             finished += 1
             env.reset()
+
+
+@pytest.mark.parametrize("episode", ["hand", "game"])
+def test_a_batch_plays_the_numbered_episodes_as_game_does(game, episode):
+    game, size, keys = load_game(game, target=5), 40, {"seed": 3, "stream": Stream.ENV}
+    batch, random = BatchEnv(game, size, seed=3, episode=episode), load(game, "random")
+    deal = game.start_games if episode == "game" else game.deal
+    numbers, hands = np.arange(size), np.zeros(size, np.int64)
+    step, rows = batch.reset(), deal(numbers, **keys)
+    while numbers.min() < 2 * size:
+        observations, masks = game.observe(rows)
+        assert np.array_equal(step.observation, observations) and np.array_equal(step.action_mask, masks)
+        assert np.array_equal(step.seat, rows["seat"])
+        actions = random.act(rows)
+        step = batch.step(actions)
+        game.step(rows, actions)
+        finished, winners = rows["phase"] == DONE, game.winners(rows)
+        over = winners >= 0 if episode == "game" else finished
+        rewards = over * (1 - 2 * winners if episode == "game" else game.rewards(rows))
+        assert np.array_equal(step.done, over) and np.array_equal(step.rewards, np.outer(rewards, [1, -1, 1, -1]))
+        numbers, hands = numbers + size * over, (hands + finished) * ~over
+        rows[finished] = game.next_hands(rows, numbers, hands, **keys)[finished]
+        rows[over] = deal(numbers[over], **keys)
 
 
 def test_a_batch_refuses_bad_actions_whole_and_reuses_no_array(game):

@@ -1,13 +1,11 @@
 """Euchre's observation. Cards are by slot, and seats are counted clockwise from the viewer."""
 
-import numpy as np
-
 from offjack.envs.bits import above, below, count, either, highest
 from offjack.envs.euchre.layout import DECK, RANKS, SUIT_CARDS, SUIT_OF, TRICKS
 from offjack.envs.euchre.rules import SUIT_SIZE, beating, has_led, turned_down, unseen_by, up_suit
-from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, score_part
+from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, over, score_part
 from offjack.envs.jit import inline
-from offjack.envs.memory import index, mark_set, paint_set
+from offjack.envs.memory import add_to_set, index, mark_set
 from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Row, left_of, team
 
 CLOSE = (1, 2, 3, 4)
@@ -38,7 +36,6 @@ FEATURES = Features(
     score=score_part(CLOSE),
 )
 AT = FEATURES.at
-_THIRDS = np.arange(DECK, dtype=np.float32) / 3
 
 
 @inline
@@ -52,7 +49,7 @@ def encode(view: Row, out: Array) -> None:
         masters |= tops
         my_voids |= (held == 0) << suit
         master_suits |= (tops != 0) << suit
-        out[AT.lengths + suit] = _THIRDS[count(held)]
+        out[AT.lengths + suit] = over(count(held), 3)
     mark_set(out, AT.my_voids, my_voids, 4)
     mark_set(out, AT.masters, master_suits, 4)
 
@@ -66,7 +63,7 @@ def encode(view: Row, out: Array) -> None:
     mark_set(out, AT.unseen, unseen, DECK)
     mark_set(out, AT.trick, view.tricks[index(view.trick)], DECK)
     for trick in range(TRICKS):
-        paint_set(out, AT.played_in, view.tricks[trick], DECK, (trick + 1) / TRICKS)
+        add_to_set(out, AT.played_in, view.tricks[trick], DECK, (trick + 1) / TRICKS)
     for other in range(3):
         seat = left_of(me, other + 1)
         mark_set(out, AT.played + other * DECK, view.played[seat], DECK)
@@ -78,7 +75,7 @@ def encode(view: Row, out: Array) -> None:
     mark_seat(out, AT.maker, me, view.maker)
     mark_seat(out, AT.leader, me, view.leader)
     mark_seats(out, AT.sitting_out, me, view.sitting_out)
-    out[AT.turned_down] = turned_down(view)
+    mark_set(out, AT.turned_down, turned_down(view), 1)
     mark_set(out, AT.up_rank, 1 << index(view.up_card) % SUIT_SIZE, SUIT_SIZE)
     mark_set(out, AT.up_suit, 1 << (up_suit(view) ^ view.anchor), 4)
     for side in range(2):

@@ -3,10 +3,10 @@
 The non-trumps that the viewer threw away are left out once trump is named: they can never be played.
 """
 
-from offjack.envs.bits import above, below, count, either, has, highest
-from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, score_part
+from offjack.envs.bits import above, below, count, either, highest
+from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, over, score_part
 from offjack.envs.jit import inline
-from offjack.envs.memory import mark_set, paint_set
+from offjack.envs.memory import add_to_set, index, mark_set
 from offjack.envs.pitch.layout import (
     FULL_HAND,
     HIGHEST_BID,
@@ -15,8 +15,8 @@ from offjack.envs.pitch.layout import (
     SLOTS,
     trumps_in,
 )
-from offjack.envs.pitch.rules import points_at_stake, standing_bid, suit_at, unseen
-from offjack.envs.rows import DONE, NO_SUIT, NOBODY, SEATS, Array, Row, left_of, places_from, team
+from offjack.envs.pitch.rules import holdings, points_at_stake, standing_bid, unseen
+from offjack.envs.rows import DONE, NO_SUIT, NOBODY, SEATS, Array, Row, from_seat, left_of, places_from, team
 
 CLOSE = (2, 4, 6, 8, 10, 15)
 BIDS = HIGHEST_BID - LOWEST_BID + 1
@@ -61,7 +61,7 @@ AT = FEATURES.at
 
 @inline
 def encode(view: Row, out: Array) -> None:
-    me = view.viewer
+    me = view.viewer & 3
     mark_set(out, AT.hand, view.hands[me], SLOTS)
     mark_set(out, AT.length, below(count(view.hands[me])), FULL_HAND)
     mark_set(out, AT.phase, 1 << view.phase, DONE)
@@ -69,15 +69,16 @@ def encode(view: Row, out: Array) -> None:
     mark_seat(out, AT.dealer, me, view.dealer)
     mark_seat(out, AT.maker, me, view.maker)
     mark_set(out, AT.standing, below(standing_bid(view) + 1) >> LOWEST_BID, BIDS)
+    silent = 0
     for places in range(SEATS):
-        seat = left_of(me, places)
-        has_spoken = places_from(left_of(view.dealer), seat) < view.turn
-        out[AT.passed + places] = has_spoken & (view.bids[seat] == 0)
-        out[AT.bids + places] = max(view.bids[seat] - LOWEST_BID + 1, 0) / 4
+        bid = view.bids[left_of(me, places)]
+        silent |= (bid == 0) << places
+        out[AT.bids + places] = over(max(bid - LOWEST_BID + 1, 0), 4)
+    spoken = from_seat(places_from(left_of(view.dealer), me), below(min(view.turn, SEATS)))
+    mark_set(out, AT.passed, spoken & silent, SEATS)
     mark_score(out, AT.score, view, CLOSE)
     if view.trump == NO_SUIT:
-        for other in range(3):
-            trumps = trumps_in(view.dealt[me], suit_at(view.dealt[me], other + 1))
+        for other, trumps in enumerate(holdings(view.dealt[me])[1:]):
             mark_set(out, AT.other_suits + other * SLOTS, trumps, SLOTS)
     else:
         _encode_play(view, out)
@@ -85,30 +86,29 @@ def encode(view: Row, out: Array) -> None:
 
 @inline
 def _encode_play(view: Row, out: Array) -> None:
-    me = view.viewer
-    hand, hidden, trick = view.hands[me], unseen(view, me), view.tricks[view.trick]
+    me = view.viewer & 3
+    hand, hidden, trick = view.hands[me], unseen(view, me), view.tricks[index(view.trick)]
     mark_set(out, AT.drawn, (hand | view.shown[me]) & ~trumps_in(view.dealt[me], view.trump), SLOTS)
     mark_set(out, AT.unseen, hidden, SLOTS)
     mark_set(out, AT.masters, hand & above(highest(hidden | trick)), SLOTS)
     mark_set(out, AT.trick, trick, SLOTS)
-    paint_set(out, AT.played_in, view.buried, SLOTS, -1.0)
+    add_to_set(out, AT.played_in, view.buried, SLOTS, -1.0)
     for number in range(FULL_HAND):
-        paint_set(out, AT.played_in, view.tricks[number], SLOTS, (number + 1) / FULL_HAND)
+        add_to_set(out, AT.played_in, view.tricks[number], SLOTS, (number + 1) / FULL_HAND)
     for places in range(SEATS):
         seat = left_of(me, places)
-        out[AT.kept + places] = view.kept[seat] / 4
-        out[AT.beyond_kept + places] = (count(view.shown[seat]) - view.kept[seat]) / 3
+        out[AT.kept + places] = over(view.kept[seat], 4)
+        out[AT.beyond_kept + places] = over(count(view.shown[seat]) - view.kept[seat], 3)
     mark_seats(out, AT.shown_out, me, view.shown_out)
     for other in range(3):
-        seat = left_of(me, other + 1)
-        mark_set(out, AT.shown + other * SLOTS, view.shown[seat], SLOTS)
-        out[AT.may_hold + other] = (hidden != 0) & has(~view.shown_out, seat)
-    out[AT.looked_at] = count(view.drawn[me]) / MAX_STOCK
+        mark_set(out, AT.shown + other * SLOTS, view.shown[left_of(me, other + 1)], SLOTS)
+    mark_set(out, AT.may_hold, either(hidden, ~from_seat(me, view.shown_out) >> 1, 0), 3)
+    out[AT.looked_at] = over(count(view.drawn[me]), MAX_STOCK)
     mark_seat(out, AT.leader, me, view.leader)
     mark_set(out, AT.winners, either(trick, hand & above(highest(trick)), 0) >> 1, WINNERS)
     mark_seat(out, AT.winning, me, either(trick, view.winner, NOBODY))
-    out[AT.winning_is_master] = trick > hidden
-    out[AT.at_stake] = points_at_stake(view) / 3
+    mark_set(out, AT.winning_is_master, trick > hidden, 1)
+    out[AT.at_stake] = over(points_at_stake(view), 3)
     for side in range(2):
-        out[AT.taken + side] = view.taken[team(me + side)] / 5
-    out[AT.needed] = max(standing_bid(view) - view.taken[team(view.maker)], 0) / 5
+        out[AT.taken + side] = over(view.taken[team(me + side)], 5)
+    out[AT.needed] = over(max(standing_bid(view) - view.taken[team(view.maker)], 0), 5)

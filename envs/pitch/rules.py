@@ -64,9 +64,9 @@ def start(row: Row, deck: Array) -> None:
     for seat in range(SEATS):
         cards = 0
         for place in range(seat * size, (seat + 1) * size):
-            cards |= 1 << deck[place]
+            cards |= 1 << deck[index(place)]
         row.dealt[seat] = cards
-        row.hands[seat] = trumps_in(cards, suit_at(cards, 0))
+        row.hands[seat] = holdings(cards)[0]
     for place in range(stock_size(row)):
         row.stock[place] = deck[SEATS * size + place]
 
@@ -106,8 +106,8 @@ def hide(view: Row) -> None:
         view.dealt[left_of(view.viewer, places)] = view.drawn[left_of(view.viewer, places)] = 0
     for place in range(MAX_STOCK):
         view.stock[place] = 0
-    if view.turn > NAMING_TURN and view.viewer != view.maker:
-        view.history[NAMING_TURN] = HIDDEN  # the action tells how the suit ranked in the bidder's hand
+    secret = (view.turn > NAMING_TURN) & (view.viewer != view.maker)  # how the suit ranked in the bidder's hand
+    view.history[NAMING_TURN] = either(secret, HIDDEN, view.history[NAMING_TURN])
 
 
 @inline
@@ -164,12 +164,25 @@ def _strength(cards: int, suit: int) -> int:
 
 
 @inline
-def suit_at(cards: int, place: int) -> int:
-    """The suit at `place` in a hand, strongest first: the most trumps, then the higher ones."""
+def _ranked(cards: int) -> tuple[int, int, int, int]:
+    """The strengths of a hand's suits, strongest first: the most trumps, then the higher ones."""
     a, b, c, d = _strength(cards, 0), _strength(cards, 1), _strength(cards, 2), _strength(cards, 3)
     a, b, c, d = max(a, b), min(a, b), max(c, d), min(c, d)
     a, c, b, d = max(a, c), min(a, c), max(b, d), min(b, d)
-    return 3 - ((a, max(b, c), min(b, c), d)[place] & 3)
+    return a, max(b, c), min(b, c), d
+
+
+@inline
+def suit_at(cards: int, place: int) -> int:
+    """The suit at `place` in a hand, strongest first."""
+    return 3 - (_ranked(cards)[place] & 3)
+
+
+@inline
+def holdings(cards: int) -> tuple[int, int, int, int]:
+    """A hand's trumps in each suit, strongest first."""
+    a, b, c, d = _ranked(cards)
+    return a >> 2 & ALL_TRUMPS, b >> 2 & ALL_TRUMPS, c >> 2 & ALL_TRUMPS, d >> 2 & ALL_TRUMPS
 
 
 @inline
@@ -193,9 +206,10 @@ def _draw(row: Row) -> None:
         cards = row.dealt[seat]
         row.kept[seat] = count(trumps_in(cards, row.trump))
         if seat != row.maker or rule == ONE_DRAW:
-            for _ in range(min(FULL_HAND - row.kept[seat], size - top)):
-                cards |= 1 << row.stock[index(top)]
-                top += 1
+            wanted = max(min(FULL_HAND - row.kept[seat], size - top), 0)
+            for place in range(FULL_HAND):  # always as many rounds, so that the processor need not guess
+                cards |= (place < wanted) << row.stock[index(min(top + place, MAX_STOCK - 1))]
+            top += wanted
         else:
             while top < size and (rule == BIDDER_TAKES_ALL or count(trumps_in(cards, row.trump)) < FULL_HAND):
                 cards |= 1 << row.stock[top]
@@ -265,7 +279,7 @@ def _play(row: Row, card: int) -> None:
 @inline
 def points_at_stake(row: Row) -> int:
     """The points in this trick that go to its winner."""
-    trick = row.tricks[row.trick]
+    trick = row.tricks[index(row.trick)]
     return points_in(trick if row.rules[TWO_TO_TAKER] else trick & ~(1 << TWO))
 
 
