@@ -4,6 +4,7 @@ from pathlib import Path
 
 from offjack.agents.euchre import bidding, play, solving
 from offjack.agents.playbook import Playbook
+from offjack.envs.euchre.rules import open_suits
 
 PLAYBOOK = Playbook(
     folder=Path(__file__).with_name("rules"),
@@ -11,7 +12,7 @@ PLAYBOOK = Playbook(
     facts=bidding.FACTS,
     bids=bidding.BIDS,
     styles=play.STYLES,
-    suits=bidding.suits,
+    suits=open_suits,
     read_facts=bidding.read_facts,
     bid_action=bidding.bid_action,
     decline=bidding.decline,

@@ -6,14 +6,14 @@ from offjack.agents.playbook import Fact
 from offjack.envs.bits import count, has
 from offjack.envs.euchre.layout import (
     ACE,
-    CROSS_1,
-    CROSS_2,
+    DECK,
     JACK,
     KING,
     LEFT_BOWER,
     NAME,
     NAME_ALONE,
     NEXT,
+    OUTSIDE,
     OUTSIDE_ACES,
     OUTSIDE_KINGS,
     PASS,
@@ -57,11 +57,6 @@ AT = constants({name: place for place, name in enumerate(FACTS)})
 
 
 @inline
-def suits(view: Row) -> int:
-    return 0b1110 if turned_down(view) else 0b0001
-
-
-@inline
 def _holding(view: Row, suit: int) -> int:
     """The hand as it would be with this suit as trump. In round one, the dealer counts the up-card."""
     takes_up_card = view.seat == view.dealer and not turned_down(view)
@@ -92,7 +87,7 @@ def read_facts(view: Row, suit: int, out: Array) -> None:
     out[AT.outside_aces] = count(hand & OUTSIDE_ACES)
     out[AT.outside_kings] = count(hand & OUTSIDE_KINGS)
     out[AT.voids] = 0
-    for outside in (NEXT, CROSS_1, CROSS_2):
+    for outside in OUTSIDE:
         out[AT.voids] += hand & SUIT_CARDS[outside] == 0
 
 
@@ -107,9 +102,9 @@ def decline(view: Row, options: int) -> int:
     if has(options, PASS):
         return PASS
     best = 0
-    for suit in (NEXT, CROSS_1, CROSS_2):
+    for suit in OUTSIDE:
         trumps = _holding(view, suit) & TRUMPS
-        best = max(best, (count(trumps) << PASS | trumps) << 2 | 3 - suit)
+        best = max(best, (count(trumps) << DECK | trumps) << 2 | 3 - suit)
     return NAME + 3 - (best & 3)
 
 

@@ -7,13 +7,12 @@ nor a master.
 from offjack.envs.bits import above, count, has, highest, lowest
 from offjack.envs.euchre.layout import (
     ACE,
-    CROSS_1,
-    CROSS_2,
     DEFENCE,
     DEFEND_ALONE,
     DISCARD,
     LEFT_BOWER,
     NEXT,
+    OUTSIDE,
     OUTSIDE_ACES,
     PASS,
     RANK_OF,
@@ -22,7 +21,7 @@ from offjack.envs.euchre.layout import (
     SUIT_CARDS,
     TRUMPS,
 )
-from offjack.envs.euchre.rules import beating, next_active, unseen
+from offjack.envs.euchre.rules import SUIT_SIZE, beating, next_active, unseen
 from offjack.envs.jit import inline
 from offjack.envs.options import Option
 from offjack.envs.rows import SEATS, Array, Row, partner
@@ -57,7 +56,7 @@ def play(view: Row, options: int, styles: Array) -> int:
 
 @inline
 def _follow(view: Row, options: int) -> int:
-    best, hidden = view.table[view.winner], unseen(view)
+    best, hidden = view.table[view.winner], unseen(view, view.seat)
     partner_winning = view.winner == partner(view.seat)
     if next_active(view, view.seat) == view.leader:
         holds = -1  # playing last, whatever wins now will hold
@@ -74,7 +73,7 @@ def _follow(view: Row, options: int) -> int:
 
 @inline
 def _lead(view: Row, styles: Array) -> int:
-    hand, hidden = view.hands[view.seat], unseen(view)
+    hand, hidden = view.hands[view.seat], unseen(view, view.seat)
     trumps = hand & TRUMPS
     has_top_trump = trumps > hidden & TRUMPS
     if styles[PARTNERS_TRUMP] and view.maker == partner(view.seat) and trumps and hidden & TRUMPS:
@@ -111,7 +110,7 @@ def _trash(hand: int, hidden: int) -> int:
         card = lowest(cards)
         cards &= cards - 1
         higher = count(hidden & SAME_SUIT[card] & above(card))
-        best = min(best, (-higher * 8 + RANK_OF[card]) << _CARD_BITS | card)
+        best = min(best, _ranking(-higher, card))
     return _card(best)
 
 
@@ -125,12 +124,12 @@ def _from_shortest(hand: int, keep: int) -> int:
     if not spare:
         return lowest(hand)
     best = _WORST
-    for suit in (NEXT, CROSS_1, CROSS_2):
+    for suit in OUTSIDE:
         held = hand & SUIT_CARDS[suit]
         if held & spare:
             card = lowest(held & spare)
             reluctance = count(held) * 4 + (held & keep != 0) * 2 + (suit == NEXT)
-            best = min(best, (reluctance * 8 + RANK_OF[card]) << _CARD_BITS | card)
+            best = min(best, _ranking(reluctance, card))
     return _card(best)
 
 
@@ -138,22 +137,27 @@ def _from_shortest(hand: int, keep: int) -> int:
 def _by_length(hand: int, cards: int, sign: int) -> int:
     """The lowest of `cards` in the shortest suit (`sign` 1) or the longest (-1); of equals, trump's colour."""
     best = _WORST
-    for suit in (NEXT, CROSS_1, CROSS_2):
+    for suit in OUTSIDE:
         if cards & SUIT_CARDS[suit]:
             card = lowest(cards & SUIT_CARDS[suit])
             reluctance = sign * count(hand & SUIT_CARDS[suit]) * 2 + (suit != NEXT)
-            best = min(best, (reluctance * 8 + RANK_OF[card]) << _CARD_BITS | card)
+            best = min(best, _ranking(reluctance, card))
     return _card(best)
 
 
 @inline
 def _lowest_rank(cards: int) -> int:
     best = _WORST
-    for suit in (NEXT, CROSS_1, CROSS_2):
+    for suit in OUTSIDE:
         if cards & SUIT_CARDS[suit]:
-            card = lowest(cards & SUIT_CARDS[suit])
-            best = min(best, RANK_OF[card] << _CARD_BITS | card)
+            best = min(best, _ranking(0, lowest(cards & SUIT_CARDS[suit])))
     return _card(best)
+
+
+@inline
+def _ranking(reluctance: int, card: int) -> int:
+    """One number that sorts cards by the reluctance to play them, and then by rank."""
+    return (reluctance * SUIT_SIZE + RANK_OF[card]) << _CARD_BITS | card
 
 
 @inline
@@ -164,7 +168,7 @@ def _card(ranking: int) -> int:
 @inline
 def _masters(hand: int, hidden: int) -> int:
     masters = 0
-    for suit in (NEXT, CROSS_1, CROSS_2):
+    for suit in OUTSIDE:
         held = hand & SUIT_CARDS[suit]
         if held > hidden & SUIT_CARDS[suit]:
             masters |= 1 << highest(held)

@@ -48,15 +48,7 @@ class Lobby:
             raise faults[0]
 
     def options(self) -> Json:
-        return {
-            name: {
-                "bots": bots,
-                "rules": {rule.name: [rule.default, *(c for c in rule.choices if c != rule.default)] for rule in rules},
-                "target": load_game(name).target,
-            }
-            for name, bots in self.bots.items()
-            for rules in [load_game(name).engine.house_rules]
-        }
+        return {name: {"bots": bots} | _house_rules(load_game(name)) for name, bots in self.bots.items()}
 
     def start(self, name: str, partner: str, opponents: str, rules: Mapping[str, object]) -> str:
         """Returns the new game's key. Past `MAX_GAMES`, the game left alone the longest is dropped."""
@@ -82,6 +74,12 @@ class Lobby:
             sitting = self._games[key]
         with sitting.lock:
             yield sitting
+
+
+def _house_rules(game: Game) -> Json:
+    """Each rule's choices, the default first."""
+    rules = {r.name: [r.default, *(c for c in r.choices if c != r.default)] for r in game.engine.house_rules}
+    return {"rules": rules, "target": game.target}
 
 
 def _shipped_bots(game: Game) -> dict[str, str]:

@@ -20,7 +20,8 @@ from offjack.app.table.scenes import Json, walk_through
 from offjack.app.table.sitting import OutOfTurnError
 from offjack.envs.errors import InputError, quote
 from offjack.eval.records import review
-from offjack.eval.records.files import MAX_BYTES, parse_record, record_text, suffix_of
+from offjack.eval.records.files import MAX_BYTES, parse_record, record_text
+from offjack.eval.records.scorebook import scorebook_of
 
 LOOPBACK = "127.0.0.1"
 MAX_REQUEST = 4096  # bytes, for anything but a record
@@ -102,7 +103,7 @@ def make_app(*, own_bots: Sequence[str] = (), judge: str = "best", seed: int | N
     def download(key: str) -> Response:
         with lobby.at(key) as sitting:
             record = sitting.record()
-        headers = {"Content-Disposition": f'attachment; filename="{record.game}{suffix_of(record.game)}"'}
+        headers = {"Content-Disposition": f'attachment; filename="{record.game}{scorebook_of(record.game).suffix}"'}
         return Response(record_text(record), media_type="application/json", headers=headers)
 
     @app.post("/api/review")

@@ -12,9 +12,9 @@ from offjack.envs.rows import DONE, NOBODY, SEATS
 from offjack.envs.transcript import transcript
 from offjack.eval.pool import one_torch_thread
 from offjack.eval.records import Deal, Record, advice, grading, review
-from offjack.eval.records.euchre_format import MAX_DEALS
 from offjack.eval.records.judge import make_judge
 from offjack.eval.records.replay import note_down
+from offjack.eval.records.scorebook import scorebook_of
 
 YOU = 0
 PLAYERS = ("You", "West", "North", "East")
@@ -73,9 +73,8 @@ class Sitting:
 
     def hint(self) -> Json:
         self._your_turn()
-        return advice.advice_for(
-            make_judge(self.game, self.judge, advice.SAMPLES, 0), self.game.view(self.rows)
-        ).to_dict()
+        judge = make_judge(self.game, self.judge, advice.SAMPLES, 0)
+        return advice.advice_for(judge, self.game.view(self.rows)).to_dict()
 
     def record(self) -> Record:
         """The finished hands."""
@@ -115,7 +114,8 @@ class Sitting:
             raise OutOfTurnError("the game has moved on since then: reload the page")
 
     def _over(self) -> bool:
-        return bool(self.game.winners(self.rows)[0] != NOBODY) or len(self.finished) >= MAX_DEALS
+        won = self.game.winners(self.rows)[0] != NOBODY
+        return bool(won) or len(self.finished) >= scorebook_of(self.game.name).max_deals
 
     def _ask(self, bot: Agent) -> int:
         with one_torch_thread():

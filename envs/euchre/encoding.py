@@ -2,7 +2,7 @@
 
 from offjack.envs.bits import above, below, count, either, highest
 from offjack.envs.euchre.layout import DECK, RANKS, SUIT_CARDS, SUIT_OF, TRICKS
-from offjack.envs.euchre.rules import SUIT_SIZE, beating, has_led, turned_down, unseen_by, up_suit
+from offjack.envs.euchre.rules import SUIT_SIZE, beating, has_led, turned_down, unseen, up_suit
 from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, over, score_part
 from offjack.envs.jit import inline
 from offjack.envs.memory import add_to_set, index, mark_set
@@ -41,11 +41,11 @@ AT = FEATURES.at
 @inline
 def encode(view: Row, out: Array) -> None:
     me = view.viewer & 3
-    hand, unseen, led = view.hands[me], unseen_by(view, me), has_led(view)
+    hand, hidden, led = view.hands[me], unseen(view, me), has_led(view)
     masters = my_voids = master_suits = 0
     for suit in range(4):
         held = hand & SUIT_CARDS[suit]
-        tops = held & above(highest(unseen & SUIT_CARDS[suit]))
+        tops = held & above(highest(hidden & SUIT_CARDS[suit]))
         masters |= tops
         my_voids |= (held == 0) << suit
         master_suits |= (tops != 0) << suit
@@ -60,7 +60,7 @@ def encode(view: Row, out: Array) -> None:
     mark_seat(out, AT.winning, me, either(led, view.winner, NOBODY))
 
     mark_set(out, AT.hand, hand, DECK)
-    mark_set(out, AT.unseen, unseen, DECK)
+    mark_set(out, AT.unseen, hidden, DECK)
     mark_set(out, AT.trick, view.tricks[index(view.trick)], DECK)
     for trick in range(TRICKS):
         add_to_set(out, AT.played_in, view.tricks[trick], DECK, (trick + 1) / TRICKS)

@@ -19,6 +19,7 @@ DECK, HAND_SIZE, TRICKS = len(CARDS), 5, 5
 
 # Suits as seen from the anchor; `anchor ^ suit` turns one of these into a real suit, and back.
 TRUMP, NEXT, CROSS_1, CROSS_2 = range(4)
+OUTSIDE = (NEXT, CROSS_1, CROSS_2)
 SUIT_WORDS = ("trump", "next", "first cross suit", "second cross suit")
 
 _SLOTS = [
@@ -36,9 +37,7 @@ RANK_OF = np.array([RANKS.index(rank) for _, rank in _SLOTS])
 SUIT_CARDS = np.array([sum(1 << slot for slot in range(DECK) if SUIT_OF[slot] == suit) for suit in range(4)])
 SAME_SUIT = SUIT_CARDS[SUIT_OF]
 ALL_CARDS, TRUMPS = (1 << DECK) - 1, int(SUIT_CARDS[TRUMP])
-OUTSIDE_ACES, OUTSIDE_KINGS = (
-    sum(1 << _SLOTS.index((suit, rank)) for suit in (NEXT, CROSS_1, CROSS_2)) for rank in "AK"
-)
+OUTSIDE_ACES, OUTSIDE_KINGS = (sum(1 << _SLOTS.index((suit, rank)) for suit in OUTSIDE) for rank in "AK")
 
 CARD_IN = np.array([[CARDS.index(rank + SUITS[anchor ^ suit]) for suit, rank in _SLOTS] for anchor in range(4)])
 """[anchor, slot]: the deck's number for the card."""

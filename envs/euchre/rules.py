@@ -99,7 +99,7 @@ def hide(view: Row) -> None:
 def lowest_equal(view: Row, action: int) -> int:
     if action >= PASS:
         return action
-    live = unseen(view) | view.tricks[view.trick]
+    live = unseen(view, view.seat) | view.tricks[view.trick]
     return lowest(view.hands[view.seat] & SAME_SUIT[action] & above(highest(live & below(action))))
 
 
@@ -119,18 +119,19 @@ def turned_down(row: Row) -> bool:
 
 
 @inline
+def open_suits(row: Row) -> int:
+    """The set of suits that may be named in this round, as seen from the up-card."""
+    return 0b1110 if turned_down(row) else 0b0001
+
+
+@inline
 def discard_turn(row: Row) -> int:
     return row.passes + 1
 
 
 @inline
-def unseen(view: Row) -> int:
-    """The cards that another seat may still hold, for all that the seat to act can tell."""
-    return unseen_by(view, view.seat)
-
-
-@inline
-def unseen_by(view: Row, seat: int) -> int:
+def unseen(view: Row, seat: int) -> int:
+    """The cards that other seats may hold, for all that `seat` can tell."""
     gone = view.hands[seat] | view.played[0] | view.played[1] | view.played[2] | view.played[3]
     gone |= either(seat == view.dealer, view.discard, 0) | turned_down(view) << up_slot(view)
     return ALL_CARDS & ~gone
@@ -157,7 +158,7 @@ def _anchor_on(row: Row, suit: int) -> None:
 
 @inline
 def _legal_calls(row: Row) -> int:
-    suits = 0b1110 if turned_down(row) else 0b0001
+    suits = open_suits(row)
     calls = 1 << PASS | suits << NAME | suits << NAME_ALONE
     if row.rules[CANADIAN_LONER] and row.seat == partner(row.dealer):
         calls &= ~(1 << NAME)

@@ -8,7 +8,7 @@ import numpy as np
 
 from offjack.envs.bits import count, has, lowest
 from offjack.envs.euchre.layout import CARD_IN, DECK, HAND_SIZE, SUIT_OF, slots
-from offjack.envs.euchre.rules import discard_turn, unseen_by, up_slot
+from offjack.envs.euchre.rules import discard_turn, unseen, up_slot
 from offjack.envs.jit import inline
 from offjack.envs.rng import fork, roll
 from offjack.envs.rows import HIDDEN, SEATS, Array, Row
@@ -22,7 +22,7 @@ def sample(view: Row, decks: Array, histories: Array, key: int) -> None:
     hidden_discard = view.history[discard_turn(view)] == HIDDEN
     known, empty = np.empty(DECK, np.int8), np.empty(DECK, np.int8)
     gaps = _place_known_cards(view, known, empty)
-    pool, cards = np.empty(DECK, np.int8), unseen_by(view, view.viewer) & ~(1 << up)
+    pool, cards = np.empty(DECK, np.int8), unseen(view, view.viewer) & ~(1 << up)
     for place in range(gaps):
         pool[place] = lowest(cards)
         cards &= cards - 1

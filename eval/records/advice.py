@@ -17,7 +17,8 @@ from offjack.eval.records import typed
 from offjack.eval.records.guess import Move
 from offjack.eval.records.judge import Choice, make_judge, weigh
 from offjack.eval.records.record import Deal
-from offjack.eval.records.replay import DEALS, replay_deal
+from offjack.eval.records.replay import replay_deal
+from offjack.eval.records.scorebook import scorebook_of
 
 FORMAT = 1
 SAMPLES = 1000
@@ -108,7 +109,7 @@ def _retell(moves: Sequence[Move]) -> list[str]:
 
 def _check_fits(game: Game, deal: Deal, me: int) -> None:
     """Refuse what the game has no use for, and a hand of a size that nobody holds."""
-    DEALS[game.name].check_typed(game, deal, me)
+    scorebook_of(game.name).check_typed(game, deal, me)
     size, hand = game.engine.hand_size(game.rules), deal.hands[me]
     if not hand or len(set(hand) - {deal.up_card}) > size:
         raise InputError(f"the hand has {len(hand)} cards: give the {size} you were dealt, or all that you still hold")

@@ -1,6 +1,5 @@
 """The JSON shape that both games' records share, read as leniently as is safe."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
@@ -16,55 +15,12 @@ from offjack.envs.deals import LOWEST_SCORE
 from offjack.envs.errors import InputError, blame, quote
 from offjack.envs.game import MAX_HANDS
 from offjack.envs.rows import SEATS
+from offjack.eval.records.json_text import fold
 from offjack.eval.records.record import COMPASS, OUT, Cards, Deal, Notes, Record
 
-MAX_DEPTH = 32
 MAX_NAME, MAX_TITLE, MAX_REMARK, MAX_REMARKS = 64, 128, 1024, 50  # EGN's own limits
 _OLD_KEYS = {"callsannotations": "callAnnotations", "tricksannotations": "playAnnotations"}
 _UNKNOWN_CARDS = ("", "x", "xx", "?", "??")
-
-
-def parse_json(text: str) -> dict[str, Any]:
-    too_deep = InputError(f"it is nested more than {MAX_DEPTH} deep, which no record is: check the file")
-    try:
-        content = json.loads(text.lstrip("\ufeff"), object_pairs_hook=_without_repeats)
-    except RecursionError:
-        raise too_deep from None
-    except json.JSONDecodeError as error:
-        raise InputError(_why_not_json(text, error)) from None
-    except ValueError as error:
-        raise InputError(str(error).partition(";")[0]) from None
-    if not isinstance(content, dict):
-        raise InputError("a record is a JSON object with fileType, metadata and deals: check the file")
-    level: list[Any] = [content]
-    for _ in range(MAX_DEPTH):
-        inside = (item for part in level for item in (part.values() if isinstance(part, dict) else part))
-        level = [item for item in inside if item and isinstance(item, dict | list)]
-    if level:
-        raise too_deep
-    return content
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    seen: dict[str, Any] = {}
-    for key, value in pairs:
-        if seen.setdefault(fold(key), value) != value:
-            raise InputError(f"the key {quote(key)} is there twice, with different values: keep one")
-    return dict(pairs)
-
-
-def _why_not_json(text: str, error: json.JSONDecodeError) -> str:
-    if not text.strip():
-        return "it is empty: check the file"
-    if re.search(r"[\x00-\x08]", text[:200]):
-        return "it is binary, as packed EGN (.egnb) is: convert it to plain JSON"
-    mend = "use straight quotes, not curly ones" if text[error.pos : error.pos + 1] in ("“", "”") else "mend it there"
-    return f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}): {mend}"
-
-
-def fold(word: str) -> str:
-    """A key or a keyword, with its letter case and word breaks set aside."""
-    return re.sub(r"[\s_-]", "", word).lower()
 
 
 def _text(limit: int) -> AfterValidator:
@@ -205,52 +161,6 @@ def read_tricks(tricks: Sequence[Sequence[str]]) -> tuple[Cards, ...]:
 
 def read_notes(remarks: Remarks) -> Notes:
     return {place: tuple(texts) for place, texts in remarks.items() if place >= 0 and texts}
-
-
-def spell(cards: Iterable[str]) -> list[str]:
-    """Cards as records spell them: `Jc`, but `BJ`."""
-    return [card if card.endswith("J") else card.capitalize() for card in cards]
-
-
-def spell_hands(deal: Deal, size: int) -> dict[str, Any]:
-    hands = [spell(hand) + ["Xx"] * (size - len(hand)) if hand else [] for hand in deal.hands]
-    return {"playerCards": hands} if any(hands) else {}
-
-
-def spell_notes(key: str, notes: Notes) -> dict[str, Any]:
-    spelled = {str(place): [text[:MAX_REMARK] for text in texts] for place, texts in notes.items()}
-    return {key: spelled} if spelled else {}
-
-
-def spell_play(deal: Deal) -> list[dict[str, Any]]:
-    play = {"type": "TRICK_PLAY", "tricks": [spell(trick) for trick in deal.tricks]}
-    return [play | spell_notes("playAnnotations", deal.play_notes)] if deal.tricks else []
-
-
-def spell_record(
-    record: Record,
-    file_type: str,
-    version: str,
-    ruleset: dict[str, Any],
-    deals: Iterable[tuple[dict[str, Any], list[dict[str, Any]]]],
-) -> dict[str, Any]:
-    """The whole document, given each deal's initial state and phases."""
-    dated = re.fullmatch(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?)?", record.date)
-    metadata = {
-        "title": record.title[:MAX_TITLE],
-        "description": record.description[:MAX_REMARK],
-        "date": record.date if dated else "",
-        "players": [name[:MAX_NAME] for name in record.players],
-        "initialScore": list(record.initial_score),
-        "finalScore": list(record.final_score or ()),
-        "ruleset": ruleset,
-    }
-    entries = [
-        {"dealNumber": number, "initialState": start, "phases": [{"phaseNumber": n} | p for n, p in enumerate(phases)]}
-        for number, (start, phases) in enumerate(deals)
-    ]
-    given = {key: value for key, value in metadata.items() if value}
-    return {"fileType": file_type, "version": version, "metadata": given, "deals": entries}
 
 
 def check_version(found: str, newest: tuple[int, int]) -> None:

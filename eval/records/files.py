@@ -7,13 +7,14 @@ from pathlib import Path
 
 from offjack.agents.files import decode, read_bytes, validate, write_atomically
 from offjack.envs.errors import InputError, blame, quote
-from offjack.eval.records import euchre_format, pitch_format
-from offjack.eval.records.document import Document, fold, parse_json
+from offjack.envs.game import GAMES
+from offjack.eval.records.document import Document
+from offjack.eval.records.json_text import fold, parse_json
 from offjack.eval.records.record import Record
 from offjack.eval.records.replay import replay
+from offjack.eval.records.scorebook import scorebook_of
 
 MAX_BYTES = 5_000_000
-_FORMATS = {"euchre": euchre_format, "pitch": pitch_format}
 
 
 def read_record(path: str | os.PathLike[str]) -> Record:
@@ -26,12 +27,13 @@ def read_record(path: str | os.PathLike[str]) -> Record:
 def parse_record(data: bytes) -> Record:
     content = parse_json(decode(data))
     kind = next((value for key, value in content.items() if fold(key) == "filetype"), None)
-    for notation in _FORMATS.values():
-        if fold(str(kind)) == fold(notation.FILE_TYPE):
-            record: Record = notation.read(validate(Document, content))
+    books = [scorebook_of(game) for game in GAMES]
+    for book in books:
+        if fold(str(kind)) == fold(book.file_type):
+            record = book.read(validate(Document, content))
             replay(record)
             return record
-    known = " or ".join(repr(notation.FILE_TYPE) for notation in _FORMATS.values())
+    known = " or ".join(repr(book.file_type) for book in books)
     raise InputError(f"its fileType is {'missing' if kind is None else quote(kind)}: offjack reads {known}")
 
 
@@ -43,12 +45,6 @@ def write_record(record: Record, path: str | os.PathLike[str], *, overwrite: boo
 
 def record_text(record: Record) -> str:
     """Indented JSON, with each hand and trick on one line."""
-    text = json.dumps(_FORMATS[record.game].write(record), indent=2, ensure_ascii=False)
+    text = json.dumps(scorebook_of(record.game).write(record), indent=2, ensure_ascii=False)
     flat_list = re.compile(r"\[\n(?: *(?:\"\w*\"|\"-\"|-?\d+|null),?\n)+ *\]")
     return flat_list.sub(lambda found: json.dumps(json.loads(found[0]), ensure_ascii=False), text) + "\n"
-
-
-def suffix_of(game: str) -> str:
-    if game not in _FORMATS:
-        raise InputError(f"{game} has no record format: records are for {' and '.join(_FORMATS)}")
-    return _FORMATS[game].SUFFIX

@@ -4,124 +4,39 @@ Every decision gets a quick look. Those where another move seems better are then
 fresh, so that the luck which raised the doubt cannot also settle it.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from offjack.agents.search import Search
 from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.game import Game
-from offjack.envs.options import Value
 from offjack.envs.rows import NO_SUIT, NOBODY, PLAY, SEATS, Row, Rows, join
 from offjack.eval.pool import Pool
 from offjack.eval.progress import progress_bar
 from offjack.eval.records.judge import MIN_SAMPLES, Z95, Choice, make_judge, weigh
 from offjack.eval.records.record import Record
 from offjack.eval.records.replay import Replay, completions, replay
+from offjack.eval.records.verdicts import (
+    BEST,
+    CLOSE,
+    FORCED,
+    MISTAKE,
+    SKIPPED,
+    STAGES,
+    UNKNOWN,
+    DealReview,
+    Decision,
+    Review,
+)
 
-FORMAT = 1
 SAMPLES = 600
 QUICK_SHARE = 6  # the first look takes this many times fewer
 SURE = 3.0
 """Standard errors by which a mistake must lose. A game has many decisions, so two would accuse some by chance."""
 SMALLEST_MISTAKE = 0.05
 MAX_COMPLETIONS = 9
-
-BEST, CLOSE, MISTAKE, FORCED, UNKNOWN, SKIPPED = "best", "close", "mistake", "forced", "unknown", "skipped"
-STAGES = ("bidding", "play")
-
-
-@dataclass(frozen=True)
-class Decision:
-    deal: int
-    turn: int
-    place: str
-    seat: int
-    stage: str
-    move: str | None
-    """None for a discard that the record lacks."""
-    holding: list[str]
-    """The cards that the player is known to have held."""
-    trick: list[str]
-    """The cards already on the table."""
-    notes: tuple[str, ...]
-    verdict: str
-    why: str = ""
-    """What is unknown, where something is."""
-    better: tuple[str, ...] = ()
-    loss: float = 0.0
-    margin: float = 0.0
-    options: list[Choice] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class DealReview:
-    number: int
-    dealer: int
-    up_card: str | None
-    maker: int | None
-    contract: str | None
-    finished: bool
-    points: list[int]
-    score: tuple[int, int]
-    """After the deal."""
-    decisions: list[Decision]
-
-
-@dataclass(frozen=True)
-class Review:
-    game: str
-    house_rules: dict[str, Value]
-    title: str
-    players: tuple[str, ...]
-    bot: str
-    samples: int
-    seed: int
-    final_score: tuple[int, int]
-    remarks: list[str]
-    deals: list[DealReview]
-
-    @property
-    def decisions(self) -> list[Decision]:
-        return [decision for deal in self.deals for decision in deal.decisions]
-
-    @property
-    def mistakes(self) -> list[Decision]:
-        """The costliest first."""
-        return sorted((d for d in self.decisions if d.verdict == MISTAKE), key=lambda mistake: -mistake.loss)
-
-    @property
-    def gaps(self) -> list[str]:
-        """Where unknown cards prevent a verdict: a line for each deal and player."""
-        places = defaultdict(list)
-        for decision in self.decisions:
-            if decision.verdict == UNKNOWN:
-                places[decision.deal, decision.seat, decision.why].append(decision.place)
-        return [
-            f"Deal {deal}, {self.players[seat]} ({', '.join(found)}): {why}."
-            for (deal, seat, why), found in places.items()
-        ]
-
-    @property
-    def totals(self) -> list[dict[str, Any]]:
-        """For each player, the points that his mistakes lost in `bidding` and in `play`, and some counts."""
-        totals = []
-        for seat, player in enumerate(self.players):
-            mistakes = [mistake for mistake in self.mistakes if mistake.seat == seat]
-            verdicts = [decision.verdict for decision in self.decisions if decision.seat == seat]
-            lost = {stage: round(sum((m.loss for m in mistakes if m.stage == stage), 0.0), 3) for stage in STAGES}
-            judged = sum(verdict in (BEST, CLOSE, MISTAKE) for verdict in verdicts)
-            counts = {"mistakes": len(mistakes), "judged": judged, "unknown": verdicts.count(UNKNOWN)}
-            totals.append({"player": player} | lost | counts)
-        return totals
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `offjack review --json` prints."""
-        content = asdict(self)
-        summary = {"points_lost": self.totals, "mistakes": [asdict(m) for m in self.mistakes], "gaps": self.gaps}
-        return {"format": FORMAT} | content | summary
 
 
 def review(

@@ -9,11 +9,10 @@ import numpy as np
 from offjack.envs.errors import InputError, blame
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, DONE, NOBODY, Rows
-from offjack.eval.records import euchre_deals, pitch_deals
 from offjack.eval.records.guess import Guess, Known, Move, lay_out, take
 from offjack.eval.records.record import Deal, Record
+from offjack.eval.records.scorebook import scorebook_of
 
-DEALS = {"euchre": euchre_deals, "pitch": pitch_deals}
 _DRAW = AUCTION + 1  # the phase that ends with the hands changing
 
 
@@ -53,7 +52,8 @@ class Replay:
 def replay(record: Record) -> list[Replay]:
     """Deals that follow the end of the game are played as single hands."""
     game, score, replays = record.load_game(), record.initial_score, []
-    target = game.target if record.to_target and (max(score) < game.target or _goes_on(game)) else 0
+    still_open = max(score) < game.target or scorebook_of(game.name).goes_past_target(game)
+    target = game.target if record.to_target and still_open else 0
     for number, deal in enumerate(record.deals, 1):
         with blame(f"deal {number}"):
             played = replay_deal(game, deal, record.players, score, target)
@@ -65,16 +65,11 @@ def replay(record: Record) -> list[Replay]:
     return replays
 
 
-def _goes_on(game: Game) -> bool:
-    """Whether a team can stand at the target without having won."""
-    return bool(game.rules.get("bidder_goes_out"))
-
-
 def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[int], target: int) -> Replay:
     like = game.deal([0], dealers=deal.dealer)
     like["score"], like["target"], like["luck"] = score, target, 0
     faults = []
-    for guess in DEALS[game.name].guesses(game, like, deal, players):
+    for guess in scorebook_of(game.name).guesses(game, like, deal, players):
         rows = lay_out(game, like, guess.deck)
         positions, actions = np.repeat(rows, len(guess.moves) + 1), []
         try:
@@ -93,7 +88,7 @@ def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[
 def completions(game: Game, played: Replay, players: Sequence[str]) -> list[Replay]:
     """Where one move of a deal is unknown, the deal with each thing that the move can have been."""
     found, start = [], played.positions[0]
-    for deal in DEALS[game.name].completions(played.deal) if any(m.guessed for m in played.moves) else ():
+    for deal in scorebook_of(game.name).completions(played.deal) if any(m.guessed for m in played.moves) else ():
         with suppress(InputError):
             found.append(replay_deal(game, deal, players, start["score"], start["target"]))
     return found
@@ -101,4 +96,4 @@ def completions(game: Game, played: Replay, players: Sequence[str]) -> list[Repl
 
 def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
     """The record of one finished hand. It holds no card that these seats have not seen."""
-    return DEALS[game.name].note_down(game, rows, seats)
+    return scorebook_of(game.name).note_down(game, rows, seats)

@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from offjack.envs.cards import JOKERS, SUIT_SYMBOLS, SUITS
-from offjack.eval.records.grading import Review
+from offjack.eval.records.verdicts import Review
 
 _FACES = {"BJ": "Big joker", "LJ": "Little joker"}
 

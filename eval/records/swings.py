@@ -8,15 +8,16 @@ from typing import Any
 from offjack.envs.errors import InputError
 from offjack.envs.rows import SEATS
 from offjack.eval.duplicate import Match
-from offjack.eval.records.files import suffix_of, write_record
+from offjack.eval.records.files import write_record
 from offjack.eval.records.record import Deal, Record
 from offjack.eval.records.replay import note_down
+from offjack.eval.records.scorebook import scorebook_of
 from offjack.eval.swings import KEPT, Swing
 
 
 def prepare_folder(folder: str | os.PathLike[str], game: str) -> list[Path]:
     """The files that the swings will go to. A bad folder is refused before the match, not after."""
-    paths = [Path(folder) / f"swing-{rank:02}{suffix_of(game)}" for rank in range(1, KEPT + 1)]
+    paths = [Path(folder) / f"swing-{rank:02}{scorebook_of(game).suffix}" for rank in range(1, KEPT + 1)]
     if taken := next(filter(os.path.lexists, paths), None):
         raise InputError(f"{taken} is already there: move it, or choose another folder for the swings")
     try:

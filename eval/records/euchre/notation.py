@@ -9,11 +9,12 @@ from offjack.envs.errors import InputError, blame, quote
 from offjack.envs.euchre.layout import HAND_SIZE
 from offjack.envs.game import load_game
 from offjack.envs.rows import SEATS
-from offjack.eval.records import document
-from offjack.eval.records.document import Document, Entry, Phase, fold
+from offjack.eval.records import document, spelling
+from offjack.eval.records.document import Document, Entry, Phase
+from offjack.eval.records.json_text import fold
 from offjack.eval.records.record import Deal, Record
 
-FILE_TYPE, SUFFIX = "Euchre Game Notation", ".egn"
+FILE_TYPE = "Euchre Game Notation"
 NEWEST, WRITTEN = (1, 6), "1.4"
 MAX_DEALS = 100  # the schema's
 
@@ -105,11 +106,11 @@ def write(record: Record) -> dict[str, Any]:
     if not record.to_target:
         del ruleset["winning_score"]
         ruleset["num_deals"] = max(len(record.deals), 1)
-    return document.spell_record(record, FILE_TYPE, WRITTEN, ruleset, map(_write_deal, record.deals))
+    return spelling.spell_record(record, FILE_TYPE, WRITTEN, ruleset, map(_write_deal, record.deals))
 
 
 def _write_deal(deal: Deal) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    start = {"dealer": deal.dealer, "upCard": str(deal.up_card).capitalize()} | document.spell_hands(deal, HAND_SIZE)
+    start = {"dealer": deal.dealer, "upCard": str(deal.up_card).capitalize()} | spelling.spell_hands(deal, HAND_SIZE)
     passes = next((place for place, call in enumerate(deal.calls) if call != "pass"), len(deal.calls))
     bidding: dict[str, Any] = {"type": "EUCHRE_BIDDING", "calls": ["Pass"] * passes}
     if passes < len(deal.calls):
@@ -120,4 +121,4 @@ def _write_deal(deal: Deal) -> tuple[dict[str, Any], list[dict[str, Any]]]:
             bidding["aloneDefender"] = (deal.dealer + passes + 2 * len(answers)) % SEATS
     if deal.put_down:
         bidding["discard"] = deal.put_down[0].capitalize()
-    return start, [bidding | document.spell_notes("callAnnotations", deal.call_notes), *document.spell_play(deal)]
+    return start, [bidding | spelling.spell_notes("callAnnotations", deal.call_notes), *spelling.spell_play(deal)]

@@ -8,11 +8,12 @@ from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.errors import InputError, blame
 from offjack.envs.game import Game, load_game
 from offjack.envs.rows import SEATS
-from offjack.eval.records import document
-from offjack.eval.records.document import Document, Entry, fold
+from offjack.eval.records import document, spelling
+from offjack.eval.records.document import Document, Entry
+from offjack.eval.records.json_text import fold
 from offjack.eval.records.record import Deal, Record
 
-FILE_TYPE, SUFFIX = "Pitch Game Record", ".json"
+FILE_TYPE = "Pitch Game Record"
 NEWEST, WRITTEN = (1, 0), "1.0"
 _CALLS = ["pass", *(f"bid {amount}" for amount in range(1, 11))]
 
@@ -59,16 +60,16 @@ def write(record: Record) -> dict[str, Any]:
     game = record.load_game()
     ruleset = game.rules if record.to_target else game.rules | {"target": 0}
     deals = (_write_deal(deal, game.engine.hand_size(game.rules)) for deal in record.deals)
-    return document.spell_record(record, FILE_TYPE, WRITTEN, ruleset, deals)
+    return spelling.spell_record(record, FILE_TYPE, WRITTEN, ruleset, deals)
 
 
 def _write_deal(deal: Deal, size: int) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     calls = ["Pass" if call == "pass" else call.removeprefix("bid ") for call in deal.calls[:SEATS]]
     phases: list[dict[str, Any]] = [
-        {"type": "PITCH_BIDDING", "calls": calls} | document.spell_notes("callAnnotations", deal.call_notes)
+        {"type": "PITCH_BIDDING", "calls": calls} | spelling.spell_notes("callAnnotations", deal.call_notes)
     ]
     for trump in deal.calls[SEATS:]:
-        draws = [None if draw is None else document.spell(draw) for draw in deal.draws]
-        kept, buried = deal.kept and list(deal.kept), document.spell(deal.put_down)
+        draws = [None if draw is None else spelling.spell(draw) for draw in deal.draws]
+        kept, buried = deal.kept and list(deal.kept), spelling.spell(deal.put_down)
         phases.append({"type": "PITCH_DRAW", "trump": trump[0], "kept": kept, "draws": draws, "buried": buried})
-    return {"dealer": deal.dealer} | document.spell_hands(deal, size), phases + document.spell_play(deal)
+    return {"dealer": deal.dealer} | spelling.spell_hands(deal, size), phases + spelling.spell_play(deal)

@@ -1,46 +1,19 @@
-"""From a recorded deal of Pitch to positions, and back."""
+"""Working out a stock that fits what a record tells of Pitch's draw."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, product
+from itertools import islice, product
 
 from offjack.envs.errors import InputError
 from offjack.envs.game import Game
-from offjack.envs.pitch.layout import BURYING, CARDS, FULL_HAND, SLOTS
-from offjack.envs.rows import NO_SUIT, PLAY, SEATS, Rows
-from offjack.envs.transcript import transcript
-from offjack.eval.records.guess import Guess, Known, Ledger, Move, check_trick_sizes, lay_out, take
-from offjack.eval.records.record import OUT, Cards, Deal
-
-
-def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Iterator[Guess]:
-    """A whole deal for each way in which the stock's trumps may have fallen."""
-    ledger, size = Ledger(game, players), game.engine.hand_size(game.rules)
-    for seat in range(SEATS):
-        ledger.deal(deal.hands[seat] + (deal.draws[seat] or ()), seat)
-    rows, moves = lay_out(game, like, CARDS), []
-    for place, call in enumerate(deal.calls):
-        where = f"call {place + 1}" if place < SEATS else "naming trump"
-        moves.append(Move(int(rows["seat"][0]), call, where, notes=deal.call_notes.get(place, ())))
-        take(game, rows, moves[-1], players)
-    whole = {seat for seat in range(SEATS) if len(deal.hands[seat]) == size}
-    as_dealt = Known({card for seat in whole for card in deal.hands[seat]}, whole)
-    if rows["trump"][0] == NO_SUIT:
-        if deal.tricks or deal.put_down:
-            raise InputError("trick 1: cards are played before trump is named: give all four calls, then the suit")
-        spare = (card for card in CARDS if card not in ledger.holders)
-        hands = [card for hand in deal.hands for card in (*hand, *islice(spare, size - len(hand)))]
-        yield Guess([*hands, *(card for card in CARDS if card not in hands)], moves, as_dealt, as_dealt)
-        return
-    draw = _Draw(game, deal, ledger, int(rows["maker"][0]), game.engine.action_names(rows[0])[:SLOTS], whole)
-    moves += [*draw.burials(), *draw.plays()]
-    # Whoever is next is given a trump if he can have one. Else the engine would skip him, as if he had shown out.
-    for deck in chain(draw.decks(draw.to_play), draw.decks(None)):
-        yield Guess(deck, moves, as_dealt, Known(ledger.holders, draw.counted))
+from offjack.envs.pitch.layout import CARDS, FULL_HAND, SLOTS
+from offjack.envs.rows import SEATS
+from offjack.eval.records.guess import Ledger, Move, check_trick_sizes
+from offjack.eval.records.record import OUT, Deal
 
 
 @dataclass
-class _Draw:
+class Draw:
     """What is known of who came by which trumps."""
 
     game: Game
@@ -191,48 +164,3 @@ class _Draw:
             stock += [*misses, *islice(blanks, length - drawn[seat] - len(misses)), *own[kept : kept + drawn[seat]]]
         deck = [*(card for seat in range(SEATS) for card in hands[seat]), *stock]
         return deck + [card for card in CARDS if card not in deck]
-
-
-def check_typed(game: Game, deal: Deal, me: int) -> None:
-    """Refuse what the player in seat `me` cannot have seen."""
-    if deal.up_card:
-        raise InputError("pitch has no up-card: leave it out")
-    if len(deal.calls) > SEATS and len(deal.hands[me]) == game.engine.hand_size(game.rules):
-        raise InputError("trump is named, so give the hand as it is now: your trumps, those you drew included")
-
-
-def completions(deal: Deal) -> Iterator[Deal]:
-    """No unknown card of Pitch has so few possibilities that each could be tried."""
-    return iter(())
-
-
-def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
-    """One finished hand, as far as these seats have seen it."""
-    row, moves = rows[0], transcript(game, game.view(rows, seat=seats[0]))
-    trumps, named = game.engine.action_names(row)[:SLOTS], row["trump"] != NO_SUIT
-    players = {move.name: move.seat for move in moves if move.phase == PLAY}
-    tricks, first = [], int(row["maker"])
-    for trick in filter(None, row["tricks"]):
-        cards = {players[card]: card for slot, card in enumerate(trumps) if trick >> slot & 1}
-        tricks.append(tuple(cards.get((first + places) % SEATS, OUT) for places in range(SEATS)))
-        first = list(cards)[-1]
-
-    def draw_of(seat: int) -> Cards:
-        """What the seat drew, then any trumps that the bidder handed over."""
-        seen = _names(row["dealt"][seat] | row["drawn"][seat])
-        held = (card for slot, card in enumerate(trumps) if (row["hands"][seat] | row["shown"][seat]) >> slot & 1)
-        return (*_names(row["drawn"][seat]), *(card for card in held if card not in seen))
-
-    return Deal(
-        dealer=int(row["dealer"]),
-        hands=tuple(_names(row["dealt"][seat]) if seat in seats else () for seat in range(SEATS)),
-        calls=tuple(str(move.name) for move in moves if move.phase < BURYING),
-        kept=tuple(map(int, row["kept"])) if named else None,
-        draws=tuple(draw_of(seat) if named and seat in seats else None for seat in range(SEATS)),
-        put_down=tuple(str(move.name) for move in moves if move.phase == BURYING),
-        tricks=tuple(tricks),
-    )
-
-
-def _names(cards: int) -> Cards:
-    return tuple(name for card, name in enumerate(CARDS) if cards >> card & 1)

@@ -1,0 +1,52 @@
+"""From the text of a record to JSON, with a plain message for each way in which it can be wrong."""
+
+import json
+import re
+from typing import Any
+
+from offjack.envs.errors import InputError, quote
+
+MAX_DEPTH = 32
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    too_deep = InputError(f"it is nested more than {MAX_DEPTH} deep, which no record is: check the file")
+    try:
+        content = json.loads(text.lstrip("\ufeff"), object_pairs_hook=_without_repeats)
+    except RecursionError:
+        raise too_deep from None
+    except json.JSONDecodeError as error:
+        raise InputError(_why_not_json(text, error)) from None
+    except ValueError as error:
+        raise InputError(str(error).partition(";")[0]) from None
+    if not isinstance(content, dict):
+        raise InputError("a record is a JSON object with fileType, metadata and deals: check the file")
+    level: list[Any] = [content]
+    for _ in range(MAX_DEPTH):
+        inside = (item for part in level for item in (part.values() if isinstance(part, dict) else part))
+        level = [item for item in inside if item and isinstance(item, dict | list)]
+    if level:
+        raise too_deep
+    return content
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    seen: dict[str, Any] = {}
+    for key, value in pairs:
+        if seen.setdefault(fold(key), value) != value:
+            raise InputError(f"the key {quote(key)} is there twice, with different values: keep one")
+    return dict(pairs)
+
+
+def _why_not_json(text: str, error: json.JSONDecodeError) -> str:
+    if not text.strip():
+        return "it is empty: check the file"
+    if re.search(r"[\x00-\x08]", text[:200]):
+        return "it is binary, as packed EGN (.egnb) is: convert it to plain JSON"
+    mend = "use straight quotes, not curly ones" if text[error.pos : error.pos + 1] in ("“", "”") else "mend it there"
+    return f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}): {mend}"
+
+
+def fold(word: str) -> str:
+    """A key or a keyword, with its letter case and word breaks set aside."""
+    return re.sub(r"[\s_-]", "", word).lower()
