@@ -1,11 +1,16 @@
 """Weighing sampled deals by how well they explain the bids and plays seen."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 
 from offjack.agents.base import Agent
+from offjack.envs.bits import count, lowest
+from offjack.envs.engine import Engine
 from offjack.envs.jit import kernel
+from offjack.envs.kernels import kernels_of
+from offjack.envs.memory import copy_of
 from offjack.envs.rng import uniform
 from offjack.envs.rows import NOBODY, Array, Rows, places_from
 
@@ -54,36 +59,42 @@ def _next_turn(worlds: Rows, weights: Array, active: Array, viewers: Array, role
 
 def _likelihood(model: Agent, worlds: Rows, which: Array, turn: int) -> Array:
     """The chance of the action waiting at `turn`, or of one that comes to the same."""
-    equals, taken = model.game.equals(model.game.view(worlds, which)), worlds["history"][which, turn]
-    likelihood = _blind_chances(equals, taken)
+    alike, likelihood = _compile_alike(model.game.engine)(worlds, which, turn)
     chose = np.flatnonzero(likelihood < 1)
     if len(chose):
-        modelled = _chances(model.policy_in(worlds, which[chose]), equals.take(chose, axis=0), taken[chose])
+        modelled = _chances(model.policy_in(worlds, which[chose]), alike[chose])
         likelihood[chose] = (1 - DOUBT) * modelled + DOUBT * likelihood[chose]
     return likelihood
 
 
-@kernel
-def _blind_chances(equals: Array, taken: Array) -> Array:
-    """The share of the legal actions that equal the one taken."""
-    shares = np.empty(len(taken))
-    for i in range(len(taken)):
-        legal, alike, kind = 0, 0, equals[i, taken[i]]
-        for action in range(equals.shape[1]):
-            alike += equals[i, action] == kind
-            legal += equals[i, action] >= 0
-        shares[i] = alike / legal
-    return shares
+@cache
+def _compile_alike(engine: Engine) -> Callable[[Rows, Array, int], tuple[Array, Array]]:
+    legal, lowest_equal, conceal = engine.legal, engine.lowest_equal, kernels_of(engine).conceal
+
+    def alike(worlds: Rows, which: Array, turn: int) -> tuple[Array, Array]:
+        """The set of actions that equal the one taken, as its seat saw it; and their share of the legal ones."""
+        sets, shares = np.zeros(len(which), np.int64), np.empty(len(which))
+        for i, place in enumerate(which):
+            seen = copy_of(worlds[place])
+            conceal(seen, NOBODY)
+            kind, actions = lowest_equal(seen, worlds[place].history[turn]), legal(seen)
+            while actions:
+                sets[i] |= (lowest_equal(seen, lowest(actions)) == kind) << lowest(actions)
+                actions &= actions - 1
+            shares[i] = count(sets[i]) / count(legal(seen))
+        return sets, shares
+
+    return kernel(alike, legal, lowest_equal, engine.hide)
 
 
 @kernel
-def _chances(policy: Array, equals: Array, taken: Array) -> Array:
-    chances = np.zeros(len(taken))
-    for i in range(len(taken)):
-        kind = equals[i, taken[i]]
-        for action in range(kind, equals.shape[1]):
-            if equals[i, action] == kind:
-                chances[i] += policy[i, action]
+def _chances(policy: Array, sets: Array) -> Array:
+    """The chance of each set of actions."""
+    chances = np.zeros(len(sets))
+    for i, actions in enumerate(sets):
+        while actions:
+            chances[i] += policy[i, lowest(actions)]
+            actions &= actions - 1
     return chances
 
 

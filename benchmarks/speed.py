@@ -22,11 +22,13 @@ import peers
 import torch
 from timing import Work, decisions, duration, rates
 
-from offjack.agents import load
+from offjack.agents import Search, load
+from offjack.agents.network import module_of
+from offjack.agents.registry import SEARCHES
 from offjack.agents.solver import exact_rewards
 from offjack.envs import GAMES, BatchEnv, load_game
 from offjack.envs.aec import CardEnv
-from offjack.envs.rows import PLAY
+from offjack.envs.rows import PLAY, Rows
 from offjack.eval import compare
 from offjack.eval.pool import Pool
 from offjack.train import PlaySettings
@@ -74,18 +76,27 @@ def envs() -> None:
 def search() -> None:
     for name in GAMES:
         best: Any = load(name, "best")
-        views, forward = decisions(best.players[0], 128)[0], [0.0]
-        best.act(views[:64])
-        median = statistics.median(duration(partial(best.act, views[i : i + 1])) for i in range(0, len(views), 8))
-        unraced = duration(partial(load(name, "best:race=no").act, views[::4].copy())) * 4
-        module = best.players[0].module
-        module.register_forward_pre_hook(lambda *_, log=forward: log.append(-time.perf_counter()))
-        module.register_forward_hook(lambda *_, log=forward: log.append(time.perf_counter()))
-        total = duration(partial(best.act, views))
+        views = decisions(best.players[0], 32)[0]
+        best.act(views[::16].copy())
+        median = statistics.median(duration(partial(best.act, views[i : i + 1])) for i in range(0, len(views), 4))
+        ours, with_torch, unraced, forward = np.min([search_times(best, views) for _ in range(3)], axis=0)
         print(
-            f"best, {name}: median {median * 1e3:.1f} ms a decision; in a batch, {total / len(views) * 1e3:.1f} ms = "
-            f"{total / unraced:.2f} of the time with no race, and {sum(forward) / total:.0%} of it in the forward pass"
+            f"best, {name}: median {median * 1e3:.1f} ms a decision, and {ours / len(views) * 1e3:.1f} ms in a batch, "
+            f"{ours / unraced:.2f} of the time in torch with no race. It runs at {forward / ours:.0%} of the speed of "
+            f"torch's bare forward pass on the same rows, or {forward / with_torch:.0%} with its network in torch",
+            flush=True,
         )
+
+
+def search_times(best: Any, views: Rows) -> tuple[float, float, float, float]:
+    """Seconds for `best`; with its network in torch; with no race besides; and inside torch in the second case."""
+    module, forward = module_of(best.players[0]), [0.0]
+    in_torch = SEARCHES["best"] | {"rollout": module}
+    unraced = duration(partial(Search(best.game, **in_torch | {"race": False}).act, views))
+    module.register_forward_pre_hook(lambda *_: forward.append(-time.perf_counter()))
+    module.register_forward_hook(lambda *_: forward.append(time.perf_counter()))
+    ours, with_torch = (duration(partial(bot.act, views)) for bot in (best, Search(best.game, **in_torch)))
+    return ours, with_torch, unraced, sum(forward)
 
 
 def solver() -> None:

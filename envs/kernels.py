@@ -62,13 +62,6 @@ def record(row: Row, action: int) -> None:
     row.turn += 1
 
 
-@inline
-def _look(view: Row, viewer: int) -> None:
-    view.viewer = viewer
-    for places in range(1, SEATS):
-        view.hands[left_of(viewer, places)] = 0
-
-
 @kernel
 def hash_words(words: Array, keys: Array) -> None:
     for i in range(len(keys)):
@@ -160,18 +153,24 @@ class Kernels:
                     row.turn += 1
                     step(row, action)
 
+        @inline
+        def conceal(copy: Row, viewer: int) -> None:
+            """Turn a copy of a position into a view: that of the seat to act, if the viewer is NOBODY."""
+            copy.viewer = viewer = copy.seat if viewer == NOBODY else viewer
+            for places in range(1, SEATS):
+                copy.hands[left_of(viewer, places)] = 0
+            hide(copy)
+
         def view(rows: Rows, which: Array, viewer: int, views: Rows) -> None:
             for i, source in enumerate(which):
                 views[i] = rows[source]
-                _look(views[i], views[i].seat if viewer == NOBODY else viewer)
-                hide(views[i])
+                conceal(views[i], viewer)
 
         @inline
         def show(row: Row, viewer: int, observation: Array, mask: Array) -> int:
             """Write what the viewer sees and may do, and return the latter as a set."""
             seen = copy_of(row)
-            _look(seen, seen.seat if viewer == NOBODY else viewer)
-            hide(seen)
+            conceal(seen, viewer)
             for feature in range(observation_size):
                 observation[feature] = 0
             encode(seen, observation)
@@ -218,7 +217,7 @@ class Kernels:
                     table[i, lowest(actions)] = lowest_equal(seen, lowest(actions))
                     actions &= actions - 1
 
-        self.deal_one, self.show = deal_one, show  # `inline`, for other loops
+        self.deal_one, self.conceal, self.show = deal_one, conceal, show  # `inline`, for other loops
         self.deal = kernel(deal, start)
         self.deal_decks = kernel(deal_decks, start)
         self.legal_masks = kernel(legal_masks, legal)
