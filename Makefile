@@ -34,6 +34,7 @@ docs: .venv/core
 	$(BIN)/python docs/generate.py
 
 $(BIN)/python:
+	@echo "Setting up .venv. Most of the wait, a few minutes, is installing torch."
 	$(PYTHON) -m venv .venv
 
 .venv/core: pyproject.toml | $(BIN)/python

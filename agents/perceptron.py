@@ -1,4 +1,4 @@
-"""Our own networks, run without torch and about three times as fast.
+"""Our own networks, run without torch and about twice as fast.
 
 Five in six of an observation's numbers are zero, and half of a hidden layer's. So a layer adds up only the weights of
 the inputs that are not, and the last layer works out only the legal actions. No position's result depends on its batch.

@@ -14,7 +14,6 @@ from typing import Any
 
 import numpy as np
 import pyspiel
-import torch
 from spiel import ALONE, CARDS, NAMES, WITH_PARTNER
 
 from offjack.agents import load
@@ -88,7 +87,6 @@ def match(deals: int, simulations: int, seed: int) -> tuple[Mean, float, float]:
 
 
 if __name__ == "__main__":
-    torch.set_num_threads(1)
     match(1, 10, seed=1)
     _, our_time, their_time = match(TRIAL_DEALS, TRIAL_SIMULATIONS, seed=1)
     fair = round(TRIAL_SIMULATIONS * our_time / their_time)

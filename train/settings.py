@@ -104,7 +104,7 @@ class PlaySettings(Settings):
     weight_decay: Share = 0.03
     """Each step shrinks the weights by this share of the learning rate."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """Of the networks' sums; weights stay float32. `auto` takes bfloat16 on processors that have it."""
+    """Of the gradient steps' sums; weights stay float32. `auto` takes bfloat16 on processors that have it."""
 
 
 Kind = TypeVar("Kind", bound=Settings)
