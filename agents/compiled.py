@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.base import Agent
+from offjack.envs.bits import count
 from offjack.envs.engine import Engine
 from offjack.envs.errors import InputError, whole_number
 from offjack.envs.game import Game
 from offjack.envs.jit import inline, kernel
 from offjack.envs.kernels import record
 from offjack.envs.rng import MAX_SEED, pick
-from offjack.envs.rows import DONE, Array, Row, Rows
+from offjack.envs.rows import DONE, NOBODY, Array, Row, Rows
 from offjack.envs.vetting import MOVERS_VIEW, NO_VIEW
 
 Decide = Callable[[Row, int, Any], int]
@@ -32,16 +33,20 @@ class CompiledAgent(Agent):
     def kernels(self) -> PolicyKernels:
         """From `compile_policy`."""
 
+    def _scratch(self) -> Array:
+        return self.settings.view(np.int8).copy().view(self.settings.dtype)  # field by field is ten times slower
+
     def act(self, views: Rows) -> Array:
         actions = np.empty(len(self.game.check(views, MOVERS_VIEW)), np.int64)
-        self.kernels()[0](views, self.settings.copy(), actions)
+        self.kernels()[0](views, self._scratch(), actions)
         if (actions < 0).any():
             raise InputError("there is nothing to choose: pass views of the seat to act, in hands that are not over")
         return actions
 
-    def play(self, rows: Rows, until: int = DONE) -> None:
+    def play(self, rows: Rows, until: int = DONE, guest: int = NOBODY) -> None:
+        """As for any agent, but a position stops where the seat `guest` has a choice."""
         # Fused for speed: the rule is handed the position itself. A test holds this equal to play from views.
-        if not self.kernels()[1](self.game.check(rows, NO_VIEW), self.settings.copy(), min(until, DONE)):
+        if not self.kernels()[1](self.game.check(rows, NO_VIEW), self._scratch(), min(until, DONE), guest):
             raise InputError("a position cannot be played out: take positions from `deal` or from an env")
 
 
@@ -55,13 +60,15 @@ def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -
             options = legal(view) if view.phase != DONE else 0
             actions[i] = decide(view, options, settings[0]) if options else -1
 
-    def play(rows: Rows, settings: Array, until: int) -> bool:
+    def play(rows: Rows, settings: Array, until: int, guest: int) -> bool:
         setting = settings[0]
         for row in rows:
             while row.phase < until:
                 options = legal(row)
                 if not options or row.turn == len(row.history):
                     return False
+                if row.seat == guest and count(options) > 1:
+                    break
                 action = decide(row, options, setting)
                 record(row, action)
                 step(row, action)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
+from offjack.agents.compiled import CompiledAgent
 from offjack.agents.registry import load
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
-from offjack.envs.gym import SeatEnv, SeatVectorEnv
+from offjack.envs.gym import LEARNER, SeatEnv, SeatVectorEnv
 from offjack.envs.options import Option
 from offjack.envs.rows import AUCTION, DONE, Rows, put
 
@@ -25,8 +26,11 @@ class Others:
 
     def __call__(self, rows: Rows) -> None:
         agents = [self.opponents] if self.partner is self.opponents else [self.opponents, self.partner]
-        seating = np.array([len(agents), 0, len(agents) - 1, 0], np.int8)
-        take_turns(rows, agents, seating, AFTER_AUCTION if self.player else DONE)
+        until = AFTER_AUCTION if self.player else DONE
+        if len(agents) == 1 and isinstance(self.partner, CompiledAgent):
+            self.partner.play(rows, until, guest=LEARNER)
+        else:
+            take_turns(rows, agents, np.array([len(agents), 0, len(agents) - 1, 0], np.int8), until)
         if self.player:
             after = np.flatnonzero(rows["phase"] != AUCTION)
             played = rows.take(after)

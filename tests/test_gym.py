@@ -133,6 +133,19 @@ def test_every_table_of_a_vector_always_has_a_decision(game, mode):
     assert episodes > 100
 
 
+@every_mode
+@pytest.mark.parametrize("others", ["basic", "random"])
+def test_one_compiled_agent_in_three_seats_plays_as_two_of_it_do(game, mode, others):
+    fused = make_vec(game, 50, partner=others, opponents=others, **mode)
+    plain = make_vec(game, 50, partner=load(game, others), opponents=load(game, others), **mode)
+    random, (seen, _) = np.random.default_rng(0), fused.reset(seed=1)
+    assert data_equivalence(seen, plain.reset(seed=1)[0])
+    for _ in range(30):
+        actions = any_legal(seen["action_mask"], random)
+        seen, *outcome, _ = fused.step(actions)
+        assert data_equivalence([seen, *outcome], list(plain.step(actions)[:4]))
+
+
 def test_each_table_of_a_vector_gets_its_own_deals_reward(game):
     envs, basic, table = make_vec(game, 300), load(game, "basic"), load_game(game)
     envs.reset(seed=4)
