@@ -15,7 +15,7 @@ from offjack.envs.game import Game
 from offjack.envs.jit import inline, kernel
 from offjack.envs.kernels import record
 from offjack.envs.rng import MAX_SEED, pick
-from offjack.envs.rows import DONE, NOBODY, Array, Row, Rows
+from offjack.envs.rows import DONE, NOBODY, Array, Row, Rows, copied
 from offjack.envs.vetting import MOVERS_VIEW, NO_VIEW
 
 Decide = Callable[[Row, int, Any], int]
@@ -33,12 +33,9 @@ class CompiledAgent(Agent):
     def kernels(self) -> PolicyKernels:
         """From `compile_policy`."""
 
-    def _scratch(self) -> Array:
-        return self.settings.view(np.int8).copy().view(self.settings.dtype)  # field by field is ten times slower
-
     def act(self, views: Rows) -> Array:
         actions = np.empty(len(self.game.check(views, MOVERS_VIEW)), np.int64)
-        self.kernels()[0](views, self._scratch(), actions)
+        self.kernels()[0](views, copied(self.settings), actions)
         if (actions < 0).any():
             raise InputError("there is nothing to choose: pass views of the seat to act, in hands that are not over")
         return actions
@@ -46,7 +43,7 @@ class CompiledAgent(Agent):
     def play(self, rows: Rows, until: int = DONE, guest: int = NOBODY) -> None:
         """As for any agent, but a position stops where the seat `guest` has a choice."""
         # Fused for speed: the rule is handed the position itself. A test holds this equal to play from views.
-        if not self.kernels()[1](self.game.check(rows, NO_VIEW), self._scratch(), min(until, DONE), guest):
+        if not self.kernels()[1](self.game.check(rows, NO_VIEW), copied(self.settings), min(until, DONE), guest):
             raise InputError("a position cannot be played out: take positions from `deal` or from an env")
 
 

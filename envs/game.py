@@ -13,7 +13,7 @@ from offjack.envs.errors import InputError, quote, unknown, whole_number
 from offjack.envs.kernels import find_winners, hash_words, kernels_of
 from offjack.envs.options import Option, Value, codes, settle
 from offjack.envs.rng import MAX_SEED, Stream
-from offjack.envs.rows import DONE, MAX_TARGET, NOBODY, SEATS, Array, Rows, put
+from offjack.envs.rows import DONE, MAX_TARGET, NOBODY, SEATS, Array, Rows, copied, put
 from offjack.envs.vetting import ANY_VIEW, MOVERS_VIEW, NO_VIEW, survey, vet
 
 GAMES = ("euchre", "pitch")
@@ -163,7 +163,7 @@ class Game:
         They stand at their first turn, with the actions that led to the view waiting in `history` for
         `replay`. They depend on nothing but the seed and what the viewer knows.
         """
-        known = self.check(views).copy()
+        known = copied(self.check(views))
         whole = np.flatnonzero(known["viewer"] == NOBODY)
         put(known, whole, self.view(known, whole))
         known["luck"] = whole_number("seed", seed, 0, MAX_SEED)

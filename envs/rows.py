@@ -69,6 +69,11 @@ def put(rows: Rows, places: Array, new: Rows) -> None:
     rows.view(f"V{rows.itemsize}")[places] = new.view(f"V{rows.itemsize}")
 
 
+def copied(rows: Rows) -> Rows:
+    """`rows.copy()`, faster in the same way. They must be contiguous."""
+    return rows.view(np.int8).copy().view(rows.dtype)
+
+
 def join(batches: Sequence[Array]) -> Array:
     """`np.concatenate`, as fast for positions as for numbers."""
     if batches[0].dtype.names is None:

@@ -9,7 +9,7 @@ import numpy as np
 from offjack.agents.base import AFTER_AUCTION, Agent, AgentError, take_turns
 from offjack.envs.game import MAX_HANDS, Game
 from offjack.envs.rng import Stream
-from offjack.envs.rows import DONE, NOBODY, Array, Rows
+from offjack.envs.rows import DONE, NOBODY, Array, Rows, copied
 from offjack.eval.stats import Mean
 
 SEATINGS = np.array([[0, 1, 0, 1], [1, 0, 1, 0]], np.int8)
@@ -34,7 +34,7 @@ class Match:
     def boards(self, deals: range | Array) -> tuple[Rows, Rows]:
         """These deals, played out with A in seats 0 and 2, and with A in seats 1 and 3."""
         first = self.game.deal(deals, seed=self.seed, stream=self.stream)
-        tables = first, first.copy()
+        tables = first, copied(first)
         with self._naming("deal", deals):
             for table, rows in enumerate(tables):
                 self._play(rows, table)
@@ -59,7 +59,7 @@ class Match:
                     self._play(rows, table)
                 winners = self.game.winners(rows)
                 shares[going[winners == table] - numbers.start] += 0.5
-                going, rows = going[winners == NOBODY], rows[winners == NOBODY]
+                going, rows = going[winners == NOBODY], rows.compress(winners == NOBODY)
                 if not len(going):
                     break
                 rows = self.game.next_hands(rows, going, hand, seed=self.seed, stream=self.stream)

@@ -7,7 +7,7 @@ defenders then answer a loner in turn from his left.
 
 import numpy as np
 
-from offjack.envs.bits import above, below, either, has, highest, lowest
+from offjack.envs.bits import above, below, either, highest, lowest
 from offjack.envs.euchre.layout import (
     ALL_CARDS,
     CANADIAN_LONER,
@@ -41,7 +41,6 @@ from offjack.envs.rows import (
     Array,
     Row,
     clear_table,
-    from_seat,
     left_of,
     partner,
     team,
@@ -49,6 +48,14 @@ from offjack.envs.rows import (
 
 SUIT_SIZE = len(RANKS)
 _FOLLOWS = np.pad(SAME_SUIT, (0, 256 - len(SAME_SUIT)))  # by `index`, so that NO_CARD has an entry too, with no cards
+_NEXT_ACTIVE = np.array(
+    [
+        [min(range(SEATS), key=lambda other: (out >> other & 1, (other - seat - 1) % SEATS)) for seat in range(SEATS)]
+        for out in range(1 << SEATS)
+    ],
+    np.uint8,
+)
+"""[the set of seats that sit out, seat]"""
 
 
 @inline
@@ -146,7 +153,7 @@ def beating(card: int) -> int:
 @inline
 def next_active(row: Row, seat: int) -> int:
     """The first seat left of `seat` that is not sitting out."""
-    return left_of(seat, 1 + lowest(~from_seat(seat + 1, row.sitting_out)))
+    return _NEXT_ACTIVE[index(row.sitting_out), index(seat)]
 
 
 @inline
@@ -213,15 +220,16 @@ def _begin_play(row: Row) -> None:
 
 @inline
 def _play(row: Row, card: int) -> None:
-    seat, leader, winner, card = index(row.seat), index(row.leader), index(row.winner), index(card)
-    following = next_active(row, seat)
-    row.hands[seat] ^= 1 << card
-    row.played[seat] |= 1 << card
-    row.tricks[index(row.trick)] |= 1 << card
+    seat, leader, trick, laid = index(row.seat), index(row.leader), index(row.trick), 1 << card
+    following, earlier = next_active(row, seat), row.tricks[trick]
+    row.hands[seat] ^= laid
+    row.played[seat] |= laid
+    row.tricks[trick] = earlier | laid
     row.table[seat] = card
-    led = SUIT_OF[index(row.table[leader])]
-    row.voids[seat] |= (SUIT_OF[card] != led) << led
-    winner = index(either(has(beating(index(row.table[winner])), card), seat, winner))
+    lead = index(row.table[leader])
+    row.voids[seat] |= (laid & SAME_SUIT[lead] == 0) << SUIT_OF[lead]
+    takers = SAME_SUIT[lead] | TRUMPS
+    winner = either(laid & takers > earlier & takers, seat, row.winner)  # the greater set holds the highest card
     row.seat, row.winner = following, winner
     if following == leader:
         row.taken[team(winner)] += 1

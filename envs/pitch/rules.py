@@ -260,11 +260,11 @@ def _lead(row: Row, seat: int) -> None:
 
 @inline
 def _play(row: Row, card: int) -> None:
-    seat, winner = index(row.seat), index(row.winner)
+    seat, trick = index(row.seat), index(row.trick)
     _show(row, card)
-    row.tricks[index(row.trick)] |= 1 << card
+    row.winner = either(1 << card > row.tricks[trick], seat, row.winner)
+    row.tricks[trick] |= 1 << card
     row.table[seat] = card
-    row.winner = either(card > row.table[winner], seat, winner)
     row.taken[team(seat)] += (card == TWO) & (row.rules[TWO_TO_TAKER] == 0)
     following = _first_with_trump(row, left_of(seat), 3 - places_from(row.leader, seat))
     if following != NOBODY:
