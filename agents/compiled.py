@@ -71,7 +71,7 @@ def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -
                 step(row, action)
         return True
 
-    return kernel(act, legal, decide, *parts), kernel(play, step, decide, *parts)
+    return kernel(act, *engine.parts, decide, *parts), kernel(play, *engine.parts, decide, *parts)
 
 
 @inline

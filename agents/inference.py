@@ -84,7 +84,7 @@ def _compile_alike(engine: Engine) -> Callable[[Rows, Array, int], tuple[Array, 
             shares[i] = count(sets[i]) / count(legal(seen))
         return sets, shares
 
-    return kernel(alike, legal, lowest_equal, engine.hide)
+    return kernel(alike, *engine.parts)
 
 
 @kernel

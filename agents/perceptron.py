@@ -41,7 +41,7 @@ class Perceptron(Scorer):
         super().__init__(game, name)
         self.weights, self.trained_under = weights, trained_under or {}
         self._rules_checked: set[bytes] = set()
-        *hidden, (last, biases) = layers_of(weights)
+        *hidden, (last, biases) = _layers(weights)
         self.hidden = tuple(len(matrix) for matrix, _ in hidden)
         self._packed = (
             np.array([-(-width // LANES) for width in (game.observation_size, *self.hidden)]),
@@ -76,7 +76,7 @@ def shapes_of(game: Game, hidden: tuple[int, ...]) -> dict[str, tuple[int, ...]]
     return shapes
 
 
-def layers_of(weights: Weights) -> list[tuple[Array, Array]]:
+def _layers(weights: Weights) -> list[tuple[Array, Array]]:
     return [(weights[matrix], weights[biases]) for matrix, biases in map(_names, range(len(weights) // 2))]
 
 
@@ -155,4 +155,4 @@ def _compile(engine: Engine) -> Callable[..., tuple[Array, Array]]:
             _last_layer(below, runs[-1], weights[used:], biases, masks[first:], logits[first:])
         return logits, masks
 
-    return kernel(forward, engine.hide, engine.encode)
+    return kernel(forward, *engine.parts)

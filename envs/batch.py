@@ -54,6 +54,7 @@ class BatchEnv:
         """Start a new episode at every table."""
         if seed is not None:
             self._episodes.reseed(seed)
+        self._options[:] = 0  # so that, if this is interrupted, no action passes as legal
         self._episodes.begin(np.arange(self.size))
         self._dealt = True
         return self._advance(_NO_ACTIONS)
@@ -108,4 +109,4 @@ def _compile(engine: Engine) -> Callable[..., None]:
         for table, row in enumerate(rows):  # a loop of its own: a row is slow to copy just after it was written
             seats[table], options[table] = row.seat, show(row, NOBODY, observations[table], masks[table])
 
-    return kernel(advance, step, engine.hide, engine.encode)
+    return kernel(advance, *engine.parts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -55,3 +56,8 @@ class Engine:
     """The cards that a seat holds, trumps first and each suit from the top."""
     describe: Callable[[Row], dict[str, str]]
     """A few public facts about a position, in words, beyond those that all games share."""
+
+    @property
+    def parts(self) -> tuple[Callable[..., Any], ...]:
+        """The `inline` functions. A kernel that is compiled around any of them is kept under the names of all."""
+        return self.start, self.legal, self.step, self.hide, self.encode, self.sample, self.lowest_equal

@@ -107,7 +107,7 @@ class Dealing:
             return tables[over], rewards[over], cut_short[over]
 
         self.begin_one, self.settle_one = begin_one, settle_one
-        self.begin, self.settle = kernel(begin, engine.start), kernel(settle, engine.start)
+        self.begin, self.settle = kernel(begin, *engine.parts), kernel(settle, *engine.parts)
 
 
 dealing_of = cache(Dealing)

@@ -218,18 +218,18 @@ class Kernels:
                     actions &= actions - 1
 
         self.deal_one, self.conceal, self.show = deal_one, conceal, show  # `inline`, for other loops
-        self.deal = kernel(deal, start)
-        self.deal_decks = kernel(deal_decks, start)
-        self.legal_masks = kernel(legal_masks, legal)
-        self.take = kernel(take, step)
-        self.take_forced = kernel(take_forced, step)
-        self.replay = kernel(replay, step)
-        self.view = kernel(view, hide)
-        self.observe = kernel(observe, hide, encode)
-        self.imagine = kernel(imagine, start, sample)
-        self.equals = kernel(equals, legal, lowest_equal)
+        self.deal = kernel(deal, *engine.parts)
+        self.deal_decks = kernel(deal_decks, *engine.parts)
+        self.legal_masks = kernel(legal_masks, *engine.parts)
+        self.take = kernel(take, *engine.parts)
+        self.take_forced = kernel(take_forced, *engine.parts)
+        self.replay = kernel(replay, *engine.parts)
+        self.view = kernel(view, *engine.parts)
+        self.observe = kernel(observe, *engine.parts)
+        self.imagine = kernel(imagine, *engine.parts)
+        self.equals = kernel(equals, *engine.parts)
         self._one_row = np.zeros(1, engine.row)
-        self._take_one, self._observe_one = kernel(take_one, step), kernel(observe_one, hide, encode)
+        self._take_one, self._observe_one = kernel(take_one, *engine.parts), kernel(observe_one, *engine.parts)
 
     @cached_property
     def take_one(self) -> Callable[[Rows, int], int]:
