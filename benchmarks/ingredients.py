@@ -22,7 +22,7 @@ from offjack.eval.stats import Mean
 JUDGE = {"samples": 512, "inference": 4, "seed": 1}
 PLAIN = "inference=0,caution=0,race=no"
 STEPS = ("expert", *(f"best:samples=64,{off}" for off in (PLAIN, "caution=0,race=no", "inference=0,race=no")))
-DIALS = {"best": ("best:samples={}", (16, 64, 160, 400)), "with no race": ("best:race=no,samples={}", (16, 64, 160))}
+DIALS = {"best": ("best:samples={}", (16, 64, 160, 400)), "with no race": ("best:race=no,samples={}", (64, 160))}
 
 
 class Exam:

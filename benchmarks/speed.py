@@ -15,6 +15,7 @@ import time
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import gymnasium
 import numpy as np
@@ -22,7 +23,7 @@ import peers
 import torch
 from timing import Work, decisions, duration, rates
 
-from offjack.agents import Search, load
+from offjack.agents import Agent, Search, load
 from offjack.agents.network import module_of
 from offjack.agents.registry import SEARCHES
 from offjack.agents.solver import exact_rewards
@@ -79,24 +80,37 @@ def search() -> None:
         views = decisions(best.players[0], 32)[0]
         best.act(views[::16].copy())
         median = statistics.median(duration(partial(best.act, views[i : i + 1])) for i in range(0, len(views), 4))
-        ours, with_torch, unraced, forward = np.min([search_times(best, views) for _ in range(3)], axis=0)
+        ours, inside, with_torch, forward, unraced = np.min([search_times(best, views) for _ in range(3)], axis=0)
         print(
-            f"best, {name}: median {median * 1e3:.1f} ms a decision, and {ours / len(views) * 1e3:.1f} ms in a batch, "
-            f"{ours / unraced:.2f} of the time in torch with no race. It runs at {forward / ours:.0%} of the speed of "
-            f"torch's bare forward pass on the same rows, or {forward / with_torch:.0%} with its network in torch",
+            f"best, {name}: median {median * 1e3:.1f} ms a decision, and {ours / len(views) * 1e3:.1f} ms in a batch\n"
+            f"  its time over that in torch with no race: {ours / unraced:.2f}\n"
+            f"  its speed over that of torch's bare forward pass on the same rows: {forward / ours:.0%}\n"
+            f"  the same with its network in torch: {forward / with_torch:.0%}\n"
+            f"  the compiled pass: {inside / ours:.0%} of its time, and {forward / inside:.1f}x torch's",
             flush=True,
         )
 
 
-def search_times(best: Any, views: Rows) -> tuple[float, float, float, float]:
-    """Seconds for `best`; with its network in torch; with no race besides; and inside torch in the second case."""
-    module, forward = module_of(best.players[0]), [0.0]
-    in_torch = SEARCHES["best"] | {"rollout": module}
-    unraced = duration(partial(Search(best.game, **in_torch | {"race": False}).act, views))
-    module.register_forward_pre_hook(lambda *_: forward.append(-time.perf_counter()))
-    module.register_forward_hook(lambda *_: forward.append(time.perf_counter()))
-    ours, with_torch = (duration(partial(bot.act, views)) for bot in (best, Search(best.game, **in_torch)))
-    return ours, with_torch, unraced, sum(forward)
+def search_times(best: Any, views: Rows) -> tuple[float, ...]:
+    """Seconds for `best`, and for its forward passes; the same two in torch; and in torch with no race."""
+    net, module = best.players[0], module_of(best.players[0])
+    in_torch = partial(Search, best.game, **SEARCHES["best"] | {"rollout": module})
+    ours, theirs = times_within(best, views, net, "score"), times_within(in_torch(), views, module, "forward")
+    return *ours, *theirs, duration(partial(in_torch(race=False).act, views))
+
+
+def times_within(bot: Agent, views: Rows, owner: object, method: str) -> tuple[float, float]:
+    """The seconds that a bot takes over these views, and how many of them are spent in one method."""
+    work, inside = getattr(owner, method), []
+
+    def timed(*arguments: object) -> object:
+        start = time.perf_counter()
+        result = work(*arguments)
+        inside.append(time.perf_counter() - start)
+        return result
+
+    with patch.object(owner, method, timed):
+        return duration(partial(bot.act, views)), sum(inside)
 
 
 def solver() -> None:
@@ -109,12 +123,11 @@ def solver() -> None:
 
 def training() -> None:
     for name in GAMES:
-        ours = {precision: our_samples(name, precision) for precision in ("auto", "float32")}
-        report(f"training samples, {name}", ours, "MaskablePPO", maskable_ppo_samples(name))
+        report("training samples", {name: our_samples(name)}, "MaskablePPO", maskable_ppo_samples(name))
 
 
-def our_samples(name: str, precision: Any) -> Work:
-    settings = PlaySettings(warm_up=0, look_ahead=0, precision=precision)
+def our_samples(name: str) -> Work:
+    settings = PlaySettings(warm_up=0, look_ahead=0)
     learner = PlayLearner(load_game(name), settings, Pool(1), "cpu")
     return lambda: int(learner.update(1)["batch/decisions"])
 
