@@ -17,6 +17,7 @@ from offjack.envs.game import Game
 from offjack.envs.rows import Array
 
 FORMAT = 1
+_LOAD_IT_YOURSELF = "load your module in Python, or as package.module:object"
 Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=8192)], ...], Field(min_length=1, max_length=16)]
 
 
@@ -67,7 +68,7 @@ def load_network(path: Path, game: Game) -> tuple[Weights, Label]:
                 f"it reads observation encoding {label.encoding}, which this release lacks: upgrade offjack"
             )
         if {name: tensor.shape for name, tensor in tensors.items()} != shapes_of(game, label.architecture.hidden):
-            raise InputError("its float32 weights do not fit its stated architecture: fetch or train it again")
+            raise InputError("its weights do not fit its stated architecture: fetch or train it again")
         if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise InputError("its weights are not all finite numbers: fetch or train it again")
     return tensors, label
@@ -83,15 +84,16 @@ def write_tensors(path: Path, tensors: Weights, entries: dict[str, str]) -> None
 
 
 def read_tensors(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
-    """A file's float32 tensors, and its metadata. We write no other kind, so any others are left out."""
     data = read_bytes(path, MAX_NETWORK_BYTES)
     damaged = InputError(f"{path} is damaged, or is not a safetensors file: fetch or train it again")
     try:
-        found = {name: tensor for name, tensor in safetensors.deserialize(data) if tensor["dtype"] == "F32"}
-        tensors = {name: np.frombuffer(t["data"], "<f4").reshape(t["shape"]) for name, t in found.items()}
+        found = safetensors.deserialize(data)
+        tensors = {key: np.frombuffer(t["data"], "<f4").reshape(t["shape"]) for key, t in found if t["dtype"] == "F32"}
         header, body = _split(data)
     except (safetensors.SafetensorError, ValueError):
         raise damaged from None
+    if len(tensors) < len(found):
+        raise InputError(f"{path} is not an offjack network or run, as it is not all float32: {_LOAD_IT_YOURSELF}")
     entries = header.get("__metadata__") or {}
     if entries.get("sha256") not in (None, hashlib.sha256(body).hexdigest()):
         raise damaged
@@ -105,7 +107,7 @@ def _split(data: bytes) -> tuple[dict, bytes]:
 
 def _read_label(entries: dict[str, str]) -> Label:
     if "format" not in entries:
-        raise InputError("it is not an offjack network: load your module in Python, or as package.module:object")
+        raise InputError(f"it is not an offjack network: {_LOAD_IT_YOURSELF}")
     try:
         numbers_and_tables = entries.keys() & {"format", "encoding", "house_rules", "architecture"}
         fields = entries | {key: json.loads(entries[key]) for key in numbers_and_tables}

@@ -114,3 +114,5 @@ def test_a_checkpoint_in_another_precision_is_refused(refused, tmp_path):
     for metadata, message in (({}, "not an offjack network"), (entries, "float32")):
         safetensors.torch.save_file(halved, path, {key: value for key, value in metadata.items() if key != "sha256"})
         assert message in refused("compare", "pitch", path, "basic")
+    write_tensors(path, tensors | {"extra": np.zeros(1, np.int64)}, entries)
+    assert "float32" in refused("compare", "pitch", path, "basic")

@@ -8,6 +8,7 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.app.table.scenes import Json, scene, walk_through
 from offjack.envs.errors import InputError, quote
+from offjack.envs.game import GAMES
 from offjack.envs.rows import DONE, NOBODY, SEATS
 from offjack.envs.transcript import transcript
 from offjack.eval.pool import one_torch_thread
@@ -18,6 +19,7 @@ from offjack.eval.records.scorebook import scorebook_of
 
 YOU = 0
 PLAYERS = ("You", "West", "North", "East")
+MAX_DEALS = min(scorebook_of(game).max_deals for game in GAMES)  # so that any game at the table fits in a record
 
 
 class OutOfTurnError(InputError):
@@ -114,8 +116,7 @@ class Sitting:
             raise OutOfTurnError("the game has moved on since then: reload the page")
 
     def _over(self) -> bool:
-        won = self.game.winners(self.rows)[0] != NOBODY
-        return bool(won) or len(self.finished) >= scorebook_of(self.game.name).max_deals
+        return bool(self.game.winners(self.rows)[0] != NOBODY) or len(self.finished) >= MAX_DEALS
 
     def _ask(self, bot: Agent) -> int:
         with one_torch_thread():
