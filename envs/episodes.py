@@ -75,18 +75,20 @@ class Dealing:
 
         @inline
         def begin_one(state: State, table: int, deck: Array) -> None:
-            counts = state[1]
+            _, counts, _, _ = state
             counts[table, _NUMBER], counts[table, _HANDS] = counts[table, _NUMBER] + len(counts), 0
             deal_hand(state, table, NOBODY, deck)
 
         @inline
         def settle_one(state: State, table: int, deck: Array) -> tuple[bool, int, bool]:
-            row, counts = state[0][table], state[1]
-            if not state[2][0].target:
+            rows, counts, blank, _ = state
+            row = rows[table]
+            if not blank[0].target:
                 return True, row.points[0] - row.points[1], False
             counts[table, _HANDS] += 1
-            if winner_after(row) != NOBODY:
-                return True, 1 - 2 * winner_after(row), False
+            winner = winner_after(row)
+            if winner != NOBODY:
+                return True, 1 - 2 * winner, False
             if counts[table, _HANDS] >= MAX_HANDS:
                 return True, 0, True
             ours, theirs = row.score[0] + row.points[0], row.score[1] + row.points[1]

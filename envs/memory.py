@@ -1,6 +1,7 @@
 """Moves through memory that Numba has no fast words for. These run only inside kernels."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from llvmlite import ir
@@ -94,11 +95,15 @@ def _marks(target: Any, builder: Any, out: Any, args: Any, width: int) -> Iterat
         for index in (at, builder.add(at, at.type(width - 1))):
             cgutils.do_boundscheck(target, builder, index, array.nitems)
     number = array.data.type.pointee
-    eight = ir.VectorType(number, 8)
-    bytes_as_marks = [eight([byte >> bit & 1 for bit in range(8)]) for byte in range(256)]
-    table = target.insert_unique_const(builder.module, f".marks.{out.dtype}", ir.ArrayType(eight, 256)(bytes_as_marks))
+    table = target.insert_unique_const(builder.module, f".marks.{out.dtype}", _bytes_as_marks(number))
     for done in range(0, width, 8):
         piece = ir.VectorType(number, min(width - done, 8)).as_pointer()
         byte = builder.and_(builder.lshr(members, at.type(done)), at.type(2**piece.pointee.count - 1))
         marks = builder.load(builder.bitcast(builder.gep(table, [at.type(0), byte]), piece), align=1)
         yield builder.bitcast(builder.gep(array.data, [builder.add(at, at.type(done))]), piece), marks
+
+
+@cache
+def _bytes_as_marks(number: Any) -> Any:
+    eight = ir.VectorType(number, 8)
+    return ir.ArrayType(eight, 256)([eight([byte >> bit & 1 for bit in range(8)]) for byte in range(256)])

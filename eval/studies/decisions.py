@@ -102,4 +102,4 @@ def _reader(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array, Array]
                     for bid in range(PASSES + 1, actions.shape[2]):
                         actions[i, suit, bid] = bid_action(view, suit, bid)
 
-    return kernel(read_offers, legal, read_facts)
+    return kernel(read_offers, *engine.parts, read_facts)
