@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --constraint constraints.txt
 PIP := $(BIN)/python $(INSTALL)
-PACKAGES := envs agents eval train checkpoints app
+PACKAGES := runtime envs agents eval train checkpoints app
 
 .PHONY: demo test lint test-integrations bench docs
 

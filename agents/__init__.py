@@ -2,8 +2,8 @@
 
 from offjack.agents.base import Agent, AgentError
 from offjack.agents.functions import Turn
-from offjack.agents.registry import load
-from offjack.agents.search import Search, Valuation
-from offjack.agents.solver import solve
+from offjack.agents.registry import Search, load
+from offjack.agents.search.bot import Valuation
+from offjack.agents.search.solver import solve
 
 __all__ = ["Agent", "AgentError", "Search", "Turn", "Valuation", "load", "solve"]

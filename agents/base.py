@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from offjack.envs.errors import InputError
 from offjack.envs.game import Game, IllegalActionError
 from offjack.envs.rows import AUCTION, DONE, SEATS, Array, Rows
+from offjack.runtime.errors import InputError
 
 AFTER_AUCTION = AUCTION + 1
 
@@ -38,7 +38,7 @@ class Agent(ABC):
         """One legal action for each view."""
 
     def policy(self, views: Rows) -> Array:
-        """The chance that this agent takes each action: [views, actions]."""
+        """The probability that this agent takes each action: [views, actions]."""
         return np.eye(self.game.actions, dtype=np.float32)[self.act(views)]
 
     def act_in(self, rows: Rows, which: Array) -> Array:
@@ -86,10 +86,10 @@ class Split(Agent):
         return actions
 
     def policy(self, views: Rows) -> Array:
-        chances = np.empty((len(views), self.game.actions), np.float32)
+        probs = np.empty((len(views), self.game.actions), np.float32)
         for agent, which in self._share(views):
-            chances[which] = agent.policy_in(views, which)
-        return chances
+            probs[which] = agent.policy_in(views, which)
+        return probs
 
     def play(self, rows: Rows, until: int = DONE) -> None:
         self.bidder.play(rows, AFTER_AUCTION)
@@ -123,12 +123,12 @@ def without_score(views: Rows) -> Rows:
 
 def position_of(env: Any, game: Game | None = None) -> Rows:
     """An env's position, which must be of `game` and have a seat to act."""
-    table = getattr(env, "unwrapped", env)
-    if not hasattr(type(table), "position"):
-        raise InputError(f"expected one of offjack's envs, not {type(table).__name__}")
-    if game is not None and table.game.name != game.name:
-        raise InputError(f"this agent plays {game.name}, but the env is {table.game.name}: load one for that game")
-    rows: Rows = table.position
+    inner = getattr(env, "unwrapped", env)
+    if not hasattr(type(inner), "position"):
+        raise InputError(f"expected one of offjack's envs, not {type(inner).__name__}")
+    if game is not None and inner.game.name != game.name:
+        raise InputError(f"this agent plays {game.name}, but the env is {inner.game.name}: load one for that game")
+    rows: Rows = inner.position
     if rows["phase"][0] == DONE:
         raise InputError("the hand is over, so there is nothing to choose: call reset()")
     return rows

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.base import Agent
-from offjack.envs.bits import count
 from offjack.envs.engine import Engine
-from offjack.envs.errors import InputError, whole_number
 from offjack.envs.game import Game
-from offjack.envs.jit import inline, kernel
 from offjack.envs.kernels import record
 from offjack.envs.rng import MAX_SEED, pick
 from offjack.envs.rows import DONE, NOBODY, Array, Row, Rows, copied
 from offjack.envs.vetting import MOVERS_VIEW, NO_VIEW
+from offjack.runtime.errors import InputError, whole_number
+from offjack.runtime.native.bits import count
+from offjack.runtime.native.jit import inline, kernel
 
 Decide = Callable[[Row, int, Any], int]
 """(view, the set of legal actions, settings) -> action"""
@@ -76,7 +76,7 @@ def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -
 
 @inline
 def _any_legal(view: Row, options: int, seed: int) -> int:
-    return pick(view.luck ^ seed, view.turn, options)
+    return pick(view.rng_key ^ seed, view.turn, options)
 
 
 class Random(CompiledAgent):

@@ -13,10 +13,10 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.envs.actions import parse_action
 from offjack.envs.cards import SUIT_NAMES
-from offjack.envs.errors import InputError, blame, quote
 from offjack.envs.game import Game
 from offjack.envs.rows import NO_CARD, NO_SUIT, SEATS, Array, Rows
 from offjack.envs.transcript import Move, transcript
+from offjack.runtime.errors import InputError, blame, quote
 
 _ONE_AT_A_TIME = threading.RLock()  # a user's function need not be safe to call from two threads
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from offjack.envs.game import GAMES, Game
-from offjack.envs.options import Option
 from offjack.envs.rows import Array, Row
+from offjack.runtime.options import Option
 
 PASSES = 0
 """The first of every playbook's `bids`."""

@@ -13,14 +13,14 @@ from typing import Any
 from offjack.agents.base import Agent, Blind
 from offjack.agents.compiled import Random
 from offjack.agents.functions import FunctionAgent
-from offjack.agents.rule_agent import RuleAgent
-from offjack.agents.search import Search
+from offjack.agents.rules.agent import RuleAgent
+from offjack.agents.search.bot import SamplingBot
+from offjack.agents.search.solver import open_hand
 from offjack.agents.shipped import from_network_file, from_rule_file, network_files, rule_files
-from offjack.agents.solver import open_hand
 from offjack.envs.engine import Engine
-from offjack.envs.errors import InputError, blame, quote, unknown
 from offjack.envs.game import Game, load_game
-from offjack.envs.options import Option, parse_pairs
+from offjack.runtime.errors import InputError, blame, quote, unknown
+from offjack.runtime.options import Option, parse_pairs
 
 MAX_NAME = 1000
 SEARCHES: dict[str, dict[str, Any]] = {
@@ -44,6 +44,22 @@ _ABOUT = {
     "open-hand": "CHEATS: bids as basic, then sees every card and plays perfectly.",
 }
 _OBJECT = re.compile(r"(\w+(?:\.\w+)*):(\w+(?:\.\w+)*)")
+
+
+class Search(SamplingBot):
+    """One search for both games and every kind of decision.
+
+    `rollout` plays the sampled deals out: an agent, an agent's name, or a torch module from observations to
+    logits. `partner` and `opponents` take its place in their seats, if given.
+
+    `inference=n` draws n times as many deals, and keeps those that best explain what the other seats did.
+    `caution=z` leaves the rollout player's own choice only for a gain of more than z standard errors.
+    `race` takes the samples in heats, and spends no more on a candidate once it is hopeless.
+    In a whole game, results are valued by the chance of winning it, unless `heed_score` is off.
+    """
+
+    def _load(self, player: object) -> Agent:
+        return load(self.game, player)
 
 
 def load(game: str | Engine | Game, agent: object, **house_rules: object) -> Agent:
@@ -153,7 +169,7 @@ def _from_object(game: Game, agent: Any, name: str | None) -> Agent:
             raise InputError(f"{agent.name} plays {agent.game.name}, not {game.name}: load an agent for {game.name}")
         return agent
     if "torch" in sys.modules and isinstance(agent, sys.modules["torch"].nn.Module):
-        from offjack.agents.network import Network
+        from offjack.agents.networks.modules import Network
 
         return Network(game, agent, name)
     if inspect.isclass(agent):

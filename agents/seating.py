@@ -8,10 +8,10 @@ from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
 from offjack.agents.compiled import CompiledAgent
 from offjack.agents.registry import load
 from offjack.envs.engine import Engine
+from offjack.envs.faces.gym import LEARNER, SeatEnv, SeatVectorEnv
 from offjack.envs.game import Game, load_game
-from offjack.envs.gym import LEARNER, SeatEnv, SeatVectorEnv
-from offjack.envs.options import Option
 from offjack.envs.rows import AUCTION, DONE, Rows, put
+from offjack.runtime.options import Option
 
 DECISIONS = Option("decisions", "all", ("all", "bidding"))
 

@@ -5,14 +5,14 @@ from importlib.resources import files
 from pathlib import Path
 
 from offjack.agents.base import Agent, Split
-from offjack.agents.checkpoint import load_network
 from offjack.agents.compiled import Random
-from offjack.agents.perceptron import Perceptron
+from offjack.agents.networks.checkpoint import load_network
+from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.playbook import playbook_of
-from offjack.agents.rule_agent import RuleAgent
-from offjack.agents.rule_file import read_rule_set
-from offjack.envs.errors import blame
+from offjack.agents.rules.agent import RuleAgent
+from offjack.agents.rules.files import read_rule_set
 from offjack.envs.game import Game
+from offjack.runtime.errors import blame
 
 
 def rule_files(game: Game) -> dict[str, Path]:

@@ -59,7 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if hasattr(error, "format_message"):  # the parser's own
             _say(f"error: {error.format_message()} See --help.")
             return BAD_INPUT
-        from offjack.envs.errors import InputError
+        from offjack.runtime.errors import InputError
 
         if not isinstance(error, InputError):
             raise

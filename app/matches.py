@@ -29,7 +29,7 @@ AgentName = Annotated[str, typer.Argument(help="A name, a .toml or .safetensors 
 
 
 def compare(
-    game: GameName,
+    name: GameName,
     a: AgentName,
     b: AgentName,
     play: Play = "basic",
@@ -47,9 +47,9 @@ def compare(
     """Measure A against B on duplicate deals."""
     from offjack.eval import compare
 
-    table = open_game(game, rule)
+    game = open_game(name, rule)
     result = compare(
-        table,
+        game,
         a,
         b,
         play=play,
@@ -81,7 +81,7 @@ def print_comparison(result: "Comparison") -> None:
 
 
 def league(
-    game: GameName,
+    name: GameName,
     entrants: Annotated[
         list[str] | None, typer.Argument(metavar="[AGENT]...", help="By default, all that do not search.")
     ] = None,
@@ -99,21 +99,21 @@ def league(
     from offjack.agents.registry import quick_agents
     from offjack.eval.league import league
     from offjack.eval.plots import league_map, save_figure
-    from offjack.eval.pool import open_pool
+    from offjack.runtime.cluster import open_pool
 
-    table = open_game(game, rule)
+    game = open_game(name, rule)
     check_output(plot, force)
     pool = open_pool(workers, ray)
-    result = league(table, entrants or quick_agents(table), play=play, deals=deals, seed=seed, pool=pool, progress=True)
+    result = league(game, entrants or quick_agents(game), play=play, deals=deals, seed=seed, pool=pool, progress=True)
     if as_json:
         print_json(result)
     else:
         how = f"{deals:,} deals, {result['play']} play, seed {seed}"
-        print(plain(f"{table.name}: points per hand, row against column; {how}"))
+        print(plain(f"{game.name}: points per hand, row against column; {how}"))
         rows = [
-            [name, interval(result["ratings"][i], result["ratings_ci95"][i])]
+            [agent, interval(result["ratings"][i], result["ratings_ci95"][i])]
             + ["" if i == j else interval(value, result["ci95"][i][j]) for j, value in enumerate(values)]
-            for i, (name, values) in enumerate(zip(result["agents"], result["points_per_hand"], strict=True))
+            for i, (agent, values) in enumerate(zip(result["agents"], result["points_per_hand"], strict=True))
         ]
         print_table(["", "rating", *result["agents"]], rows)
     if plot:
@@ -121,7 +121,7 @@ def league(
 
 
 def gate(
-    game: GameName,
+    name: GameName,
     candidate: AgentName,
     incumbent: AgentName,
     no_worse: Annotated[bool, typer.Option("--no-worse", help="Ask only that the candidate is no worse.")] = False,
@@ -140,12 +140,12 @@ def gate(
 ) -> int:
     """Test whether a candidate beats the incumbent. Exits 1 if not."""
     from offjack.eval.gating import gate
-    from offjack.eval.pool import open_pool
+    from offjack.runtime.cluster import open_pool
 
-    table = open_game(game, rule)
+    game = open_game(name, rule)
     check_output(promote, force=True)
     result = gate(
-        table,
+        game,
         candidate,
         incumbent,
         play=play,
@@ -168,17 +168,17 @@ def gate(
     return 0 if result["verdict"] == "pass" else 1
 
 
-def agents(game: Annotated[str | None, typer.Argument(metavar="[GAME]")] = None) -> None:
+def agents(name: Annotated[str | None, typer.Argument(metavar="[GAME]")] = None) -> None:
     """List the agents that come with offjack."""
     from offjack.agents.registry import describe_agents
     from offjack.envs import GAMES
 
-    for table in map(open_game, [game] if game else GAMES):
-        print_table([table.name, ""], [[f"  {name}", about] for name, about in describe_agents(table).items()], 2)
+    for game in map(open_game, [name] if name else GAMES):
+        print_table([game.name, ""], [[f"  {agent}", about] for agent, about in describe_agents(game).items()], 2)
 
 
-def rules(game: GameName, agent: AgentName) -> None:
+def rules(name: GameName, agent: AgentName) -> None:
     """Print an agent's rule file, to read or to copy and edit."""
     from offjack.agents.registry import rule_text
 
-    print("\n".join(map(plain, rule_text(open_game(game), agent).splitlines())))
+    print("\n".join(map(plain, rule_text(open_game(name), agent).splitlines())))

@@ -21,7 +21,7 @@ from offjack.app.shared import (
 )
 
 if TYPE_CHECKING:
-    from offjack.eval.records import Advice, Review
+    from offjack.eval.coach import Advice, Review
 
 Judge = Annotated[str, typer.Option(metavar="AGENT", help="The search that judges, or the agent for its rollouts.")]
 Samples = Annotated[int | None, typer.Option(help="Deals of the unseen cards to try; more gives smaller margins.")]
@@ -55,7 +55,7 @@ def advise(
     as_json: Json = False,
 ) -> None:
     """Value each of your options, from what you know."""
-    from offjack.eval.records.advice import SAMPLES, advise
+    from offjack.eval.coach.advice import SAMPLES, advise
 
     advice = advise(
         open_game(game, rule),
@@ -106,11 +106,11 @@ def review(
     as_json: Json = False,
 ) -> None:
     """Grade every decision of a recorded game."""
-    from offjack.agents.files import write_atomically
-    from offjack.envs.errors import InputError
+    from offjack.eval.coach.grading import SAMPLES, review
+    from offjack.eval.coach.report import review_page
     from offjack.eval.records.files import read_record
-    from offjack.eval.records.grading import SAMPLES, review
-    from offjack.eval.records.report import review_page
+    from offjack.runtime.errors import InputError
+    from offjack.runtime.files import write_atomically
 
     announce_compilation()
     check_output(html, force)
@@ -164,7 +164,7 @@ def table(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Play with the bots in your browser."""
-    from offjack.envs.errors import needs_extra
+    from offjack.runtime.errors import needs_extra
 
     with needs_extra("web", "offjack table"):
         from offjack.app.table.server import make_app, serve

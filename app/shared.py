@@ -29,7 +29,7 @@ Force = Annotated[bool, typer.Option("--force", help="Overwrite the output file 
 
 def open_game(name: str, rules: Sequence[str] | None = None) -> "Game":
     from offjack.envs.game import Game, load_game
-    from offjack.envs.options import parse_pairs
+    from offjack.runtime.options import parse_pairs
 
     announce_compilation()
     return Game(load_game(name).engine, parse_pairs(rules or ()))
@@ -37,14 +37,14 @@ def open_game(name: str, rules: Sequence[str] | None = None) -> "Game":
 
 @cache
 def announce_compilation() -> None:
-    from offjack.envs.jit import on_first_compilation
+    from offjack.runtime.native.jit import on_first_compilation
 
     on_first_compilation(lambda: print("Compiling kernels. This happens once, and they are kept.", file=sys.stderr))
 
 
 def check_output(path: Path | None, force: bool) -> None:
     """Refuse a bad output file before the work is done, not after."""
-    from offjack.envs.errors import InputError
+    from offjack.runtime.errors import InputError
 
     if path is not None and (path.is_dir() or not path.parent.is_dir()):
         raise InputError(f"cannot write {path}: name a file in a folder that exists")

@@ -23,7 +23,7 @@ from offjack.app.shared import (
 
 
 def study(
-    game: GameName,
+    name: GameName,
     stage: Annotated[str, typer.Argument(help="published, mine, judge, freeze, final or discover.")],
     rule_file: Annotated[
         str | None, typer.Argument(metavar="[RULES]", help="The rule file to study; the published one by default.")
@@ -43,12 +43,12 @@ def study(
     as_json: Json = False,
 ) -> None:
     """Rerun a published study, or mine, judge and discover bidding rules."""
-    from offjack.eval.pool import open_pool
     from offjack.eval.studies.stages import run_stage
     from offjack.eval.studies.study import Study
+    from offjack.runtime.cluster import open_pool
 
-    table = open_game(game, rule)
-    report = run_stage(Study(table, open_pool(workers, ray), bot, seed, scale, out, True), stage, rule_file, full)
+    game = open_game(name, rule)
+    report = run_stage(Study(game, open_pool(workers, ray), bot, seed, scale, out, True), stage, rule_file, full)
     if as_json:
         print_json(report.to_dict())
         return
@@ -62,7 +62,7 @@ def study(
 
 
 def chances(
-    game: GameName,
+    name: GameName,
     agent: Annotated[str | None, typer.Argument(help="Who sits in all seats; the published rules by default.")] = None,
     rule: HouseRules = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the table: .png or .svg.")] = None,
@@ -71,20 +71,20 @@ def chances(
 ) -> None:
     """Print the chance of winning the game from each score."""
     from offjack.agents import load
-    from offjack.agents.chances import chances_for, measure_chances
-    from offjack.eval.plots import chances_map, save_figure
+    from offjack.agents.winning import measure_win_table, win_table
+    from offjack.eval.plots import save_figure, win_map
 
-    table = open_game(game, rule)
+    game = open_game(name, rule)
     check_output(plot, force)
-    found = measure_chances(load(table, agent)) if agent else chances_for(table)
-    scores = range(table.target)
+    found = measure_win_table(load(game, agent)) if agent else win_table(game)
+    scores = range(game.target)
     if as_json:
         grid = [[round(found.of_dealers(ours, theirs), 6) for theirs in scores] for ours in scores]
-        print_json({"format": 1, "game": table.name, "house_rules": table.rules, "dealers_win": grid})
+        print_json({"format": 1, "game": game.name, "house_rules": game.rules, "dealers_win": grid})
     else:
-        scores = scores[:: -(-table.target // 13)]
+        scores = scores[:: -(-game.target // 13)]
         print("The % of games won by the team about to deal: its score down, the other team's across.")
         rows = [[ours, *(f"{100 * found.of_dealers(ours, theirs):.0f}" for theirs in scores)] for ours in scores]
         print_table(["", *map(str, scores)], rows, 0)
     if plot:
-        save_figure(chances_map(found, table.name, table.target), plot)
+        save_figure(win_map(found, game.name, game.target), plot)

@@ -21,7 +21,7 @@ TrainingSeed = Annotated[int | None, typer.Option("--seed", help="Short for --se
 
 
 def train(
-    game: GameName,
+    name: GameName,
     stage: Annotated[str, typer.Argument(metavar="bidding|play", help="The auction alone, or the whole hand.")],
     out: Out,
     config: Config = None,
@@ -34,20 +34,20 @@ def train(
     ray: Ray = None,
 ) -> None:
     """Train a network, and print its path."""
-    from offjack.envs.options import parse_pairs
+    from offjack.runtime.options import parse_pairs
     from offjack.train import train
 
-    table, settings = open_game(game, rule), _settings(config, changes, seed)
+    game, settings = open_game(name, rule), _settings(config, changes, seed)
     given: dict[str, Any] = parse_pairs(rule or ())
     with _training():
         path = train(
-            table, stage, out, settings, resume=resume, device=device, workers=workers, ray=ray, progress=True, **given
+            game, stage, out, settings, resume=resume, device=device, workers=workers, ray=ray, progress=True, **given
         )
     print(path)
 
 
 def _settings(config: Path | None, changes: list[str] | None, seed: int | None) -> dict[str, Any]:
-    from offjack.envs.options import parse_pairs
+    from offjack.runtime.options import parse_pairs
     from offjack.train.settings import read_settings_file
 
     stored = read_settings_file(config) if config else {}
@@ -55,7 +55,7 @@ def _settings(config: Path | None, changes: list[str] | None, seed: int | None) 
 
 
 def exploit(
-    game: GameName,
+    name: GameName,
     agent: Annotated[str, typer.Argument(help="The frozen agent to train against.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder; by default under runs/.")] = None,
     deals: Annotated[int, typer.Option(help="Fresh duplicate deals for the verdict.")] = 100_000,
@@ -72,11 +72,11 @@ def exploit(
     """Train a partnership against an agent, for a lower bound on its exploitability."""
     from offjack.train.exploit import exploit
 
-    table, settings = open_game(game, rule), _settings(config, changes, seed)
-    out = out or Path("runs", f"exploit-{table.name}-{re.sub(r'[^a-zA-Z0-9]+', '-', agent)[-60:]}")
+    game, settings = open_game(name, rule), _settings(config, changes, seed)
+    out = out or Path("runs", f"exploit-{game.name}-{re.sub(r'[^a-zA-Z0-9]+', '-', agent)[-60:]}")
     with _training():
         result = exploit(
-            table, agent, out, settings, deals=deals, resume=resume, device=device, workers=workers, ray=ray
+            game, agent, out, settings, deals=deals, resume=resume, device=device, workers=workers, ray=ray
         )
     print_json(result.to_dict()) if as_json else print_comparison(result)
 

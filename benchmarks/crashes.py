@@ -73,14 +73,14 @@ def fill(disk: Path, process: subprocess.Popen) -> None:
 
 
 def check(name: str, job: list[str], kills: int, disk: Path | None) -> None:
-    luck = random.Random(0)
+    rng = random.Random(0)
     with tempfile.TemporaryDirectory() as scratch:
         whole = finish(job, Path(scratch, "whole"))
         times = [path.stat().st_mtime for path in Path(scratch, "whole").iterdir()]
         seconds, killed, runs = max(times) - min(times), 0, 0
         while killed < kills:
             folder, runs = Path(scratch, str(runs)), runs + 1
-            while killed < kills and interrupt(job, folder, luck.uniform(0, seconds / 6), subprocess.Popen.kill) == "":
+            while killed < kills and interrupt(job, folder, rng.uniform(0, seconds / 6), subprocess.Popen.kill) == "":
                 killed += 1
             assert finish(job, folder) == whole
     print(f"{name}: {killed} kills in {runs} runs, and each ended in the same {len(whole)} files", flush=True)

@@ -68,12 +68,12 @@ def our_move(best: Any, twin: Twin) -> str:
 
 def match(deals: int, simulations: int, seed: int) -> tuple[Mean, float, float]:
     """Our result, and each side's seconds for a decision."""
-    best, env, luck = load("euchre", "best"), euchre.raw_env(), random.Random(seed)
+    best, env, rng = load("euchre", "best"), euchre.raw_env(), random.Random(seed)
     final = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
     bot = pyspiel.ISMCTSBot(seed, pyspiel.RandomRolloutEvaluator(1, seed), 4.0, simulations, -1, final, False, False)
     boards, seconds, moves = [], Counter[bool](), Counter[bool]()
     for _ in range(deals):
-        deck, dealer, board = luck.sample(CARDS, 24), luck.randrange(4), 0.0
+        deck, dealer, board = rng.sample(CARDS, 24), rng.randrange(4), 0.0
         for team in range(2):
             twin = Twin(env, GAME, deck, dealer)
             while not twin.state.is_terminal():

@@ -24,16 +24,16 @@ import torch
 from timing import Work, decisions, duration, rates
 
 from offjack.agents import Agent, Search, load
-from offjack.agents.network import module_of
+from offjack.agents.networks.modules import module_of
 from offjack.agents.registry import SEARCHES
-from offjack.agents.solver import exact_rewards
+from offjack.agents.search.solver import exact_rewards
 from offjack.envs import GAMES, BatchEnv, load_game
-from offjack.envs.aec import CardEnv
+from offjack.envs.faces.aec import CardEnv
 from offjack.envs.rows import PLAY, Rows
 from offjack.eval import compare
-from offjack.eval.pool import Pool
+from offjack.runtime.pool import Pool
 from offjack.train import PlaySettings
-from offjack.train.ppo import PlayLearner
+from offjack.train.play.schedule import PlayLearner
 
 BATCH = 1024
 
@@ -51,10 +51,10 @@ def random_hands(name: str) -> Work:
 
 def batch_steps(name: str) -> Work:
     """The actions are random legal ones, drawn beforehand, so that only the env is timed."""
-    env, luck, script = BatchEnv(name, BATCH), np.random.default_rng(0), []
+    env, rng, script = BatchEnv(name, BATCH), np.random.default_rng(0), []
     step = env.reset(seed=0)
     for _ in range(200):
-        script.append((luck.random(step.action_mask.shape) * step.action_mask).argmax(axis=1))
+        script.append((rng.random(step.action_mask.shape) * step.action_mask).argmax(axis=1))
         step = env.step(script[-1])
 
     def replay() -> int:

@@ -13,7 +13,7 @@ import pyspiel
 
 from offjack.envs import Game, load_game
 from offjack.envs.rows import DONE, Array, Rows
-from offjack.eval.pool import shards
+from offjack.runtime.pool import shards
 
 CARDS = [rank + suit for rank in "9TJQKA" for suit in "CDHS"]
 NAMES = [*CARDS, "pass", "clubs", "diamonds", "hearts", "spades", "alone", "with partner"]
@@ -28,20 +28,20 @@ def translate(game: Game, rows: Rows) -> tuple[Array, Array]:
     return numbers[kinds], np.array([name.endswith(" alone") for name in names[0]])
 
 
-def play_ours(game: Game, decks: Array, dealers: Array, luck: np.random.Generator) -> tuple[Array, Array]:
+def play_ours(game: Game, decks: Array, dealers: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """Returns, in OpenSpiel's terms, each step's (seat, legal set, action, alone), and the rewards."""
     places = (np.arange(4)[:, None] - dealers[:, None, None]) % 4 + 4 * np.arange(5)  # it deals from the dealer
     stacked = np.hstack([np.take_along_axis(decks, places.reshape(-1, 20), axis=1), decks[:, 20:]])
     ours = np.array([game.engine.cards.index(name) for name in CARDS])
     rows = game.redeal(game.deal(range(len(decks)), dealers=dealers), ours[stacked])
-    shyness, everyone, steps = luck.choice([1, 5, 40], (len(rows), 1)), np.arange(len(rows)), []
+    shyness, everyone, steps = rng.choice([1, 5, 40], (len(rows), 1)), np.arange(len(rows)), []
     while (rows["phase"] != DONE).any():
         (numbers, alone), legal = translate(game, rows), game.legal(rows)[:, :-1]
         discarding = np.bitwise_count(rows["hands"][everyone, rows["seat"]]) == 6
         legal = legal & ~(discarding[:, None] & (numbers == decks[:, 20:21]))
         together, lone = (np.where(legal & part, 1 << numbers, 0).sum(axis=1) for part in (~alone, alone))
         assert (lone == together >> PASS + 1 << PASS + 1).all(), "every suit that may be named may be named alone"
-        actions = (luck.random(legal.shape) * legal * np.where(numbers == PASS, shyness, 1)).argmax(axis=1)
+        actions = (rng.random(legal.shape) * legal * np.where(numbers == PASS, shyness, 1)).argmax(axis=1)
         steps.append([rows["seat"].copy(), together, numbers[everyone, actions], alone[actions]])
         game.step(rows, actions)
     return np.array(steps).transpose(2, 0, 1), game.rewards(rows)
@@ -56,10 +56,10 @@ def check_deals(deals: int, seed: int = 0, stick_the_dealer: bool = True) -> int
     """Returns the number of steps compared. Any difference in turn, legal moves or score raises."""
     game = load_game("euchre", stick_the_dealer=stick_the_dealer)
     theirs = pyspiel.load_game("euchre", {"stick_the_dealer": stick_the_dealer})
-    luck, compared = np.random.default_rng(seed), 0
+    rng, compared = np.random.default_rng(seed), 0
     for shard in shards(deals, 2000):
-        decks, dealers = luck.random((len(shard), 24)).argsort(axis=1), luck.integers(4, size=len(shard))
-        hands = zip(shard, decks, dealers, *play_ours(game, decks, dealers, luck), strict=True)
+        decks, dealers = rng.random((len(shard), 24)).argsort(axis=1), rng.integers(4, size=len(shard))
+        hands = zip(shard, decks, dealers, *play_ours(game, decks, dealers, rng), strict=True)
         for deal, deck, dealer, steps, reward in hands:
             state, goes_alone = theirs.new_initial_state(), False
             for chance in (int(dealer), *deck[:21].tolist()):

@@ -41,5 +41,5 @@ def decisions(agent: Agent, deals: int, stream: Stream = Stream.MONITORING) -> t
         game.step(rows, agent.act_in(rows, waiting), waiting)
     views, numbers = map(join, zip(*found, strict=True))
     equals = game.equals(views)
-    torn = np.flatnonzero(equals.max(axis=1) > (equals >= 0).argmax(axis=1))
-    return views.take(torn), numbers[torn]
+    undecided = np.flatnonzero(equals.max(axis=1) > (equals >= 0).argmax(axis=1))
+    return views.take(undecided), numbers[undecided]

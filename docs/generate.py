@@ -7,11 +7,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from offjack.agents.playbook import playbook_of
-from offjack.agents.rule_file import BIDDING, read_rule_set
+from offjack.agents.rules.files import BIDDING, read_rule_set
 from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, load_game
-from offjack.envs.options import spell_pairs
 from offjack.eval.studies.report import card_page
+from offjack.runtime.options import spell_pairs
 from offjack.train.settings import BiddingSettings, PlaySettings, Settings
 
 NOTICE = "This page is written by `make docs`."

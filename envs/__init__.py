@@ -4,9 +4,9 @@ import gymnasium
 import pettingzoo
 
 from offjack.envs import euchre, pitch
-from offjack.envs.batch import BatchEnv, BatchStep
-from offjack.envs.errors import InputError
+from offjack.envs.faces.batch import BatchEnv, BatchStep
 from offjack.envs.game import GAMES, Game, load_game
+from offjack.runtime.errors import InputError
 
 __all__ = ["GAMES", "BatchEnv", "BatchStep", "Game", "InputError", "euchre", "load_game", "pitch"]
 

@@ -3,7 +3,7 @@
 import re
 
 from offjack.envs.cards import SUIT_NAMES, SUIT_SYMBOLS, SUITS, parse_card
-from offjack.envs.errors import InputError, unknown
+from offjack.runtime.errors import InputError, unknown
 
 _WORDS = {"p": "pass"} | {
     short: name

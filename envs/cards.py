@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from offjack.envs.errors import InputError, quote
+from offjack.runtime.errors import InputError, quote
 
 SUITS = "CSDH"  # in this order `suit ^ 1` is the other suit of the same colour
 SUIT_NAMES = ("clubs", "spades", "diamonds", "hearts")

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from offjack.envs.cards import parse_cards
-from offjack.envs.errors import InputError, quote, whole_number
 from offjack.envs.game import Game
 from offjack.envs.rows import SEATS, Rows
+from offjack.runtime.errors import InputError, quote, whole_number
 
 OPTIONS = ("dealer", "hands", "stock", "score")
 LOWEST_SCORE = -1000
@@ -33,7 +33,7 @@ def set_deal(game: Game, rows: Rows, options: Mapping[str, Any]) -> Rows:
         rows["score"] = read_score(score, int(rows["target"][0]))
     if hands is None and stock is None:
         return rows
-    return game.redeal(rows, [_deck(game, hands, stock, int(rows["luck"][0]))])
+    return game.redeal(rows, [_deck(game, hands, stock, int(rows["rng_key"][0]))])
 
 
 def read_score(score: Any, target: int) -> tuple[int, int]:
@@ -58,7 +58,7 @@ def card_numbers(game: Game, names: Sequence[str]) -> list[int]:
     return [game.engine.cards.index(name) for name in names]
 
 
-def _deck(game: Game, hands: Any, stock: Any, luck: int) -> list[int]:
+def _deck(game: Game, hands: Any, stock: Any, rng_key: int) -> list[int]:
     size, cards = game.engine.hand_size(game.rules), len(game.engine.cards)
     dealt: list[str] = []
     if hands is not None:
@@ -68,7 +68,7 @@ def _deck(game: Game, hands: Any, stock: Any, luck: int) -> list[int]:
             dealt += _exactly(size, hand, f"the hand of player_{seat}")
     undealt = [] if stock is None else _exactly(cards - SEATS * size, stock, "the stock")
     known = card_numbers(game, dealt + undealt)
-    others = np.random.default_rng(abs(luck)).permutation(np.setdiff1d(range(cards), known)).tolist()
+    others = np.random.default_rng(abs(rng_key)).permutation(np.setdiff1d(range(cards), known)).tolist()
     return known[: len(dealt)] + others + known[len(dealt) :]
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from offjack.envs.features import Features
-from offjack.envs.options import Option, Value
 from offjack.envs.rows import Array, Row
+from offjack.runtime.options import Option, Value
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,4 +1,4 @@
-"""A batch of tables, each playing one episode after another. Every face of the games is built on this."""
+"""A batch of slots, each playing one episode after another. Every face of the games is built on this."""
 
 import secrets
 from functools import cache
@@ -6,29 +6,29 @@ from functools import cache
 import numpy as np
 
 from offjack.envs.engine import Engine
-from offjack.envs.errors import whole_number
-from offjack.envs.game import MAX_HANDS, Game
-from offjack.envs.jit import inline, kernel
-from offjack.envs.kernels import kernels_of, winner_after
-from offjack.envs.options import Option
+from offjack.envs.game import Game
+from offjack.envs.kernels import MAX_HANDS, hand_number, kernels_of, winner_after
 from offjack.envs.rng import MAX_SEED, Stream, deal_key
-from offjack.envs.rows import NOBODY, Array, Rows, left_of
+from offjack.envs.rows import NOBODY, Array, Rows, team_sign
+from offjack.runtime.errors import whole_number
+from offjack.runtime.native.jit import inline, kernel
+from offjack.runtime.options import Option
 
 EPISODE = Option("episode", "hand", ("hand", "game"))
-MAX_TABLES = 2**22
+MAX_SLOTS = 2**22
 _STREAM = int(Stream.ENV)
 _NUMBER, _HANDS = range(2)
 
 State = tuple[Rows, Array, Rows, int]
-"""The rows; each table's episode number and how many hands of it are played; a blank row; and the seed."""
+"""The rows; each slot's episode number and how many hands of it are played; a blank row; and the seed."""
 
 
 class Episodes:
-    """Table `t` plays the episodes numbered `t`, `t + size`, and so on. Each is a hand, or a whole game."""
+    """Slot `t` plays the episodes numbered `t`, `t + size`, and so on. Each is a hand, or a whole game."""
 
     def __init__(self, game: Game, size: int, episode: str, seed: int | None) -> None:
         self.game = game
-        self.size = whole_number("size", size, 1, MAX_TABLES)
+        self.size = whole_number("size", size, 1, MAX_SLOTS)
         self.whole_games = EPISODE.read(episode) == "game"
         self.rows = np.zeros(self.size, game.engine.row)
         self._counts = np.zeros((self.size, 2), np.int64)
@@ -42,71 +42,71 @@ class Episodes:
 
     @property
     def numbers(self) -> Array:
-        """The number of the episode at each table."""
+        """The number of the episode in each slot."""
         return self._counts[:, _NUMBER]
 
     def reseed(self, seed: int) -> None:
         self.seed = whole_number("seed", seed, 0, MAX_SEED)
         self.numbers[:] = np.arange(-self.size, 0)
 
-    def begin(self, tables: Array) -> None:
-        """Start the next episode at these tables."""
-        dealing_of(self.game.engine).begin(*self.state, tables)
+    def begin(self, slots: Array) -> None:
+        """Start the next episode in these slots."""
+        dealing_of(self.game.engine).begin(*self.state, slots)
 
-    def settle(self, tables: Array) -> tuple[Array, Array, Array]:
-        """The hand is over at these tables: deal on where the game is not.
+    def settle(self, slots: Array) -> tuple[Array, Array, Array]:
+        """The hand is over in these slots: deal on where the game is not.
 
-        Returns the tables whose episode is over, the reward there to seats 0 and 2, and whether it was cut short.
+        Returns the slots whose episode is over, the reward there to seats 0 and 2, and whether it was cut short.
         """
-        return dealing_of(self.game.engine).settle(*self.state, tables)
+        return dealing_of(self.game.engine).settle(*self.state, slots)
+
+
+@inline
+def _deal_key(state: State, slot: int) -> int:
+    _, counts, blank, seed = state
+    episode = counts[slot, _NUMBER]
+    return deal_key(seed, _STREAM, hand_number(episode, counts[slot, _HANDS]) if blank[0].target else episode)
 
 
 class Dealing:
-    """The compiled side of `Episodes`. It deals the same cards as `Game.deal`, `start_games` and `next_hands`."""
+    """The compiled side of `Episodes`."""
 
     def __init__(self, engine: Engine) -> None:
-        deal_one, deck_size = kernels_of(engine).deal_one, len(engine.cards)
+        kernels, deck_size = kernels_of(engine), len(engine.cards)
+        deal_one, deal_next_one = kernels.deal_one, kernels.deal_next_one
 
         @inline
-        def deal_hand(state: State, table: int, dealer: int, deck: Array) -> None:
-            rows, counts, blank, seed = state
-            number = counts[table, _NUMBER] * (MAX_HANDS if blank[0].target else 1) + counts[table, _HANDS]
-            deal_one(rows, table, blank, deal_key(seed, _STREAM, number), dealer, deck)
-
-        @inline
-        def begin_one(state: State, table: int, deck: Array) -> None:
-            _, counts, _, _ = state
-            counts[table, _NUMBER], counts[table, _HANDS] = counts[table, _NUMBER] + len(counts), 0
-            deal_hand(state, table, NOBODY, deck)
-
-        @inline
-        def settle_one(state: State, table: int, deck: Array) -> tuple[bool, int, bool]:
+        def begin_one(state: State, slot: int, deck: Array) -> None:
             rows, counts, blank, _ = state
-            row = rows[table]
+            counts[slot, _NUMBER], counts[slot, _HANDS] = counts[slot, _NUMBER] + len(counts), 0
+            deal_one(rows, slot, blank, _deal_key(state, slot), NOBODY, deck)
+
+        @inline
+        def settle_one(state: State, slot: int, deck: Array) -> tuple[bool, int, bool]:
+            rows, counts, blank, _ = state
+            row = rows[slot]
             if not blank[0].target:
                 return True, row.points[0] - row.points[1], False
-            counts[table, _HANDS] += 1
+            counts[slot, _HANDS] += 1
             winner = winner_after(row)
             if winner != NOBODY:
-                return True, 1 - 2 * winner, False
-            if counts[table, _HANDS] >= MAX_HANDS:
+                return True, team_sign(winner), False
+            if counts[slot, _HANDS] >= MAX_HANDS:
                 return True, 0, True
-            ours, theirs = row.score[0] + row.points[0], row.score[1] + row.points[1]
-            deal_hand(state, table, left_of(row.dealer), deck)
-            row.score[0], row.score[1] = ours, theirs
+            deal_next_one(rows, slot, blank, _deal_key(state, slot), deck)
             return False, 0, False
 
-        def begin(rows: Rows, counts: Array, blank: Rows, seed: int, tables: Array) -> None:
+        def begin(rows: Rows, counts: Array, blank: Rows, seed: int, slots: Array) -> None:
             deck = np.empty(deck_size, np.int8)
-            for table in tables:
-                begin_one((rows, counts, blank, seed), table, deck)
+            for slot in slots:
+                begin_one((rows, counts, blank, seed), slot, deck)
 
-        def settle(rows: Rows, counts: Array, blank: Rows, seed: int, tables: Array) -> tuple[Array, Array, Array]:
-            deck, rewards = np.empty(deck_size, np.int8), np.empty(len(tables), np.int64)
-            over, cut_short = np.empty(len(tables), np.bool_), np.empty(len(tables), np.bool_)
-            for i, table in enumerate(tables):
-                over[i], rewards[i], cut_short[i] = settle_one((rows, counts, blank, seed), table, deck)
-            return tables[over], rewards[over], cut_short[over]
+        def settle(rows: Rows, counts: Array, blank: Rows, seed: int, slots: Array) -> tuple[Array, Array, Array]:
+            deck, rewards = np.empty(deck_size, np.int8), np.empty(len(slots), np.int64)
+            over, cut_short = np.empty(len(slots), np.bool_), np.empty(len(slots), np.bool_)
+            for i, slot in enumerate(slots):
+                over[i], rewards[i], cut_short[i] = settle_one((rows, counts, blank, seed), slot, deck)
+            return slots[over], rewards[over], cut_short[over]
 
         self.begin_one, self.settle_one = begin_one, settle_one
         self.begin, self.settle = kernel(begin, *engine.parts), kernel(settle, *engine.parts)

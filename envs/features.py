@@ -4,9 +4,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from offjack.envs.jit import constants, inline
-from offjack.envs.memory import index, mark_set
 from offjack.envs.rows import SEATS, Array, Row, from_seat, places_from, team
+from offjack.runtime.native.jit import constants, inline
+from offjack.runtime.native.memory import index, mark_set
 
 _FRACTIONS = (np.arange(256).astype(np.int8) / np.arange(1, 21)[:, None]).astype(np.float32)
 

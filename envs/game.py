@@ -1,4 +1,4 @@
-"""A game under a table's house rules: the checked way to work on batches of its positions."""
+"""A game under its house rules: the checked way to work on batches of its positions."""
 
 import sys
 from collections.abc import Mapping
@@ -9,16 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from offjack.envs.engine import Engine
-from offjack.envs.errors import InputError, quote, unknown, whole_number
-from offjack.envs.kernels import find_winners, hash_words, kernels_of
-from offjack.envs.options import Option, Value, codes, settle
+from offjack.envs.kernels import find_winners, hand_number, hash_words, kernels_of
 from offjack.envs.rng import MAX_SEED, Stream
 from offjack.envs.rows import DONE, MAX_TARGET, NOBODY, SEATS, Array, Rows, copied, put
 from offjack.envs.vetting import ANY_VIEW, MOVERS_VIEW, NO_VIEW, survey, vet
+from offjack.runtime.errors import InputError, quote, unknown, whole_number
+from offjack.runtime.options import Option, Value, codes, settle
 
 GAMES = ("euchre", "pitch")
-MAX_HANDS = 200
-"""A game that nobody has won after this many hands is cut short."""
 
 
 class IllegalActionError(InputError):
@@ -85,7 +83,7 @@ class Game:
         return rows
 
     def redeal(self, like: Rows, decks: ArrayLike) -> Rows:
-        """New hands from these decks, each with the dealer, score and luck of its row in `like`."""
+        """New hands from these decks, each with the dealer, score and RNG key of its row in `like`."""
         decks, size = np.asarray(decks), len(self.engine.cards)
         if decks.shape != (len(self.check(like)), size) or (np.sort(decks) != np.arange(size)).any():
             raise InputError(f"each position needs a deck that holds every number below {size} once")
@@ -95,7 +93,7 @@ class Game:
 
     def start_games(self, games: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH) -> Rows:
         """The first hands of the whole games with these numbers."""
-        rows = self.deal(_integers("game numbers", games) * MAX_HANDS, seed=seed, stream=stream)
+        rows = self.deal(hand_number(_integers("game numbers", games), 0), seed=seed, stream=stream)
         rows["target"] = self.target
         return rows
 
@@ -103,9 +101,13 @@ class Game:
         self, rows: Rows, games: ArrayLike, hands: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH
     ) -> Rows:
         """Hand number `hands` of each game, after the finished `rows`: points are added, the deal moves left."""
-        numbers = _integers("game numbers", games) * MAX_HANDS + np.asarray(hands)
-        following = self.deal(numbers, seed=seed, stream=stream, dealers=(rows["dealer"] + 1) % SEATS)
-        following["score"], following["target"] = rows["score"] + rows["points"], rows["target"]
+        numbers = _integers("hand numbers", hand_number(_integers("game numbers", games), np.asarray(hands)))
+        following = copied(self.check(np.ascontiguousarray(rows)))
+        if len(numbers) != len(following):
+            raise InputError(f"{len(following)} positions need {len(following)} game numbers, not {len(numbers)}")
+        self.kernels.deal_next(
+            following, self.blank, whole_number("seed", seed, 0, MAX_SEED), Stream(stream).value, numbers
+        )
         return following
 
     def legal(self, rows: Rows) -> Array:
@@ -158,7 +160,7 @@ class Game:
         return observations, masks
 
     def imagine(self, views: Rows, samples: int, seed: int = 0) -> Rows:
-        """Deals that could have led to each view, all equally likely: [views, samples].
+        """Determinize: deals that could have led to each view, all equally likely: [views, samples].
 
         They stand at their first turn, with the actions that led to the view waiting in `history` for
         `replay`. They depend on nothing but the seed and what the viewer knows.
@@ -166,7 +168,7 @@ class Game:
         known = copied(self.check(views))
         whole = np.flatnonzero(known["viewer"] == NOBODY)
         put(known, whole, self.view(known, whole))
-        known["luck"] = whole_number("seed", seed, 0, MAX_SEED)
+        known["rng_key"] = whole_number("seed", seed, 0, MAX_SEED)
         worlds = np.zeros((len(views), whole_number("samples", samples, 1, 2**20)), self.engine.row)
         self.kernels.imagine(known, _hashes(known), worlds)
         return worlds
@@ -186,9 +188,9 @@ class Game:
 
     def equals(self, views: Rows) -> Array:
         """For each legal action, the lowest one that comes to the same; -1 for the rest: [views, actions]."""
-        table = np.full((len(self.check(views, MOVERS_VIEW)), self.actions), -1, np.int8)
-        self.kernels.equals(views, table)
-        return table
+        lowest_equals = np.full((len(self.check(views, MOVERS_VIEW)), self.actions), -1, np.int8)
+        self.kernels.equals(views, lowest_equals)
+        return lowest_equals
 
     def rewards(self, rows: Rows) -> Array:
         """The points of seats 0 and 2 less those of seats 1 and 3; 0 until the hand is over."""

@@ -5,13 +5,11 @@ Kernels check no bounds. `Game` checks what it hands them, and is the way to cal
 
 from collections.abc import Callable
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
-from offjack.envs.bits import count, has, lowest
 from offjack.envs.engine import Engine
-from offjack.envs.jit import inline, kernel, unchecked
-from offjack.envs.memory import borrowed, copy_of, index, mark_set
 from offjack.envs.rng import deal_key, fork, roll, shuffle
 from offjack.envs.rows import (
     AUCTION,
@@ -27,26 +25,31 @@ from offjack.envs.rows import (
     game_winner,
     left_of,
 )
+from offjack.runtime.native.bits import count, has, lowest
+from offjack.runtime.native.jit import inline, kernel, unchecked
+from offjack.runtime.native.memory import borrowed, copy_of, index, mark_set
 
+MAX_HANDS = 200
+"""A game that nobody has won after this many hands is cut short."""
 ILLEGAL, HAND_OVER = -1, -2
-_LUCK, _DEALER = -2, -3  # counters of a deal's key; the shuffle uses those from 0 up
+_RNG_KEY, _DEALER = -2, -3  # counters of a deal's key; the shuffle uses those from 0 up
 
 
 @inline
-def _set_table(row: Row, like: Row, dealer: int, luck: int) -> None:
+def _prepare(row: Row, like: Row, dealer: int, rng_key: int) -> None:
     """Ready a row of zeros for `start`, with the score and house rules of another."""
     for rule in range(MAX_HOUSE_RULES):
         row.rules[rule] = like.rules[rule]
     row.score[0], row.score[1], row.target = like.score[0], like.score[1], like.target
-    row.dealer, row.seat, row.phase, row.luck = dealer, left_of(dealer), AUCTION, luck
+    row.dealer, row.seat, row.phase, row.rng_key = dealer, left_of(dealer), AUCTION, rng_key
     row.viewer, row.maker, row.leader, row.trump = NOBODY, NOBODY, NOBODY, NO_SUIT
     clear_table(row)
 
 
 @inline
-def _luck(key: int) -> int:
-    # Half of the bits are dropped, so that a view's luck cannot be turned back into the deal's key.
-    return fork(key, _LUCK) >> 32
+def _rng_key(key: int) -> int:
+    # Half of the bits are dropped, so that a view's RNG key cannot be turned back into the deal's key.
+    return fork(key, _RNG_KEY) >> 32
 
 
 @inline
@@ -54,6 +57,12 @@ def _shuffled(key: int, deck: Array) -> None:
     for place in range(len(deck)):
         deck[place] = place
     shuffle(key, deck, 0, len(deck))
+
+
+@inline
+def hand_number(game: Any, hand: Any) -> Any:
+    """The number of the deal for this hand of a whole game, counting both from 0. Takes arrays too."""
+    return game * MAX_HANDS + hand
 
 
 @inline
@@ -96,9 +105,22 @@ class Kernels:
         def deal_one(rows: Rows, place: int, blank: Rows, key: int, dealer: int, deck: Array) -> None:
             """`blank` is one row, and `deck` is scratch. With NOBODY as the dealer, one is drawn."""
             rows[place] = blank[0]
-            _set_table(rows[place], blank[0], roll(key, _DEALER, SEATS) if dealer == NOBODY else dealer, _luck(key))
+            _prepare(rows[place], blank[0], roll(key, _DEALER, SEATS) if dealer == NOBODY else dealer, _rng_key(key))
             _shuffled(key, deck)
             start(rows[place], deck)
+
+        @inline
+        def deal_next_one(rows: Rows, place: int, blank: Rows, key: int, deck: Array) -> None:
+            """Replace a finished hand of a game with the next: its points are added, and the deal moves left."""
+            row = rows[place]
+            ours, theirs, target = row.score[0] + row.points[0], row.score[1] + row.points[1], row.target
+            deal_one(rows, place, blank, key, left_of(row.dealer), deck)
+            row.score[0], row.score[1], row.target = ours, theirs, target
+
+        def deal_next(rows: Rows, blank: Rows, seed: int, stream: int, numbers: Array) -> None:
+            deck = np.empty(deck_size, np.int8)
+            for i, number in enumerate(numbers):
+                deal_next_one(rows, i, blank, deal_key(seed, stream, number), deck)
 
         def deal(rows: Rows, blank: Rows, seed: int, stream: int, numbers: Array, dealers: Array) -> None:
             """`dealers` may be empty, and then they are drawn."""
@@ -108,7 +130,7 @@ class Kernels:
 
         def deal_decks(rows: Rows, like: Rows, decks: Array) -> None:
             for i, row in enumerate(rows):
-                _set_table(row, like[i], like[i].dealer, like[i].luck)
+                _prepare(row, like[i], like[i].dealer, like[i].rng_key)
                 start(row, decks[i])
 
         def legal_masks(rows: Rows, masks: Array) -> None:
@@ -205,19 +227,21 @@ class Kernels:
                 sample(seen, decks, histories, keys[i])
                 for j in range(samples):
                     world = worlds[i, j]
-                    _set_table(world, seen, seen.dealer, _luck(keys[i] + j))
+                    _prepare(world, seen, seen.dealer, _rng_key(keys[i] + j))
                     start(world, decks[j])
                     for turn in range(turns):
                         world.history[turn] = histories[j, turn]
 
-        def equals(views: Rows, table: Array) -> None:
+        def equals(views: Rows, lowest_equals: Array) -> None:
             for i, seen in enumerate(views):
                 actions = legal(seen) if seen.phase != DONE else 0
                 while actions:
-                    table[i, lowest(actions)] = lowest_equal(seen, lowest(actions))
+                    lowest_equals[i, lowest(actions)] = lowest_equal(seen, lowest(actions))
                     actions &= actions - 1
 
-        self.deal_one, self.conceal, self.show = deal_one, conceal, show  # `inline`, for other loops
+        # These four are `inline`, for other loops.
+        self.deal_one, self.deal_next_one, self.conceal, self.show = deal_one, deal_next_one, conceal, show
+        self.deal_next = kernel(deal_next, *engine.parts)
         self.deal = kernel(deal, *engine.parts)
         self.deal_decks = kernel(deal_decks, *engine.parts)
         self.legal_masks = kernel(legal_masks, *engine.parts)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from offjack.envs.bits import count, nth
-from offjack.envs.jit import inline
+from offjack.runtime.native.bits import count, nth
+from offjack.runtime.native.jit import inline
 
 MAX_SEED = 2**63 - 1
 _STREAM_SHIFT = 59

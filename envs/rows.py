@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from offjack.envs.jit import inline
+from offjack.runtime.native.jit import inline
 
 Row: TypeAlias = Any
 Rows: TypeAlias = NDArray[np.void]
@@ -33,7 +33,7 @@ WINS = 3  # wins whatever the score
 Field = tuple[str, int]  # a NumPy type code, and a length or 0 for a single number
 
 _SHARED: dict[str, Field] = {
-    "luck": ("i8", 0),  # keys the players' random choices, and tells nothing about the cards
+    "rng_key": ("i8", 0),  # keys the players' random choices, and tells nothing about the cards
     "hands": ("i4", SEATS),  # the cards each seat holds; a card's bit is the action that plays it
     "score": ("i2", 2),  # each team's score before this hand
     "target": ("i2", 0),  # the score that wins the game, or 0 in a single hand
@@ -106,6 +106,12 @@ def partner(seat: int) -> int:
 @inline
 def team(seat: int) -> int:
     return seat & 1
+
+
+@inline
+def team_sign(seat: Any) -> Any:
+    """1 for seats 0 and 2, and -1 for the others: what turns a reward of team 0 into a seat's own. Takes arrays too."""
+    return 1 - 2 * (seat & 1)
 
 
 @inline

@@ -9,10 +9,10 @@ from functools import cache, partial
 import numpy as np
 
 from offjack.envs.engine import Engine
-from offjack.envs.errors import InputError
-from offjack.envs.jit import kernel
-from offjack.envs.memory import bytes_within
 from offjack.envs.rows import DONE, HIDDEN, MAX_TARGET, NO_CARD, NO_SUIT, NOBODY, SEATS, WINS, Array, Rows
+from offjack.runtime.errors import InputError
+from offjack.runtime.native.jit import kernel
+from offjack.runtime.native.memory import bytes_within
 
 # What may stand in for a whole position: any view, none, or that of the seat to act. A seat's number asks for its own.
 ANY_VIEW, NO_VIEW, MOVERS_VIEW = SEATS, SEATS + 1, NOBODY

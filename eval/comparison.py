@@ -10,16 +10,17 @@ import numpy as np
 
 from offjack.agents.registry import load
 from offjack.envs.engine import Engine
-from offjack.envs.errors import InputError, whole_number
 from offjack.envs.game import Game, load_game
-from offjack.envs.options import Value
 from offjack.envs.rng import MAX_SEED, Stream
 from offjack.envs.rows import NOBODY
 from offjack.eval.duplicate import Match
-from offjack.eval.pool import Pool, open_pool, shards
-from offjack.eval.progress import progress_bar
 from offjack.eval.stats import Mean, rounded
 from offjack.eval.swings import Swing, biggest, swings_of
+from offjack.runtime.cluster import open_pool
+from offjack.runtime.errors import InputError, whole_number
+from offjack.runtime.options import Value
+from offjack.runtime.pool import Pool, shards
+from offjack.runtime.progress import progress_bar
 
 FORMAT = 1
 OWN = "own"
@@ -105,7 +106,7 @@ def run_match(
 ) -> Comparison:
     paths = []
     if swings is not None:
-        from offjack.eval.records.swings import prepare_folder, save_swings  # slow to import
+        from offjack.eval.swing_records import prepare_folder, save_swings  # slow to import
 
         paths = prepare_folder(swings, match.game.name)
     mean, counts, top = Mean(), Counter[str](), list[Swing]()

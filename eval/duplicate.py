@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from offjack.agents.base import AFTER_AUCTION, Agent, AgentError, take_turns
-from offjack.envs.game import MAX_HANDS, Game
+from offjack.envs.game import Game
+from offjack.envs.kernels import MAX_HANDS
 from offjack.envs.rng import Stream
 from offjack.envs.rows import DONE, NOBODY, Array, Rows, copied
 from offjack.eval.stats import Mean

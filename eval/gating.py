@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from offjack.agents.chances import chances_for
-from offjack.agents.files import MAX_NETWORK_BYTES, read_bytes, write_atomically
-from offjack.envs.errors import InputError, quote, whole_number
+from offjack.agents.networks.checkpoint import MAX_NETWORK_BYTES
+from offjack.agents.winning import win_table
 from offjack.envs.game import Game
 from offjack.envs.rng import Stream
 from offjack.eval.comparison import MAX_DEALS, OWN, make_match
-from offjack.eval.pool import Pool, shards
-from offjack.eval.progress import progress_bar
 from offjack.eval.stats import Mean, rounded
+from offjack.runtime.errors import InputError, quote, whole_number
+from offjack.runtime.files import read_bytes, write_atomically
+from offjack.runtime.pool import Pool, shards
+from offjack.runtime.progress import progress_bar
 
 FORMAT = 1
 ERROR_RATE = 0.05
@@ -78,7 +79,7 @@ def gate(
     The sequential test tells 0 from `margin` points a hand or, with `no_worse`, minus `margin` from 0.
     A candidate that is a file, and passes, is copied to `promote`.
     """
-    spread = chances_for(game).spread
+    spread = win_table(game).spread
     margin = DEFAULT_MARGIN * spread if margin is None else margin
     if not 0 < margin < math.inf:
         raise InputError(f"the margin must be above 0 points a hand, not {quote(margin)}")

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.registry import load
-from offjack.envs.errors import InputError, whole_number
 from offjack.envs.game import Game
 from offjack.eval.comparison import MAX_DEALS, OWN, make_match
 from offjack.eval.duplicate import Match
-from offjack.eval.pool import Pool, shards
-from offjack.eval.progress import progress_bar
 from offjack.eval.stats import Mean, rounded
+from offjack.runtime.errors import InputError, whole_number
+from offjack.runtime.pool import Pool, shards
+from offjack.runtime.progress import progress_bar
 
 FORMAT = 1
 MAX_AGENTS = 32

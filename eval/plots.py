@@ -10,9 +10,9 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from offjack.agents.chances import Chances
-from offjack.agents.files import write_atomically
-from offjack.envs.errors import InputError
+from offjack.agents.winning import WinTable
+from offjack.runtime.errors import InputError
+from offjack.runtime.files import write_atomically
 
 OURS, THEIRS = "#17563b", "#c2571a"
 _SERIES = {"": ("measured", OURS), "published_": ("published", THEIRS), "valued_": ("as the bot values it", THEIRS)}
@@ -54,9 +54,9 @@ def league_map(result: dict[str, Any]) -> Figure:
     return figure
 
 
-def chances_map(chances: Chances, game: str, target: int) -> Figure:
-    scores = slice(-chances.lowest, target - chances.lowest)
-    table, figure = 100 * chances.table[scores, scores], Figure((6.4, 5.2), layout="constrained")
+def win_map(wins: WinTable, game: str, target: int) -> Figure:
+    scores = slice(-wins.lowest, target - wins.lowest)
+    table, figure = 100 * wins.probs[scores, scores], Figure((6.4, 5.2), layout="constrained")
     axes = figure.subplots()
     figure.colorbar(axes.imshow(table, cmap="RdBu", vmin=0, vmax=100, origin="lower"), label="% of games won")
     if target <= 15:

@@ -9,14 +9,30 @@ import tempfile
 from pettingzoo.test import api_test
 
 from offjack.agents import Search
-from offjack.envs.aec import wrapped_env
-from offjack.envs.bits import above, count, has, lowest
-from offjack.envs.engine import Engine
-from offjack.envs.features import Features, mark_seat
-from offjack.envs.jit import inline
-from offjack.envs.memory import mark_set
-from offjack.envs.rng import fork, pick_several
-from offjack.envs.rows import AUCTION, DONE, PLAY, SEATS, Array, Row, clear_table, left_of, row_type, team
+from offjack.envs.kit import (
+    AUCTION,
+    DONE,
+    PLAY,
+    SEATS,
+    Array,
+    Engine,
+    Features,
+    Row,
+    above,
+    clear_table,
+    count,
+    fork,
+    has,
+    inline,
+    left_of,
+    lowest,
+    mark_seat,
+    mark_set,
+    pick_several,
+    row_type,
+    team,
+    wrapped_env,
+)
 from offjack.eval import compare
 from offjack.train import train
 

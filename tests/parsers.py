@@ -16,13 +16,14 @@ from unittest.mock import patch
 import numpy as np
 
 from offjack.agents import load, registry
-from offjack.agents.checkpoint import label_for, load_network, save_network, write_tensors
-from offjack.agents.perceptron import shapes_of
+from offjack.agents.networks.checkpoint import label_for, load_network, save_network, write_tensors
+from offjack.agents.networks.perceptron import shapes_of
 from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, InputError, load_game
 from offjack.envs.actions import parse_action
 from offjack.envs.cards import parse_cards
-from offjack.eval.records import Record, typed
+from offjack.eval.coach import typed
+from offjack.eval.records import Record
 from offjack.eval.records.files import parse_record, record_text
 from offjack.eval.records.replay import note_down
 from offjack.train.settings import PlaySettings, make_settings, read_settings_file

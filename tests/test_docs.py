@@ -10,7 +10,7 @@ import pytest
 import typer
 from generate import pages
 
-from offjack.agents.checkpoint import load_network
+from offjack.agents.networks.checkpoint import load_network
 from offjack.agents.shipped import network_files
 from offjack.app.main import app
 

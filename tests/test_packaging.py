@@ -20,7 +20,7 @@ from packaging.utils import canonicalize_name
 from offjack.eval import compare
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = "envs", "agents", "eval", "train", "checkpoints", "app"
+PACKAGES = "runtime", "envs", "agents", "eval", "train", "checkpoints", "app"
 LEFTOVERS = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "runs")
 NOT_CORE = {"ray", "fastapi", "starlette", "uvicorn", "httpx", "pytest", "hypothesis", "playwright", "open-spiel"}
 

@@ -13,13 +13,13 @@ import torch
 from torch import nn
 
 from offjack.agents.base import AFTER_AUCTION, Agent, Split
-from offjack.agents.chances import chances_for, worth
-from offjack.agents.choices import legal_softmax
-from offjack.agents.network import Network, mlp
+from offjack.agents.networks.choices import legal_softmax
+from offjack.agents.networks.modules import Network, mlp
 from offjack.agents.registry import load
-from offjack.envs.rows import AUCTION, Array, Rows
+from offjack.agents.winning import win_table, worth
+from offjack.envs.rows import AUCTION, Array, Rows, team_sign
 from offjack.eval.contracts import ContractTable, branch, contract_table
-from offjack.eval.pool import shards
+from offjack.runtime.pool import shards
 from offjack.train.loop import Learner, training_deals
 from offjack.train.settings import BiddingSettings
 
@@ -29,7 +29,7 @@ SHARPNESS = 20.0  # the network's outputs are values times this, so that they al
 
 
 @dataclass(frozen=True)
-class _Lesson:
+class _Examples:
     """Decisions to learn from. A target is a bid's value less the value of the decision, for the bidder."""
 
     rows: list[Rows]
@@ -55,7 +55,7 @@ class BiddingLearner(Learner[BiddingSettings]):
         settings = self.settings
         cooling = settings.last_temperature / settings.temperature
         temperature = settings.temperature * cooling ** self.anneal(number, 0, 1)
-        work = partial(_study, Network(self.game, self.modules["network"]), self.player, settings, temperature)
+        work = partial(_targets, Network(self.game, self.modules["network"]), self.player, settings, temperature)
         parts = zip(*self.pool.map(work, shards(settings.deals, SHARD, number * settings.deals)), strict=True)
         losses = []
         for observations, targets, weights in self.minibatches(number, *map(np.concatenate, parts)):
@@ -66,16 +66,16 @@ class BiddingLearner(Learner[BiddingSettings]):
         return {"loss/values": torch.stack(losses).mean().item(), "schedule/temperature": temperature}
 
 
-def _study(
+def _targets(
     network: Network, player: Agent, settings: BiddingSettings, temperature: float, numbers: range
 ) -> tuple[Array, Array, Array]:
     """Observations, targets and weights from one shard of deals."""
     rows = training_deals(network.game, settings, numbers)
     tree = _Tree(network, contract_table(rows, player), temperature, settings, numbers)
     tree.grow(rows, np.arange(len(rows)), np.ones(len(rows)))
-    lesson = tree.lesson
-    observations = np.concatenate([network.game.observe(rows)[0] for rows in lesson.rows])
-    return observations, np.concatenate(lesson.targets, dtype="f4"), np.concatenate(lesson.weights, dtype="f4")
+    examples = tree.examples
+    observations = np.concatenate([network.game.observe(rows)[0] for rows in examples.rows])
+    return observations, np.concatenate(examples.targets, dtype="f4"), np.concatenate(examples.weights, dtype="f4")
 
 
 class _Tree:
@@ -85,10 +85,10 @@ class _Tree:
         self.game, self.network, self.table = network.game, network, table
         self.temperature, self.exploration = temperature, settings.exploration
         self.random = np.random.default_rng([settings.seed, numbers.start])
-        self.lesson = _Lesson([], [], [])
+        self.examples = _Examples([], [], [])
 
     def grow(self, rows: Rows, deals: Array, reach: Array) -> Array:
-        """Try every bid in these open auctions, add them to the lesson, and return their values to seats 0 and 2."""
+        """Try every bid in these open auctions, add them to the examples, and return their values to seats 0 and 2."""
         estimates, legal = self.network.logits(rows) / SHARPNESS, self.game.legal(rows)
         policy = legal_softmax(estimates / self.temperature, legal)
         uniform = legal / legal.sum(axis=1, keepdims=True)
@@ -100,10 +100,10 @@ class _Tree:
         expected = (policy * values).sum(axis=1)
 
         shortfall = np.where(legal, estimates, -np.inf).max(axis=1, keepdims=True) - estimates
-        self.lesson.rows.append(rows)
-        self.lesson.targets.append((1 - 2 * (rows["seat"][:, None] & 1)) * (values - expected[:, None]))
+        self.examples.rows.append(rows)
+        self.examples.targets.append(team_sign(rows["seat"][:, None]) * (values - expected[:, None]))
         # Hopeless bids have the noisiest values and need the least accuracy.
-        self.lesson.weights.append(reach[:, None] * legal / (1 + np.square(2 * shortfall)))
+        self.examples.weights.append(reach[:, None] * legal / (1 + np.square(2 * shortfall)))
         return expected
 
     def _values(self, rows: Rows, deals: Array, reach: Array) -> Array:
@@ -112,7 +112,7 @@ class _Tree:
         values, leaves = np.empty(len(rows)), rows.take(followed)
         self.network.play(leaves, AFTER_AUCTION)
         self.table.finish(leaves, deals[followed])
-        values[followed] = worth(self.game, leaves) / chances_for(self.game).spread
+        values[followed] = worth(self.game, leaves) / win_table(self.game).spread
         if len(grown):
             values[grown] = self.grow(rows.take(grown), deals[grown], np.maximum(reach[grown], RARE))
         return values

@@ -14,21 +14,21 @@ import torch
 from torch import nn
 
 from offjack.agents.base import Agent
-from offjack.agents.checkpoint import label_for, read_tensors, save_network, write_tensors
-from offjack.agents.files import check_format
-from offjack.agents.network import weights_of
-from offjack.agents.perceptron import Perceptron
+from offjack.agents.networks.checkpoint import label_for, read_tensors, save_network, write_tensors
+from offjack.agents.networks.modules import weights_of
+from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.shipped import yardstick
-from offjack.envs.errors import InputError, blame, quote
 from offjack.envs.game import Game, load_game
-from offjack.envs.options import spell_pairs
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Rows
 from offjack.eval.comparison import run_match
 from offjack.eval.duplicate import Match
-from offjack.eval.folder import job_folder, read_manifest
-from offjack.eval.pool import Pool, one_torch_thread
-from offjack.eval.progress import progress_bar
+from offjack.runtime.errors import InputError, blame, quote
+from offjack.runtime.files import check_format
+from offjack.runtime.folder import job_folder, read_manifest
+from offjack.runtime.options import spell_pairs
+from offjack.runtime.pool import Pool, one_torch_thread
+from offjack.runtime.progress import progress_bar
 from offjack.train.curves import Curves
 from offjack.train.settings import Kind, Settings, changed_settings
 

@@ -9,9 +9,10 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
 
-from offjack.agents.files import MAX_TOML_BYTES, check_format, decode, explain, parse_toml, read_bytes
-from offjack.envs.errors import InputError, blame, unknown
 from offjack.envs.rng import MAX_SEED
+from offjack.runtime.documents import MAX_TOML_BYTES, explain, parse_toml
+from offjack.runtime.errors import InputError, blame, unknown
+from offjack.runtime.files import check_format, decode, read_bytes
 
 FORMAT = 1
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from offjack.envs.engine import Engine
-from offjack.envs.errors import InputError, quote, unknown
 from offjack.envs.game import Game, load_game
-from offjack.eval.folder import read_manifest
-from offjack.eval.pool import open_pool
+from offjack.runtime.cluster import open_pool
+from offjack.runtime.errors import InputError, quote, unknown
+from offjack.runtime.folder import read_manifest
 from offjack.train.bidding import BiddingLearner
 from offjack.train.loop import run
-from offjack.train.ppo import PlayLearner
+from offjack.train.play.schedule import PlayLearner
 from offjack.train.settings import BiddingSettings, PlaySettings, make_settings
 
 STAGES: dict[str, tuple[Any, Any]] = {"bidding": (BiddingLearner, BiddingSettings), "play": (PlayLearner, PlaySettings)}

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from offjack.agents.playbook import Fact
-from offjack.envs.bits import count, has
 from offjack.envs.euchre.layout import (
     ACE,
     DECK,
@@ -24,8 +23,9 @@ from offjack.envs.euchre.layout import (
     slots,
 )
 from offjack.envs.euchre.rules import SUIT_SIZE, legal, turned_down, up_suit
-from offjack.envs.jit import constants, inline
 from offjack.envs.rows import SEATS, Array, Row, partner, team
+from offjack.runtime.native.bits import count, has
+from offjack.runtime.native.jit import constants, inline
 
 BIDS = ("pass", "name", "alone")
 _NAMES = BIDS.index("name")

@@ -4,7 +4,6 @@ A "master" is the highest card of its suit that is still in play. Trash is a car
 nor a master.
 """
 
-from offjack.envs.bits import above, count, has, highest, lowest
 from offjack.envs.euchre.layout import (
     ACE,
     DEFENCE,
@@ -22,9 +21,10 @@ from offjack.envs.euchre.layout import (
     TRUMPS,
 )
 from offjack.envs.euchre.rules import SUIT_SIZE, beating, next_active, unseen
-from offjack.envs.jit import inline
-from offjack.envs.options import Option
 from offjack.envs.rows import SEATS, Array, Row, partner
+from offjack.runtime.native.bits import above, count, has, highest, lowest
+from offjack.runtime.native.jit import inline
+from offjack.runtime.options import Option
 
 STYLES = (
     Option("lead", "better", ("better", "simple")),

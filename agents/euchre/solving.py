@@ -1,10 +1,10 @@
 """What the solver needs to know about Euchre."""
 
-from offjack.envs.bits import above, below, count, highest, lowest
 from offjack.envs.euchre.layout import DECK, OUTSIDE_ACES, SAME_SUIT, TRICKS, TRUMPS
 from offjack.envs.euchre.rules import beating, has_led, legal, makers_points
-from offjack.envs.jit import inline
 from offjack.envs.rows import DONE, PLAY, SEATS, Row, partner, team
+from offjack.runtime.native.bits import above, below, count, highest, lowest
+from offjack.runtime.native.jit import inline
 
 _MOST_POINTS = 4
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 
 from offjack.agents.playbook import NO_ACTION, Fact
-from offjack.envs.bits import count, has, lowest
-from offjack.envs.jit import constants, inline
 from offjack.envs.pitch.layout import (
     ACE,
     BID,
@@ -23,6 +21,8 @@ from offjack.envs.pitch.layout import (
 )
 from offjack.envs.pitch.rules import is_stuck, lowest_bid, standing_bid
 from offjack.envs.rows import Array, Row, partner
+from offjack.runtime.native.bits import count, has, lowest
+from offjack.runtime.native.jit import constants, inline
 
 BIDS = ("pass", *map(str, range(LOWEST_BID, HIGHEST_BID + 1)), "lowest")
 _LOWEST = BIDS.index("lowest")

@@ -1,10 +1,10 @@
 """What the solver needs to know about Pitch."""
 
-from offjack.envs.bits import above, highest, lowest
-from offjack.envs.jit import inline
 from offjack.envs.pitch.layout import HIGHEST_BID, POINT_CARDS, SLOTS, points_in
 from offjack.envs.pitch.rules import bidders_points, legal, lowest_like, points_at_stake
 from offjack.envs.rows import DONE, PLAY, Row, partner, team
+from offjack.runtime.native.bits import above, highest, lowest
+from offjack.runtime.native.jit import inline
 
 
 @inline

@@ -10,9 +10,9 @@ from itertools import count
 from offjack.agents.registry import describe_agents, load
 from offjack.app.table.scenes import Json
 from offjack.app.table.sitting import Sitting
-from offjack.envs.errors import InputError, unknown, whole_number
 from offjack.envs.game import GAMES, Game, load_game
 from offjack.envs.rng import MAX_SEED
+from offjack.runtime.errors import InputError, unknown, whole_number
 
 MAX_GAMES = 64
 _FIRST = ("best", "net", "expert", "basic")

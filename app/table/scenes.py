@@ -8,21 +8,21 @@ from offjack.envs.euchre import layout as euchre
 from offjack.envs.game import Game
 from offjack.envs.pitch import layout as pitch
 from offjack.envs.rows import AUCTION, DONE, NO_SUIT, NOBODY, PLAY, SEATS, Row
-from offjack.eval.records import Record, Review
-from offjack.eval.records.grading import contract_of
+from offjack.envs.transcript import Move
+from offjack.eval.coach import Review
+from offjack.eval.coach.grading import contract_of
+from offjack.eval.records import Record
 from offjack.eval.records.replay import replay
 
 Json = dict[str, Any]
-Moves = Sequence[tuple[int, str | None]]
-"""Each move's seat and name, with None for a card put down unseen."""
 
 
-def scene(game: Game, row: Row, moves: Moves, hands: Sequence[Sequence[str]]) -> Json:
+def scene(game: Game, row: Row, moves: Sequence[Move], hands: Sequence[Sequence[str]]) -> Json:
     names, phase, trick = game.engine.action_names(row), int(row["phase"]), int(row["trick"])
 
     def played_to(number: int) -> list[Json]:
         cards = {names[slot] for slot in range(game.engine.card_actions) if row["tricks"][number] >> slot & 1}
-        return [{"seat": seat, "card": name} for seat, name in moves if name in cards]
+        return [{"seat": seat, "card": name} for seat, name, _ in moves if name in cards]
 
     shared = {
         "game": game.name,
@@ -32,7 +32,7 @@ def scene(game: Game, row: Row, moves: Moves, hands: Sequence[Sequence[str]]) ->
         "maker": None if row["maker"] == NOBODY else int(row["maker"]),
         "contract": contract_of(game, row),
         "trump": None if row["trump"] == NO_SUIT else SUIT_NAMES[row["trump"]],
-        "calls": [{"seat": seat, "call": name} for seat, name in moves if name and name not in game.engine.cards],
+        "calls": [{"seat": seat, "call": name} for seat, name, _ in moves if name and name not in game.engine.cards],
         "hands": [list(hand) for hand in hands],
         "trick": played_to(trick),
         "last_trick": played_to(trick - 1) if trick else [],
@@ -80,9 +80,8 @@ def walk_through(record: Record, review: Review) -> Json:
     """A review, with a scene before each decision and one after each deal. Guessed cards stay face down."""
     game, content = record.load_game(), review.to_dict()
     for deal, played in zip(content["deals"], replay(record), strict=True):
-        moves = [(move.seat, None if move.guessed else move.name) for move in played.moves]
         deal["scenes"] = [
-            scene(game, row, moves[:turn], [played.holding(game, turn, seat) for seat in range(SEATS)])
+            scene(game, row, played.moves[:turn], [played.holding(game, turn, seat) for seat in range(SEATS)])
             for turn, row in enumerate(played.positions)
         ]
     return content

@@ -18,10 +18,10 @@ from pydantic import BaseModel, StrictInt
 from offjack.app.table.lobby import Lobby, NoSuchGameError
 from offjack.app.table.scenes import Json, walk_through
 from offjack.app.table.sitting import OutOfTurnError
-from offjack.envs.errors import InputError, quote
-from offjack.eval.records import review
+from offjack.eval.coach import review
 from offjack.eval.records.files import MAX_BYTES, parse_record, record_text
 from offjack.eval.records.scorebook import scorebook_of
+from offjack.runtime.errors import InputError, quote
 
 LOOPBACK = "127.0.0.1"
 MAX_REQUEST = 4096  # bytes, for anything but a record
@@ -34,18 +34,18 @@ _HEADERS = {
 }
 
 
-class NewGame(BaseModel):
+class GameRequest(BaseModel):
     game: str
     partner: str = "best"
     opponents: str = "best"
     rules: dict[str, bool | int | str] = {}
 
 
-class Advance(BaseModel):
+class AdvanceRequest(BaseModel):
     clock: StrictInt
 
 
-class Move(Advance):
+class MoveRequest(AdvanceRequest):
     move: str
 
 
@@ -68,7 +68,7 @@ def make_app(*, own_bots: Sequence[str] = (), judge: str = "best", seed: int | N
         return lobby.options()
 
     @app.post("/api/games", status_code=201)
-    def start(wish: NewGame) -> Json:
+    def start(wish: GameRequest) -> Json:
         key = lobby.start(wish.game, wish.partner, wish.opponents, wish.rules)
         return {"key": key} | state(key)
 
@@ -78,13 +78,13 @@ def make_app(*, own_bots: Sequence[str] = (), judge: str = "best", seed: int | N
             return sitting.state()
 
     @app.post("/api/games/{key}/move")
-    def move(key: str, wish: Move) -> Json:
+    def move(key: str, wish: MoveRequest) -> Json:
         with lobby.at(key) as sitting:
             sitting.move(wish.clock, wish.move)
             return sitting.state()
 
     @app.post("/api/games/{key}/advance")
-    def advance(key: str, wish: Advance) -> Json:
+    def advance(key: str, wish: AdvanceRequest) -> Json:
         with lobby.at(key) as sitting:
             sitting.advance(wish.clock)
             return sitting.state()

@@ -7,15 +7,16 @@ import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.app.table.scenes import Json, scene, walk_through
-from offjack.envs.errors import InputError, quote
 from offjack.envs.game import GAMES
 from offjack.envs.rows import DONE, NOBODY, SEATS
 from offjack.envs.transcript import transcript
-from offjack.eval.pool import one_torch_thread
-from offjack.eval.records import Deal, Record, advice, grading, review
-from offjack.eval.records.judge import make_judge
+from offjack.eval.coach import advice, grading, review
+from offjack.eval.coach.judge import make_judge
+from offjack.eval.records import Deal, Record
 from offjack.eval.records.replay import note_down
 from offjack.eval.records.scorebook import scorebook_of
+from offjack.runtime.errors import InputError, quote
+from offjack.runtime.pool import one_torch_thread
 
 YOU = 0
 PLAYERS = ("You", "West", "North", "East")
@@ -41,14 +42,13 @@ class Sitting:
 
     def state(self) -> Json:
         view = self.game.view(self.rows, seat=YOU)
-        moves = [(move.seat, move.name) for move in transcript(self.game, view)]
         hands = [self.game.engine.hand_names(view[0], YOU), *[[]] * (SEATS - 1)]
         winner = int(self.game.winners(view)[0])
         return {
             "clock": self.clock,
             "players": PLAYERS,
             "bots": ["", *(bot.name for bot in self.bots.values())],
-            "scene": scene(self.game, view[0], moves, hands),
+            "scene": scene(self.game, view[0], transcript(self.game, view), hands),
             "legal": list(self._legal()),
             "hands_played": len(self.finished),
             "over": self._over(),

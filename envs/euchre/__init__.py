@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from offjack.envs.aec import CardEnv, wrapped_env
 from offjack.envs.engine import Engine
 from offjack.envs.euchre import encoding, layout, names, rules, sampler
+from offjack.envs.faces.aec import CardEnv, wrapped_env
 
 __all__ = ["env", "raw_env"]
 

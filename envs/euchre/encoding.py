@@ -1,12 +1,12 @@
 """Euchre's observation. Cards are by slot, and seats are counted clockwise from the viewer."""
 
-from offjack.envs.bits import above, below, count, either, highest
 from offjack.envs.euchre.layout import DECK, RANKS, SUIT_CARDS, SUIT_OF, TRICKS
 from offjack.envs.euchre.rules import SUIT_SIZE, beating, has_led, turned_down, unseen, up_suit
 from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, over, score_part
-from offjack.envs.jit import inline
-from offjack.envs.memory import add_to_set, index, mark_set
 from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Row, left_of, team
+from offjack.runtime.native.bits import above, below, count, either, highest
+from offjack.runtime.native.jit import inline
+from offjack.runtime.native.memory import add_to_set, index, mark_set
 
 CLOSE = (1, 2, 3, 4)
 FEATURES = Features(

@@ -8,9 +8,9 @@ slots, whatever their suit, and a card's slot is also the action that plays it.
 import numpy as np
 
 from offjack.envs.cards import SUITS
-from offjack.envs.jit import inline
-from offjack.envs.options import Option
 from offjack.envs.rows import SEATS, row_type
+from offjack.runtime.native.jit import inline
+from offjack.runtime.options import Option
 
 RANKS = "9TJQKA"
 JACK = RANKS.index("J")

@@ -7,7 +7,6 @@ defenders then answer a loner in turn from his left.
 
 import numpy as np
 
-from offjack.envs.bits import above, below, either, highest, lowest
 from offjack.envs.euchre.layout import (
     ALL_CARDS,
     CANADIAN_LONER,
@@ -29,8 +28,6 @@ from offjack.envs.euchre.layout import (
     TRUMPS,
     slots,
 )
-from offjack.envs.jit import inline
-from offjack.envs.memory import index
 from offjack.envs.rows import (
     AUCTION,
     DONE,
@@ -45,6 +42,9 @@ from offjack.envs.rows import (
     partner,
     team,
 )
+from offjack.runtime.native.bits import above, below, either, highest, lowest
+from offjack.runtime.native.jit import inline
+from offjack.runtime.native.memory import index
 
 SUIT_SIZE = len(RANKS)
 _FOLLOWS = np.pad(SAME_SUIT, (0, 256 - len(SAME_SUIT)))  # by `index`, so that NO_CARD has an entry too, with no cards

@@ -6,12 +6,12 @@ at random, and dealt again whenever a seat gets a suit that it has failed to fol
 
 import numpy as np
 
-from offjack.envs.bits import count, has, lowest
 from offjack.envs.euchre.layout import CARD_IN, DECK, HAND_SIZE, SUIT_OF, slots
 from offjack.envs.euchre.rules import discard_turn, unseen, up_slot
-from offjack.envs.jit import inline
 from offjack.envs.rng import fork, roll
 from offjack.envs.rows import HIDDEN, SEATS, Array, Row
+from offjack.runtime.native.bits import count, has, lowest
+from offjack.runtime.native.jit import inline
 
 KITTY = SEATS * HAND_SIZE + 1  # the deck's first place under the up-card
 

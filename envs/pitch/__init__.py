@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from offjack.envs.aec import CardEnv, wrapped_env
 from offjack.envs.engine import Engine
+from offjack.envs.faces.aec import CardEnv, wrapped_env
 from offjack.envs.pitch import encoding, layout, names, rules, sampler
 
 __all__ = ["env", "raw_env"]

@@ -3,10 +3,7 @@
 The non-trumps that the viewer threw away are left out once trump is named: they can never be played.
 """
 
-from offjack.envs.bits import above, below, count, either, highest
 from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, over, score_part
-from offjack.envs.jit import inline
-from offjack.envs.memory import add_to_set, index, mark_set
 from offjack.envs.pitch.layout import (
     FULL_HAND,
     HIGHEST_BID,
@@ -17,6 +14,9 @@ from offjack.envs.pitch.layout import (
 )
 from offjack.envs.pitch.rules import holdings, points_at_stake, standing_bid, unseen
 from offjack.envs.rows import DONE, NO_SUIT, NOBODY, SEATS, Array, Row, from_seat, left_of, places_from, team
+from offjack.runtime.native.bits import above, below, count, either, highest
+from offjack.runtime.native.jit import inline
+from offjack.runtime.native.memory import add_to_set, index, mark_set
 
 CLOSE = (2, 4, 6, 8, 10, 15)
 BIDS = HIGHEST_BID - LOWEST_BID + 1

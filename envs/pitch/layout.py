@@ -5,11 +5,11 @@ position is a set of 16 trump slots, and a slot is also the action that plays it
 each seat's hand is its holding in its own suit: the longest, and of equals the highest.
 """
 
-from offjack.envs.bits import count
 from offjack.envs.cards import JOKERS, SUITS
-from offjack.envs.jit import inline
-from offjack.envs.options import Option
 from offjack.envs.rows import SEATS, row_type
+from offjack.runtime.native.bits import count
+from offjack.runtime.native.jit import inline
+from offjack.runtime.options import Option
 
 RANKS = "23456789TJQKA"
 SUIT_SIZE = len(RANKS)

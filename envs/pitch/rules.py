@@ -4,9 +4,6 @@ One round of bidding; the bidder names trump; non-trumps are thrown away and han
 stock; a hand of more than six is buried down; then only trumps are played. There is no point for game.
 """
 
-from offjack.envs.bits import above, below, count, either, has, highest, lowest
-from offjack.envs.jit import inline
-from offjack.envs.memory import index
 from offjack.envs.pitch.layout import (
     ALL_TRUMPS,
     BID,
@@ -54,6 +51,9 @@ from offjack.envs.rows import (
     places_from,
     team,
 )
+from offjack.runtime.native.bits import above, below, count, either, has, highest, lowest
+from offjack.runtime.native.jit import inline
+from offjack.runtime.native.memory import index
 
 NAMING_TURN = SEATS
 

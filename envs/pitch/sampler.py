@@ -9,8 +9,6 @@ from math import comb, perm
 
 import numpy as np
 
-from offjack.envs.bits import count, has, lowest
-from offjack.envs.jit import inline
 from offjack.envs.pitch.layout import (
     ALL_TRUMPS,
     BIDDER_TAKES_ALL,
@@ -30,6 +28,8 @@ from offjack.envs.pitch.layout import (
 from offjack.envs.pitch.rules import NAMING_TURN, deal_size, stock_size, suit_at, unseen
 from offjack.envs.rng import fork, pick_several, shuffle, uniform
 from offjack.envs.rows import NO_SUIT, PLAY, SEATS, Array, Row, left_of, partner, places_from
+from offjack.runtime.native.bits import count, has, lowest
+from offjack.runtime.native.jit import inline
 
 ALL_CARDS = (1 << DECK) - 1
 REST = SEATS  # in an array with a number for each seat's draw, the place for the rest of the stock

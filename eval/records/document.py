@@ -9,14 +9,14 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic.alias_generators import to_camel
 from pydantic_core import PydanticCustomError
 
-from offjack.agents.files import validate
 from offjack.envs.cards import parse_card
 from offjack.envs.deals import LOWEST_SCORE
-from offjack.envs.errors import InputError, blame, quote
-from offjack.envs.game import MAX_HANDS
+from offjack.envs.kernels import MAX_HANDS
 from offjack.envs.rows import SEATS
 from offjack.eval.records.json_text import fold
 from offjack.eval.records.record import COMPASS, OUT, Cards, Deal, Notes, Record
+from offjack.runtime.documents import validate
+from offjack.runtime.errors import InputError, blame, quote
 
 MAX_NAME, MAX_TITLE, MAX_REMARK, MAX_REMARKS = 64, 128, 1024, 50  # EGN's own limits
 _OLD_KEYS = {"callsannotations": "callAnnotations", "tricksannotations": "playAnnotations"}

@@ -5,14 +5,15 @@ import os
 import re
 from pathlib import Path
 
-from offjack.agents.files import decode, read_bytes, validate, write_atomically
-from offjack.envs.errors import InputError, blame, quote
 from offjack.envs.game import GAMES
 from offjack.eval.records.document import Document
 from offjack.eval.records.json_text import fold, parse_json
 from offjack.eval.records.record import Record
 from offjack.eval.records.replay import replay
 from offjack.eval.records.scorebook import scorebook_of
+from offjack.runtime.documents import validate
+from offjack.runtime.errors import InputError, blame, quote
+from offjack.runtime.files import decode, read_bytes, write_atomically
 
 MAX_BYTES = 5_000_000
 

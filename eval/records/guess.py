@@ -8,13 +8,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from offjack.envs.errors import InputError, quote
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, DONE, PLAY, Rows
 from offjack.eval.records.record import Cards
+from offjack.runtime.errors import InputError, quote
 
 
-class Move(NamedTuple):
+class Recorded(NamedTuple):
+    """What a record says of one move, before the engine has checked it. A replay turns it into a `Move`."""
+
     seat: int
     name: str
     place: str
@@ -35,7 +37,7 @@ class Known(NamedTuple):
 @dataclass(frozen=True)
 class Guess:
     deck: Sequence[str]
-    moves: Sequence[Move]
+    moves: Sequence[Recorded]
     as_dealt: Known
     after_draw: Known
     """Once the dealer has discarded, or the hands have been refilled."""
@@ -80,7 +82,7 @@ def lay_out(game: Game, like: Rows, deck: Sequence[str]) -> Rows:
     return game.redeal(like, [[game.engine.cards.index(card) for card in deck]])
 
 
-def take(game: Game, rows: Rows, move: Move, players: Sequence[str]) -> int:
+def take(game: Game, rows: Rows, move: Recorded, players: Sequence[str]) -> int:
     """Make a move in one position, or say why the rules forbid it. Returns the action."""
     names, phase, who = game.engine.action_names(rows[0]), rows["phase"][0], players[rows["seat"][0]]
     legal = [name for name, allowed in zip(names, game.legal(rows)[0], strict=True) if allowed]

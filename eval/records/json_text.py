@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from offjack.envs.errors import InputError, quote
+from offjack.runtime.errors import InputError, quote
 
 MAX_DEPTH = 32
 

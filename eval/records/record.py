@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from offjack.envs.game import Game, load_game
-from offjack.envs.options import Value
 from offjack.envs.rows import SEATS
+from offjack.runtime.options import Value
 
 Cards: TypeAlias = tuple[str, ...]
 Notes: TypeAlias = Mapping[int, tuple[str, ...]]

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from offjack.envs.errors import InputError, blame
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, DONE, NOBODY, Rows
-from offjack.eval.records.guess import Guess, Known, Move, lay_out, take
+from offjack.envs.transcript import Move
+from offjack.eval.records.guess import Guess, Known, lay_out, take
 from offjack.eval.records.record import Deal, Record
 from offjack.eval.records.scorebook import scorebook_of
+from offjack.runtime.errors import InputError, blame
 
 _DRAW = AUCTION + 1  # the phase that ends with the hands changing
 
@@ -26,9 +28,11 @@ class Replay:
     """Before each move, and after the last."""
     actions: Sequence[int]
 
-    @property
-    def moves(self) -> Sequence[Move]:
-        return self.guess.moves
+    @cached_property
+    def moves(self) -> list[Move]:
+        """As in a transcript, a card that was put down unseen has no name."""
+        made = zip(self.guess.moves, self.positions["phase"].tolist(), strict=False)
+        return [Move(move.seat, None if move.guessed else move.name, phase) for move, phase in made]
 
     @property
     def finished(self) -> bool:
@@ -67,7 +71,7 @@ def replay(record: Record) -> list[Replay]:
 
 def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[int], target: int) -> Replay:
     like = game.deal([0], dealers=deal.dealer)
-    like["score"], like["target"], like["luck"] = score, target, 0
+    like["score"], like["target"], like["rng_key"] = score, target, 0
     faults = []
     for guess in scorebook_of(game.name).guesses(game, like, deal, players):
         rows = lay_out(game, like, guess.deck)
@@ -88,7 +92,7 @@ def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[
 def completions(game: Game, played: Replay, players: Sequence[str]) -> list[Replay]:
     """Where one move of a deal is unknown, the deal with each thing that the move can have been."""
     found, start = [], played.positions[0]
-    for deal in scorebook_of(game.name).completions(played.deal) if any(m.guessed for m in played.moves) else ():
+    for deal in scorebook_of(game.name).completions(played.deal) if any(m.guessed for m in played.guess.moves) else ():
         with suppress(InputError):
             found.append(replay_deal(game, deal, players, start["score"], start["target"]))
     return found

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from offjack.envs.errors import InputError
-from offjack.envs.game import GAMES, MAX_HANDS, Game
+from offjack.envs.game import GAMES, Game
+from offjack.envs.kernels import MAX_HANDS
 from offjack.envs.rows import Rows
 from offjack.eval.records.document import Document
 from offjack.eval.records.guess import Guess
 from offjack.eval.records.record import Deal, Record
+from offjack.runtime.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,14 +8,14 @@ import numpy as np
 
 from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
 from offjack.agents.playbook import NO_ACTION, PASSES, Playbook
-from offjack.agents.rule_file import parse_condition
-from offjack.envs.bits import has
+from offjack.agents.rules.files import parse_condition
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
-from offjack.envs.jit import kernel
-from offjack.envs.rows import Array, Rows, join
+from offjack.envs.rows import Array, Rows, join, team_sign
 from offjack.eval.contracts import ContractTable, branch
 from offjack.eval.duplicate import SEATINGS
+from offjack.runtime.native.bits import has
+from offjack.runtime.native.jit import kernel
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def hindsight(contracts: ContractTable, deals: Rows, ours: Agent, theirs: Agent,
     take_turns(children, [ours, theirs], SEATINGS[table], AFTER_AUCTION)
     contracts.finish(children, places[parents])
     values = np.full((len(rows), game.actions), np.nan)
-    values[parents, actions] = game.rewards(children) * (1 - 2 * table)
+    values[parents, actions] = game.rewards(children) * team_sign(table)
     return rows, values
 
 

@@ -7,13 +7,10 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.base import Agent
-from offjack.agents.chances import chances_for
-from offjack.agents.files import write_atomically
 from offjack.agents.registry import load
-from offjack.agents.rule_file import Rule, RuleSet
+from offjack.agents.rules.files import Rule, RuleSet
 from offjack.agents.shipped import yardstick
-from offjack.envs.errors import InputError
-from offjack.envs.options import spell_pairs
+from offjack.agents.winning import win_table
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Array
 from offjack.eval.contracts import ContractTable, contract_table
@@ -25,6 +22,9 @@ from offjack.eval.studies.panel import Contrast, figures, gains
 from offjack.eval.studies.report import Section, card_page
 from offjack.eval.studies.study import CHEAP_DEALS, Study
 from offjack.eval.studies.vocabulary import Vocabulary, vocabulary_of
+from offjack.runtime.errors import InputError
+from offjack.runtime.files import write_atomically
+from offjack.runtime.options import spell_pairs
 
 ROUNDS = 3
 SHARD = 4096
@@ -61,7 +61,7 @@ def _propose(study: Study) -> list[dict[str, Any]]:
     for _ in range(ROUNDS):
         # Bids are valued against the published rules and against the card's own kind, so that it exploits neither.
         leaks = Leaks.merged(study.pool.map(partial(_leaks, bidder, (rival, rival, bidder), study.seed), tables))
-        weights, lines = fit_count(words, leaks, PRICE * chances_for(game).spread, weights)
+        weights, lines = fit_count(words, leaks, PRICE * win_table(game).spread, weights)
         cards.append(_card(game.name, words, weights, lines))
         bidder = study.follower(cards[-1])
     return [card.model_dump() for card in {card.digest(): card for card in cards}.values()]

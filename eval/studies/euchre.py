@@ -10,7 +10,7 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.agents.euchre import PLAYBOOK
 from offjack.agents.registry import load, load_rules
-from offjack.agents.rule_file import Rule
+from offjack.agents.rules.files import Rule
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Array
 from offjack.eval.contracts import contract_table

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from offjack.agents.registry import load
-from offjack.agents.rule_agent import RuleAgent
-from offjack.agents.rule_file import RuleSet
+from offjack.agents.rules.agent import RuleAgent
+from offjack.agents.rules.files import RuleSet
 from offjack.agents.shipped import yardstick
-from offjack.envs.errors import InputError
 from offjack.envs.rng import Stream
 from offjack.eval.stats import Mean
 from offjack.eval.studies.panel import Contrast, figures, gains
 from offjack.eval.studies.report import Section
 from offjack.eval.studies.study import DEALS, DEALS_WITH_EXPERT_PLAY, Study
+from offjack.runtime.errors import InputError
 
 LEDGER = "ledger.json"
 

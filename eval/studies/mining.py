@@ -7,9 +7,8 @@ import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.agents.playbook import PASSES
-from offjack.agents.rule_agent import RuleAgent
-from offjack.agents.search import Search
-from offjack.envs.errors import InputError
+from offjack.agents.registry import Search
+from offjack.agents.rules.agent import RuleAgent
 from offjack.envs.rng import Stream
 from offjack.envs.rows import NOBODY, Array, Rows, join
 from offjack.eval.stats import Mean, rounded
@@ -17,6 +16,7 @@ from offjack.eval.studies.decisions import Offers, auction_decisions, columns, g
 from offjack.eval.studies.report import Section
 from offjack.eval.studies.study import DEALS, Study
 from offjack.eval.studies.vocabulary import Vocabulary, vocabulary_of
+from offjack.runtime.errors import InputError
 
 LEAKS, EXAMPLES, FEWEST = 15, 2, 10
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.agents.compiled import CompiledAgent
-from offjack.agents.rule_file import RuleSet
+from offjack.agents.rules.files import RuleSet
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Array, Rows
 from offjack.eval.duplicate import Match

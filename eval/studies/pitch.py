@@ -13,9 +13,9 @@ import numpy as np
 from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
 from offjack.agents.pitch import PLAYBOOK
 from offjack.agents.registry import load, load_rules
-from offjack.agents.rule_file import Rule, RuleSet
+from offjack.agents.rules.files import Rule, RuleSet
 from offjack.envs.rng import Stream
-from offjack.envs.rows import Array
+from offjack.envs.rows import Array, team_sign
 from offjack.eval.duplicate import SEATINGS
 from offjack.eval.stats import Mean
 from offjack.eval.studies.decisions import auction_decisions
@@ -150,7 +150,7 @@ def _price(
             take_turns(after, [old, rival], SEATINGS[table], AFTER_AUCTION)
             player.play(after)
             valuations.append(values[np.arange(len(values)), actions[::every]])
-            results.append(game.rewards(after) * (1 - 2 * table))
+            results.append(game.rewards(after) * team_sign(table))
         thought, found = thought + Mean.of(np.subtract(*valuations)), found + Mean.of(np.subtract(*results))
     return np.array([thought, found])
 

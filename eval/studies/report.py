@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader
 
-from offjack.agents.files import write_atomically
-from offjack.agents.rule_file import RuleSet
+from offjack.agents.rules.files import RuleSet
+from offjack.runtime.files import write_atomically
 
 FORMAT = 1
 _PAGES = Environment(

@@ -1,13 +1,13 @@
 """The stages of `offjack study`."""
 
 from offjack.agents.registry import load_rules
-from offjack.envs.errors import InputError, unknown
 from offjack.eval.studies.discovery import discover
 from offjack.eval.studies.judging import final, freeze, judge
 from offjack.eval.studies.mining import mine
 from offjack.eval.studies.report import Report, provenance
 from offjack.eval.studies.study import Study
 from offjack.eval.studies.vocabulary import vocabulary_of
+from offjack.runtime.errors import InputError, unknown
 
 ON_A_RULE_FILE = {"mine": mine, "judge": judge, "freeze": freeze, "final": final}
 STAGES = (*ON_A_RULE_FILE, "published", "discover")

@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from offjack.agents.base import Agent
-from offjack.agents.files import read_bytes, write_atomically
 from offjack.agents.registry import load
-from offjack.agents.rule_agent import RuleAgent
-from offjack.agents.rule_file import RuleSet
+from offjack.agents.rules.agent import RuleAgent
+from offjack.agents.rules.files import RuleSet
 from offjack.agents.shipped import network_files
-from offjack.envs.errors import InputError, quote, whole_number
 from offjack.envs.game import Game
 from offjack.envs.rng import MAX_SEED, Stream
-from offjack.eval.folder import job_folder
-from offjack.eval.pool import Pool, Result, shards
-from offjack.eval.progress import progress_bar
+from offjack.runtime.errors import InputError, quote, whole_number
+from offjack.runtime.files import read_bytes, write_atomically
+from offjack.runtime.folder import job_folder
+from offjack.runtime.pool import Pool, Result, shards
+from offjack.runtime.progress import progress_bar
 
 DEALS = {Stream.MINING: 5_000, Stream.JUDGING: 20_000, Stream.FINAL: 50_000}
 DEALS_WITH_EXPERT_PLAY = {Stream.JUDGING: 2_000, Stream.FINAL: 10_000}

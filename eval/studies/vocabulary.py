@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from offjack.agents.playbook import Playbook
-from offjack.agents.rule_file import Rule
+from offjack.agents.rules.files import Rule
 from offjack.envs.game import Game
 from offjack.eval.studies.report import Section
 from offjack.eval.studies.study import Study

@@ -83,3 +83,10 @@ def test_a_stopped_study_keeps_its_ledger_and_steps_and_ends_as_it_did(stored, o
 def test_a_record_opens_whole(stored, name):
     write_record(read_record(name), "again")
     assert read("again") == read(name)
+
+
+def test_a_game_written_against_the_release_still_plays():
+    """`third_game.py` is that release's example, as it was."""
+    whist = runpy.run_path(str(HERE / "third_game.py"))["WHIST"]
+    result = compare(whist, "search:rollout=random,samples=8", "random", play="own", deals=200)
+    assert result.points_per_hand > 2 * result.ci95

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from offjack.envs.errors import InputError
 from offjack.envs.euchre.layout import CARDS, DECK, DISCARD, HAND_SIZE, SUIT_OF
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, DONE, PLAY, SEATS, Row, Rows
 from offjack.envs.transcript import transcript
-from offjack.eval.records.guess import Guess, Known, Ledger, Move, check_trick_sizes, lay_out, take
+from offjack.eval.records.guess import Guess, Known, Ledger, Recorded, check_trick_sizes, lay_out, take
 from offjack.eval.records.record import Deal
+from offjack.runtime.errors import InputError
 
 _DISCARD = "the discard"
 
@@ -47,17 +47,17 @@ def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Itera
             yield Guess(deck, filled, as_dealt, after_draw if in_doubt else as_dealt)
 
 
-def _rehearse(game: Game, like: Rows, deal: Deal, up: str, ledger: Ledger) -> tuple[Row, list[Move]]:
+def _rehearse(game: Game, like: Rows, deal: Deal, up: str, ledger: Ledger) -> tuple[Row, list[Recorded]]:
     """Learn whose each move was, by handing every player the card that he is about to play."""
     others = [card for card in CARDS if card != up]
     rows = lay_out(game, like, [*others[: SEATS * HAND_SIZE], up, *others[SEATS * HAND_SIZE :]])
     row, moves, ordered = rows[0], [], False
     for place, call in enumerate(deal.calls):
-        moves.append(Move(int(row["seat"]), call, f"call {place + 1}", notes=deal.call_notes.get(place, ())))
+        moves.append(Recorded(int(row["seat"]), call, f"call {place + 1}", notes=deal.call_notes.get(place, ())))
         take(game, rows, moves[-1], ledger.players)
         if row["phase"] == DISCARD:
             ordered = True
-            moves.append(Move(deal.dealer, "", _DISCARD))
+            moves.append(Recorded(deal.dealer, "", _DISCARD))
             game.step(rows, game.legal(rows).argmax(axis=1))
     if up in ledger.holders and not (ordered and ledger.holders[up] == deal.dealer):
         raise InputError(f"{up} is there twice, as the up-card and in a hand: mend one")
@@ -68,13 +68,13 @@ def _rehearse(game: Game, like: Rows, deal: Deal, up: str, ledger: Ledger) -> tu
     else:
         ledger.gone[up] = "the kitty, as the up-card"
     for card in deal.put_down:
-        _show(ledger, Move(deal.dealer, card, _DISCARD), up)
+        _show(ledger, Recorded(deal.dealer, card, _DISCARD), up)
     if deal.tricks and row["phase"] not in (PLAY, DONE):
         raise InputError("trick 1: cards are played before the auction is over: give all the calls")
     check_trick_sizes(deal.tricks, SEATS - int(row["sitting_out"]).bit_count(), "check it, and who went alone")
     plays = [(card, f"trick {number}") for number, trick in enumerate(deal.tricks, 1) for card in trick]
     for count, (card, where) in enumerate(plays):
-        moves.append(Move(int(row["seat"]), card, where, notes=deal.play_notes.get(count, ())))
+        moves.append(Recorded(int(row["seat"]), card, where, notes=deal.play_notes.get(count, ())))
         if row["phase"] != DONE:
             _show(ledger, moves[-1], up)
             row["hands"][row["seat"]] = 1 << game.engine.action_names(row).index(card)
@@ -82,7 +82,7 @@ def _rehearse(game: Game, like: Rows, deal: Deal, up: str, ledger: Ledger) -> tu
     return row, moves
 
 
-def _show(ledger: Ledger, move: Move, up: str) -> None:
+def _show(ledger: Ledger, move: Recorded, up: str) -> None:
     ledger.show(move.name, move.seat, move.place)
     if len(set(ledger.of(move.seat)) - {up}) > HAND_SIZE:
         who = ledger.players[move.seat]

@@ -5,7 +5,6 @@ from typing import Any
 
 from offjack.envs.actions import parse_action
 from offjack.envs.cards import SUIT_NAMES, SUITS
-from offjack.envs.errors import InputError, blame, quote
 from offjack.envs.euchre.layout import HAND_SIZE
 from offjack.envs.game import load_game
 from offjack.envs.rows import SEATS
@@ -13,6 +12,7 @@ from offjack.eval.records import document, spelling
 from offjack.eval.records.document import Document, Entry, Phase
 from offjack.eval.records.json_text import fold
 from offjack.eval.records.record import Deal, Record
+from offjack.runtime.errors import InputError, blame, quote
 
 FILE_TYPE = "Euchre Game Notation"
 NEWEST, WRITTEN = (1, 6), "1.4"

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
-from offjack.envs.errors import InputError
 from offjack.envs.game import Game
 from offjack.envs.pitch.layout import BURYING, CARDS, SLOTS
 from offjack.envs.rows import NO_SUIT, PLAY, SEATS, Rows
 from offjack.envs.transcript import transcript
-from offjack.eval.records.guess import Guess, Known, Ledger, Move, lay_out, take
+from offjack.eval.records.guess import Guess, Known, Ledger, Recorded, lay_out, take
 from offjack.eval.records.pitch.draw import Draw
 from offjack.eval.records.record import OUT, Cards, Deal
+from offjack.runtime.errors import InputError
 
 
 def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Iterator[Guess]:
@@ -21,7 +21,7 @@ def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Itera
     rows, moves = lay_out(game, like, CARDS), []
     for place, call in enumerate(deal.calls):
         where = f"call {place + 1}" if place < SEATS else "naming trump"
-        moves.append(Move(int(rows["seat"][0]), call, where, notes=deal.call_notes.get(place, ())))
+        moves.append(Recorded(int(rows["seat"][0]), call, where, notes=deal.call_notes.get(place, ())))
         take(game, rows, moves[-1], players)
     whole = {seat for seat in range(SEATS) if len(deal.hands[seat]) == size}
     as_dealt = Known({card for seat in whole for card in deal.hands[seat]}, whole)

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, product
 
-from offjack.envs.errors import InputError
 from offjack.envs.game import Game
 from offjack.envs.pitch.layout import CARDS, FULL_HAND, SLOTS
 from offjack.envs.rows import SEATS
-from offjack.eval.records.guess import Ledger, Move, check_trick_sizes
+from offjack.eval.records.guess import Ledger, Recorded, check_trick_sizes
 from offjack.eval.records.record import OUT, Deal
+from offjack.runtime.errors import InputError
 
 
 @dataclass
@@ -44,15 +44,15 @@ class Draw:
                     f"{self.ledger.players[seat]} was dealt {dealt} trumps, not {self.kept[seat]}: mend kept"
                 )
 
-    def burials(self) -> Iterator[Move]:
+    def burials(self) -> Iterator[Recorded]:
         """Whoever kept more than six buries down to six. Any more belong to whoever gets the rest of the stock."""
         shares = [max(self.kept[seat] - FULL_HAND, 0) for seat in self.order]
         shares[2 if self.rule == "rest_to_partner" else 0] += max(len(self.deal.put_down) - sum(shares), 0)
         seats = [seat for seat, share in zip(self.order, shares, strict=True) for _ in range(share)]
         for seat, card in zip(seats, self.deal.put_down, strict=False):
-            yield self._show(Move(seat, card, "burying"))
+            yield self._show(Recorded(seat, card, "burying"))
 
-    def plays(self) -> Iterator[Move]:
+    def plays(self) -> Iterator[Recorded]:
         """Each trick goes once round the table, from the last one's winner."""
         tricks, first, count = self.deal.tricks, self.bidder, 0
         out: dict[int, str] = {}
@@ -65,7 +65,7 @@ class Draw:
                 elif seat in out:
                     self._revoke(seat, out[seat], card)
                 else:
-                    yield self._show(Move(seat, card, place, notes=self.deal.play_notes.get(count, ())))
+                    yield self._show(Recorded(seat, card, place, notes=self.deal.play_notes.get(count, ())))
                 count += 1
             if len(trick) == SEATS and self._among(trick):
                 first = (first + trick.index(max(self._among(trick), key=self.trumps.index))) % SEATS
@@ -86,7 +86,7 @@ class Draw:
         coming = ((first + waiting + places) % SEATS for places in range(SEATS))
         self.to_play = next((seat for seat in coming if seat not in out), None)
 
-    def _show(self, move: Move) -> Move:
+    def _show(self, move: Recorded) -> Recorded:
         who = self.ledger.players[move.seat]
         if move.name not in self.trumps:
             raise InputError(f"{move.place}: {move.name} is not a trump, and only trumps are played: mend it")

@@ -5,13 +5,13 @@ from typing import Any
 
 from offjack.envs.actions import parse_action
 from offjack.envs.cards import SUIT_NAMES
-from offjack.envs.errors import InputError, blame
 from offjack.envs.game import Game, load_game
 from offjack.envs.rows import SEATS
 from offjack.eval.records import document, spelling
 from offjack.eval.records.document import Document, Entry
 from offjack.eval.records.json_text import fold
 from offjack.eval.records.record import Deal, Record
+from offjack.runtime.errors import InputError, blame
 
 FILE_TYPE = "Pitch Game Record"
 NEWEST, WRITTEN = (1, 0), "1.0"

@@ -1,0 +1,1 @@
+"""Networks as agents: torch modules, the compiled forward pass, and checkpoints."""

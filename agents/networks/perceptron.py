@@ -1,0 +1,158 @@
+"""Our own networks, run without torch and about twice as fast.
+
+Five in six of an observation's numbers are zero, and half of a hidden layer's. So a layer adds up only the weights of
+the inputs that are not, and the last layer works out only the legal actions. No position's result depends on its batch.
+"""
+
+import warnings
+from collections.abc import Callable, Mapping
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.networks.choices import members
+from offjack.agents.networks.scorer import Scorer
+from offjack.envs.engine import Engine
+from offjack.envs.game import Game
+from offjack.envs.kernels import kernels_of
+from offjack.envs.rows import NOBODY, Array, Rows
+from offjack.envs.vetting import MOVERS_VIEW
+from offjack.runtime.native.bits import lowest
+from offjack.runtime.native.jit import kernel
+from offjack.runtime.native.lanes import LANES, add_product, load, nonzero, rectify, spread, store, total
+from offjack.runtime.native.memory import borrowed
+from offjack.runtime.options import Value, spell_pairs
+
+Weights = Mapping[str, Array]
+"""A network's tensors, under the names that torch gives those of `mlp`."""
+
+TILE = 48  # positions that go through a square of weights together, while it is in the nearest cache
+_CACHE_LINE = 64
+
+
+class Perceptron(Scorer):
+    """Fully connected layers with ReLU between them. `trained_under` is a checkpoint's house rules."""
+
+    def __init__(
+        self, game: Game, weights: Weights, name: str, trained_under: Mapping[str, Value] | None = None
+    ) -> None:
+        super().__init__(game, name)
+        self.weights, self.trained_under = weights, trained_under or {}
+        self._rules_checked: set[bytes] = set()
+        *hidden, (last, biases) = _layers(weights)
+        self.hidden = tuple(len(matrix) for matrix, _ in hidden)
+        self._packed = (
+            np.array([-(-width // LANES) for width in (game.observation_size, *self.hidden)]),
+            _aligned([*(_panels(*layer) for layer in hidden), _padded(last, 1, LANES)]),
+            np.array(biases),
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Perceptron, (self.game, self.weights, self.name, self.trained_under)  # a copy would lose its alignment
+
+    def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
+        which = self.game.places(rows, which, MOVERS_VIEW)
+        self._mention_other_rules(rows[which[0] :])
+        return _compile(self.game.engine)(rows, which, *self._packed)
+
+    def _mention_other_rules(self, views: Rows) -> None:
+        if (codes := views["rules"][0].tobytes()) in self._rules_checked:
+            return
+        self._rules_checked.add(codes)
+        rules = self.game.rules_of(views).items()
+        if changed := {name: value for name, value in rules if self.trained_under.get(name, value) != value}:
+            trained = spell_pairs({name: self.trained_under[name] for name in changed})
+            message = f"{self.name} was trained under {trained}, not {spell_pairs(changed)}, and may play worse"
+            warnings.warn(message, stacklevel=2)
+
+
+def shapes_of(game: Game, hidden: tuple[int, ...]) -> dict[str, tuple[int, ...]]:
+    """The shape of each of the `Weights` of a network with these hidden layers."""
+    shapes: dict[str, tuple[int, ...]] = {}
+    for layer, (inputs, outputs) in enumerate(pairwise((game.observation_size, *hidden, game.actions))):
+        shapes |= zip(_names(layer), ((outputs, inputs), (outputs,)), strict=True)
+    return shapes
+
+
+def _layers(weights: Weights) -> list[tuple[Array, Array]]:
+    return [(weights[matrix], weights[biases]) for matrix, biases in map(_names, range(len(weights) // 2))]
+
+
+def _names(layer: int) -> tuple[str, str]:
+    return f"{2 * layer}.weight", f"{2 * layer}.bias"  # the odd numbers go to the ReLUs
+
+
+def _padded(matrix: Array, *multiples: int) -> Array:
+    return np.pad(matrix, [(0, -size % multiple) for size, multiple in zip(matrix.shape, multiples, strict=True)])
+
+
+def _panels(matrix: Array, biases: Array) -> Array:
+    """A panel for each run of outputs. It holds a run of weights for each input, and then the run of biases."""
+    columns = np.hstack([_padded(matrix, LANES, LANES), _padded(biases[:, None], LANES, 1)])
+    return columns.reshape(-1, LANES, columns.shape[1]).transpose(0, 2, 1)
+
+
+def _aligned(parts: list[Array]) -> Array:
+    """The parts end to end, from the start of a cache line, so that no load straddles two."""
+    size = sum(part.size for part in parts)
+    room = np.empty(size + _CACHE_LINE, np.float32)
+    start = -room.ctypes.data % _CACHE_LINE // room.itemsize
+    return np.concatenate(parts, axis=None, out=room[start : start + size])
+
+
+@kernel
+def _layer(below: Array, runs_below: int, weights: Array, above: Array, runs_above: int, lit: Array) -> int:
+    """Work out the signals `above` from those `below`. Returns how many weights that took. `lit` is scratch."""
+    below, weights, above, width = borrowed(below), borrowed(weights), borrowed(above), runs_below * LANES
+    for i in range(len(below)):
+        for source in range(runs_below):
+            lit[i, source] = nonzero(load(below[i], source))
+    for target in range(runs_above):
+        panel = target * (width + 1)
+        for source in range(runs_below):
+            for i in range(len(below)):
+                sums, lanes = load(above[i], target) if source else load(weights, panel + width), lit[i, source]
+                while lanes:
+                    place, lanes = source * LANES + lowest(lanes), lanes & (lanes - 1)
+                    sums = add_product(sums, spread(below[i, np.uintp(place)]), load(weights, panel + place))
+                store(above[i], target, rectify(sums) if source == runs_below - 1 else sums)
+    return runs_above * (width + 1) * LANES
+
+
+@kernel
+def _last_layer(below: Array, runs: int, weights: Array, biases: Array, masks: Array, logits: Array) -> None:
+    below, weights, masks = borrowed(below), borrowed(weights), borrowed(masks)
+    for i in range(len(below)):
+        actions = members(masks[i])
+        while actions:
+            action, actions = lowest(actions), actions & (actions - 1)
+            sums = spread(0)
+            for run in range(runs):
+                sums = add_product(sums, load(below[i], run), load(weights, action * runs + run))
+            logits[i, action] = total(sums) + biases[action]
+
+
+@cache
+def _compile(engine: Engine) -> Callable[..., tuple[Array, Array]]:
+    observe, actions = kernels_of(engine).observe, len(engine.actions)
+
+    def forward(rows: Rows, which: Array, runs: Array, weights: Array, biases: Array) -> tuple[Array, Array]:
+        """`runs` is the width of the observation, and of each hidden layer."""
+        logits, masks = np.zeros((len(which), actions), np.float32), np.empty((len(which), actions), np.int8)
+        tile, widest = min(TILE, len(which)), runs.max() * LANES
+        observations, signals = np.zeros((tile, runs[0] * LANES), np.float32), np.empty((2, tile, widest), np.float32)
+        lit = np.empty((tile, runs.max()), np.int64)
+        for first in range(0, len(which), tile):
+            places, used = which[first : first + tile], 0
+            below = observations[: len(places)]
+            observe(rows, places, NOBODY, below, masks[first:])
+            for layer in range(1, len(runs)):
+                above = signals[layer % 2, : len(places)]
+                used += _layer(below, runs[layer - 1], weights[used:], above, runs[layer], lit)
+                below = above
+            _last_layer(below, runs[-1], weights[used:], biases, masks[first:], logits[first:])
+        return logits, masks
+
+    return kernel(forward, *engine.parts)

@@ -1,0 +1,1 @@
+"""Rule files, and the agent that follows them."""

@@ -1,0 +1,118 @@
+"""The agent that follows a rule set, at compiled speed."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.compiled import CompiledAgent, Decide, PolicyKernels, compile_policy
+from offjack.agents.playbook import NO_ACTION, PASSES, Playbook, playbook_of
+from offjack.agents.rules.files import MAX_CONDITIONS, MAX_COUNTS, MAX_RULES, RuleSet, check_rule_set, facts_of
+from offjack.envs.game import Game
+from offjack.envs.rows import AUCTION, Array, Row
+from offjack.runtime.errors import InputError, quote
+from offjack.runtime.native.bits import count, has, lowest
+from offjack.runtime.native.jit import inline
+from offjack.runtime.options import codes, settle
+
+MAX_FACTS, MAX_STYLES = 48, 8
+
+_BOOK = np.dtype(
+    [
+        ("values", "i4", MAX_FACTS + MAX_COUNTS),  # scratch: the facts, then `bidding`, then the counts
+        ("styles", "i4", MAX_STYLES),
+        ("counts", "i4"),
+        ("weights", "i4", (MAX_COUNTS, MAX_FACTS)),
+        ("rules", "i4"),
+        ("bids", "i4", MAX_RULES),
+        ("starts", "i4", MAX_RULES + 1),  # where each rule's conditions begin in the next field
+        ("conditions", "i4", (MAX_RULES * MAX_CONDITIONS, 3)),  # each a fact's place, and its low and high bounds
+    ],
+    align=True,
+)
+
+
+class RuleAgent(CompiledAgent):
+    """Bids by a rule set, and plays its cards in the style that the set asks for: by default, `basic`."""
+
+    def __init__(self, game: Game, rule_set: RuleSet, name: str) -> None:
+        super().__init__(game, name)
+        playbook = playbook_of(game)
+        if playbook is None or rule_set.game != game.name:
+            raise InputError(f"these rules are for {quote(rule_set.game)}, not {game.name}: use a file for {game.name}")
+        self.rule_set = rule_set
+        self.settings = _compile(rule_set, playbook)
+
+    def kernels(self) -> PolicyKernels:
+        playbook: Any = playbook_of(self.game)
+        return compile_policy(self.game.engine, _follow(playbook), playbook.read_facts, playbook.play)
+
+
+def _compile(rule_set: RuleSet, playbook: Playbook) -> Array:
+    conditions = check_rule_set(rule_set, playbook)
+    names = list(facts_of(rule_set, playbook))
+    books = np.zeros(1, _BOOK)
+    book = books[0]
+    styles = settle("card-play switch", playbook.styles, rule_set.play)
+    book["styles"][: len(styles)] = codes(playbook.styles, styles)
+    book["counts"], book["rules"] = len(rule_set.counts), len(rule_set.rule)
+    for place, weights in enumerate(rule_set.counts.values()):
+        book["weights"][place, [names.index(fact) for fact in weights]] = list(weights.values())
+    book["bids"][: len(conditions)] = [playbook.bids.index(rule.bid) for rule in rule_set.rule]
+    book["starts"][1 : len(conditions) + 1] = np.cumsum([len(own) for own in conditions])
+    flat = [(names.index(fact), low, high) for own in conditions for fact, low, high in own]
+    book["conditions"][: len(flat)] = np.reshape(flat, (-1, 3))
+    return books
+
+
+@inline
+def _margin(book: Any, rule: int, first_count: int) -> int:
+    """By how much a rule's count clears its threshold: 0 if it has none, and -1 if the rule does not hold."""
+    margin = 0
+    for place in range(book.starts[rule], book.starts[rule + 1]):
+        fact, low, high = book.conditions[place, 0], book.conditions[place, 1], book.conditions[place, 2]
+        if not low <= book.values[fact] <= high:
+            return -1
+        if fact >= first_count:
+            margin = book.values[fact] - low
+    return margin
+
+
+@cache
+def _follow(playbook: Playbook) -> Decide:
+    suits, read_facts, bid_action = playbook.suits, playbook.read_facts, playbook.bid_action
+    decline, play, bidding = playbook.decline, playbook.play, len(playbook.facts)
+
+    @inline
+    def follow_rules(view: Row, options: int, book: Any) -> int:
+        if count(options) == 1:
+            return lowest(options)
+        if view.phase != AUCTION:
+            return play(view, options, book.styles)
+        best, best_margin = NO_ACTION, -1
+        for suit in range(4):
+            if not has(suits(view), suit):
+                continue
+            read_facts(view, suit, book.values)
+            for place in range(book.counts):
+                total = 0
+                for fact in range(bidding):
+                    total += book.weights[place, fact] * book.values[fact]
+                book.values[bidding + 1 + place] = total
+            action, margin = NO_ACTION, -1
+            for rule in range(book.rules):
+                book.values[bidding] = action != NO_ACTION
+                clears = _margin(book, rule, bidding + 1)
+                if clears < 0:
+                    continue
+                bid = bid_action(view, suit, book.bids[rule])
+                if book.bids[rule] == PASSES:
+                    action, margin = NO_ACTION, -1
+                elif bid != NO_ACTION:
+                    margin = clears if action == NO_ACTION else margin
+                    action = bid
+            if margin > best_margin and has(options, action):
+                best, best_margin = action, margin
+        return decline(view, options) if best == NO_ACTION else best
+
+    return follow_rules

@@ -1,0 +1,187 @@
+"""The sampling bot: guess the hidden cards many times, play every option out, and take the best mean."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.base import Agent, AgentError, position_of, take_turns, without_score
+from offjack.agents.search.inference import likely_worlds
+from offjack.agents.search.tally import Tally
+from offjack.agents.winning import win_table, worth
+from offjack.envs.engine import Engine
+from offjack.envs.game import Game, load_game
+from offjack.envs.rng import MAX_SEED
+from offjack.envs.rows import DONE, SEATS, Array, Rows, team_sign
+from offjack.runtime.errors import InputError, quote, whole_number
+
+MAX_SAMPLES, MAX_INFERENCE = 20_000, 32
+CHUNK = 16_384  # sampled deals in one lockstep batch, before they are multiplied by the candidates
+FIRST_HEAT = 16  # samples in a race; each later heat doubles the total
+
+
+@dataclass(frozen=True)
+class Valuation:
+    """Arrays of [decisions, actions], with NaN at illegal actions. Values are points to the mover's team."""
+
+    values: Array
+    errors: Array
+    """The standard error of each value."""
+    gap_errors: Array
+    """The standard error of each value's gap to that of `choices`. The samples are shared, so it is smaller."""
+    equals: Array
+    """The lowest action that comes to the same, or -1."""
+    choices: Array
+    """[decisions]: what the search takes."""
+
+
+class SamplingBot(Agent):
+    """The search itself, over players that are already agents. `Search` is its public form, and has the settings."""
+
+    shard_size = 128
+
+    def __init__(
+        self,
+        game: str | Engine | Game,
+        rollout: object = "basic",
+        *,
+        partner: object = None,
+        opponents: object = None,
+        samples: int = 64,
+        inference: int = 0,
+        caution: float = 0.0,
+        race: bool = False,
+        heed_score: bool = True,
+        seed: int = 0,
+        name: str = "search",
+    ) -> None:
+        super().__init__(load_game(game), name)
+        self.samples = whole_number("samples", samples, 1, MAX_SAMPLES)
+        self.inference = whole_number("inference", inference, 0, MAX_INFERENCE)
+        self.seed = whole_number("seed", seed, 0, MAX_SEED)
+        if not isinstance(caution, Real) or not 0 <= caution < math.inf:
+            raise InputError(f"caution must be a number from 0 up, not {quote(caution)}")
+        self.caution: float = caution
+        self.race: bool = race
+        self.heed_score: bool = heed_score
+        self.players: list[Agent] = [self._load(rollout)]
+        self.roles: Array = np.zeros(SEATS, np.int8)  # the player in each seat, clockwise from the searcher's
+        for seats, player in (([2], partner), ([1, 3], opponents)):
+            if player is not None:
+                self.roles[seats] = len(self.players)
+                self.players.append(self._load(player))
+        if self.caution and self.players[0].open_hand:
+            raise InputError("an open-hand player has no choice of its own to fall back on: leave caution at 0")
+
+    @abstractmethod
+    def _load(self, player: object) -> Agent:
+        """The agent that a setting names."""
+
+    def act(self, views: Rows) -> Array:
+        equals = self.game.equals(views)
+        actions = (equals >= 0).argmax(axis=1)
+        undecided = np.flatnonzero(equals.max(axis=1) > actions)
+        views = self._known(views)
+        with self._naming_rollouts():
+            for part in self._parts(undecided):
+                actions[part] = self._decide(views.take(part), equals[part])
+        return actions
+
+    def values(self, env: Any) -> dict[int, tuple[float, float]]:
+        """Each legal action's value and standard error, for the seat to act in an env."""
+        found = self.evaluate(position_of(env, self.game))
+        legal = np.flatnonzero(found.equals[0] >= 0)
+        return {int(a): (float(found.values[0, a]), float(found.errors[0, a])) for a in legal}
+
+    def evaluate(self, views: Rows) -> Valuation:
+        """Value every legal action of the seat to act, from its view alone. There is no race: each gets all samples."""
+        views = self._known(views)
+        equals = self.game.equals(views)
+        figures, choices = np.empty((3, *equals.shape)), np.empty(len(views), np.int64)
+        with self._naming_rollouts():
+            for part in self._parts(np.arange(len(views))):
+                seen, tally = views.take(part), Tally(_distinct(equals[part]))
+                self._sample(tally, seen, np.arange(len(part)), self.samples, self.seed)
+                choices[part] = self._choice(tally, self._prior_actions(seen, equals[part]) if self.caution else None)
+                figures[:, part] = *tally.values(), tally.gaps(choices[part])[1]
+        values, errors, gap_errors = np.where(equals >= 0, np.take_along_axis(figures, equals[None], axis=2), np.nan)
+        return Valuation(values, errors, gap_errors, equals, choices)
+
+    def _known(self, views: Rows) -> Rows:
+        views = self.game.view(views)
+        if (views["phase"] == DONE).any():
+            raise InputError("the hand is over, so there is nothing to choose")
+        return views if self.heed_score else without_score(views)
+
+    def _parts(self, places: Array) -> list[Array]:
+        step = max(CHUNK // self.samples, 1)
+        return [places[start : start + step] for start in range(0, len(places), step)]
+
+    @contextmanager
+    def _naming_rollouts(self) -> Iterator[None]:
+        try:
+            yield
+        except AgentError as error:
+            raise InputError(f"in a rollout of {self.name}: {error}") from error.__cause__
+
+    def _decide(self, views: Rows, equals: Array) -> Array:
+        prior = self._prior_actions(views, equals) if self.caution else None
+        tally = Tally(_distinct(equals))
+        drawn, choices = 0, tally.running.argmax(axis=1)
+        while len(undecided := np.flatnonzero(tally.running.sum(axis=1) > 1)):
+            heat = min(max(drawn, FIRST_HEAT), self.samples - drawn) if self.race else self.samples
+            self._sample(tally, views, undecided, heat, self.seed ^ drawn << 32)
+            drawn += heat
+            choices[undecided] = self._choice(tally, prior)[undecided]
+            if drawn == self.samples:
+                break
+            tally.drop_hopeless(choices, win_table(self.game).spread)
+            if prior is not None:  # it stays in to the end, since an early lead over it is mostly luck
+                tally.running[np.arange(len(prior)), prior] = True
+        return choices
+
+    def _prior_actions(self, views: Rows, equals: Array) -> Array:
+        """The rollout player's own choice."""
+        return equals[np.arange(len(views)), self.players[0].act(views)]
+
+    def _choice(self, tally: Tally, prior: Array | None) -> Array:
+        if prior is None:
+            return np.nanargmax(tally.values()[0], axis=1)
+        gains, errors = tally.gaps(prior)
+        sure_gains = gains - self.caution * errors
+        return np.where(np.nanmax(sure_gains, axis=1) > 0, np.nanargmax(sure_gains, axis=1), prior)
+
+    def _sample(self, tally: Tally, views: Rows, decisions: Array, samples: int, seed: int) -> None:
+        """Draw deals for these decisions, and play each of their candidates out in each."""
+        worlds, weights = self._worlds(views.take(decisions), samples, seed)
+        whose, actions = np.nonzero(tally.running[decisions])
+        candidates, drawn = np.nonzero(weights[whose])
+        rows = worlds.take(whose[candidates] * worlds.shape[1] + drawn)
+        movers = rows["seat"].copy()
+        self.game.step(rows, actions[candidates])
+        if len(self.players) == 1:
+            self.players[0].play(rows)
+        else:
+            take_turns(rows, self.players, self.roles[(np.arange(SEATS) - movers[:, None]) % SEATS])
+        results = np.zeros((len(whose), worlds.shape[1]))
+        results[candidates, drawn] = worth(self.game, rows) * team_sign(movers)
+        tally.add(decisions, weights, results)
+
+    def _worlds(self, views: Rows, samples: int, seed: int) -> tuple[Rows, Array]:
+        if not self.inference:
+            return self.game.sample(views, samples, seed), np.ones((len(views), samples))
+        pool = samples * self.inference
+        worlds, weights = likely_worlds(views, self.players, self.roles, pool, samples, seed)
+        kept = np.argsort(weights == 0, axis=1, kind="stable")[:, : (weights > 0).sum(axis=1).max()]
+        kept += np.arange(len(views))[:, None] * pool
+        return worlds.take(kept), weights.take(kept)
+
+
+def _distinct(equals: Array) -> Array:
+    """One legal action from each set of equals."""
+    return equals == np.arange(equals.shape[1])

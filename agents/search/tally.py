@@ -1,0 +1,65 @@
+"""The sums of a search: what each candidate won in each sampled deal, and what follows from that."""
+
+import numpy as np
+
+from offjack.envs.rows import Array
+
+RACE_Z_SCORE = 1.0  # standard errors
+RACE_TOLERANCE = 0.03  # standard deviations of a hand's reward
+
+
+class Tally:
+    """A candidate is one action of one decision. All the candidates of a decision share its samples.
+
+    Figures come as arrays of [decisions, actions], with NaN at actions that are not in the running.
+    """
+
+    def __init__(self, running: Array) -> None:
+        self.running = running.copy()
+        self._decisions, self._actions = np.nonzero(running)
+        self._candidates = np.zeros(running.shape, np.int64)
+        self._candidates[running] = np.arange(len(self._actions))
+        self._results, self._weights = np.empty((len(self._actions), 0)), np.empty((len(running), 0))
+
+    def add(self, decisions: Array, weights: Array, results: Array) -> None:
+        """More samples for some decisions: their weights, and a row of results for each candidate in the running."""
+        more_weights = np.zeros((len(self._weights), weights.shape[1]))
+        more_results = np.zeros((len(self._results), weights.shape[1]))
+        more_weights[decisions], more_results[self._candidates[decisions][self.running[decisions]]] = weights, results
+        self._weights, self._results = (
+            np.hstack([self._weights, more_weights]),
+            np.hstack([self._results, more_results]),
+        )
+
+    def values(self) -> tuple[Array, Array]:
+        """The weighted means, and their standard errors."""
+        return self._summed(self._results)
+
+    def gaps(self, base: Array) -> tuple[Array, Array]:
+        """The same for the gain over each decision's `base` action, sample by sample."""
+        bases = self._candidates[np.arange(len(base)), base]
+        return self._summed(self._results - self._results[bases[self._decisions]])
+
+    def drop_hopeless(self, leaders: Array, spread: float) -> None:
+        """Keep each decision's leader in the running, and the candidates that may yet beat it by more than a trifle.
+
+        One sample is imagined in which they differ by `spread`, so that a run of ties does not look like certainty.
+        """
+        gains, errors = self.gaps(leaders)
+        one_sample = spread * np.square(self._shares()).sum(axis=1, keepdims=True)
+        self.running &= gains + RACE_Z_SCORE * np.hypot(errors, one_sample) > RACE_TOLERANCE * spread
+        self.running[np.arange(len(leaders)), leaders] = True
+
+    def _shares(self) -> Array:
+        return self._weights / np.maximum(self._weights.sum(axis=1, keepdims=True), 1e-300)
+
+    def _summed(self, results: Array) -> tuple[Array, Array]:
+        shares, figures = self._shares()[self._decisions], np.full((2, *self.running.shape), np.nan)
+        means = (results * shares).sum(axis=1)
+        scatter = np.square(shares * (results - means[:, None])).sum(axis=1)
+        freedom = 1 - np.square(shares).sum(axis=1)
+        # A single sample tells nothing of its error, which is then taken as huge.
+        errors = np.where(freedom > 0, np.sqrt(scatter / np.maximum(freedom, 1e-12)), 1e9)
+        figures[:, self._decisions, self._actions] = means, errors
+        means, errors = np.where(self.running, figures, np.nan)
+        return means, errors

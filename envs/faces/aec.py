@@ -1,0 +1,104 @@
+"""The PettingZoo face: four seats that act in turn."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Discrete, Space
+from pettingzoo import AECEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+
+from offjack.envs.engine import Engine
+from offjack.envs.faces.render import RENDER_MODES
+from offjack.envs.faces.single import ONLY_SLOT, SingleEnv
+from offjack.envs.faces.spaces import feature_space, observation_space
+from offjack.envs.game import Game, load_game
+from offjack.envs.kernels import HAND_OVER, ILLEGAL
+from offjack.envs.rows import SEATS, Array, team_sign
+from offjack.runtime.errors import InputError
+
+PLAYERS = tuple(f"player_{seat}" for seat in range(SEATS))
+_SEAT_OF = {player: seat for seat, player in enumerate(PLAYERS)}
+
+
+class CardEnv(SingleEnv, AECEnv):
+    """An episode is one hand, rewarded with the difference in points, or one game, rewarded with +1 or -1."""
+
+    def __init__(
+        self,
+        game: str | Engine | Game,
+        render_mode: str | None = None,
+        *,
+        episode: str = "hand",
+        **house_rules: object,
+    ) -> None:
+        SingleEnv.__init__(self, load_game(game, **house_rules), episode, render_mode)
+        self.metadata = {
+            "name": f"{self.game.name}_v0",
+            "render_modes": list(RENDER_MODES),
+            "render_fps": 1,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = list(PLAYERS)
+        self.observation_spaces = {player: observation_space(self.game) for player in PLAYERS}
+        self.action_spaces: dict[str, Space] = {player: Discrete(self.game.actions) for player in PLAYERS}
+        self.state_space = feature_space(SEATS * self.game.observation_size)
+
+    def observation_space(self, agent: str) -> Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Deal. `options` may set the `dealer`, the `hands`, the `stock` and, in a game, the `score`."""
+        self._deal(seed, options)
+        self.agents = list(PLAYERS)
+        self.rewards = dict.fromkeys(PLAYERS, 0.0)
+        self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
+        self.terminations = dict.fromkeys(PLAYERS, False)
+        self.truncations = dict.fromkeys(PLAYERS, False)
+        self.infos: dict[str, dict[str, Any]] = {player: {} for player in PLAYERS}
+        self._skip_agent_selection = None
+        self.agent_selection = PLAYERS[self._episodes.rows["seat"][0]]
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        """What a seat may know. Its action mask is all 0 unless it is to act."""
+        return self._observe(_SEAT_OF[agent])
+
+    def state(self) -> Array:
+        """The four seats' observations, end to end."""
+        return np.concatenate([self._observe(seat)["observation"] for seat in range(SEATS)])
+
+    def step(self, action: Any) -> None:
+        if not self._dealt or not self.agents:
+            raise InputError("no hand is being played: call reset() first")
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        seat = self._take(action)
+        if seat == ILLEGAL:
+            raise self.game.illegal(self._episodes.rows, 0, action)
+        self.agent_selection = PLAYERS[self._end_hand() if seat == HAND_OVER else seat]
+        if self.render_mode == "human":
+            self.render()
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _end_hand(self) -> int:
+        over, rewards, cut_short = self._episodes.settle(ONLY_SLOT)
+        if len(over):
+            reward = int(rewards[0])
+            self.rewards = {player: float(reward * team_sign(seat)) for player, seat in _SEAT_OF.items()}
+            self._cumulative_rewards = dict(self.rewards)
+            self.truncations = dict.fromkeys(PLAYERS, bool(cut_short[0]))
+            self.terminations = dict.fromkeys(PLAYERS, not cut_short[0])
+        return int(self._episodes.rows["seat"][0])
+
+
+def wrapped_env(game: str | Engine | Game, render_mode: str | None = None, **settings: Any) -> AECEnv:
+    """A `CardEnv` in PettingZoo's usual check on the order of calls."""
+    return OrderEnforcingWrapper(CardEnv(game, render_mode, **settings))

@@ -1,0 +1,112 @@
+"""The batch face: many hands stepped at once, one in each slot, with the caller acting for every seat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from offjack.envs.engine import Engine
+from offjack.envs.episodes import Episodes, dealing_of
+from offjack.envs.game import Game, actions_for, load_game
+from offjack.envs.kernels import kernels_of, record
+from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Rows, team_sign
+from offjack.runtime.errors import InputError
+from offjack.runtime.native.bits import has
+from offjack.runtime.native.jit import kernel
+from offjack.runtime.native.memory import borrowed
+
+_NO_ACTIONS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class BatchStep:
+    """The slots after a step. The arrays are new each time, and the caller's to keep."""
+
+    observation: Array
+    """float32[size, features], for the seat to act."""
+    action_mask: Array
+    """int8[size, actions]"""
+    seat: Array
+    """int64[size]: who acts next."""
+    rewards: Array
+    """float32[size, 4]: each seat's reward where the step ended an episode, and 0 elsewhere."""
+    done: Array
+    """bool[size]: the step ended an episode, and the other arrays show the next one's first decision."""
+    truncated: Array
+    """bool[size]: the episode that ended was a game cut short."""
+
+
+class BatchEnv:
+    """`size` hands of one game, one in each slot. Keywords other than `seed` and `episode` are house rules."""
+
+    def __init__(
+        self, game: str | Engine | Game, size: int, seed: int = 0, *, episode: str = "hand", **house_rules: object
+    ) -> None:
+        self.game = load_game(game, **house_rules)
+        self._episodes = Episodes(self.game, size, episode, seed)
+        self.size = self._episodes.size
+        self._options = np.zeros(self.size, np.int64)  # each slot's set of legal actions, as last shown
+        self._dealt = False
+
+    def reset(self, seed: int | None = None) -> BatchStep:
+        """Start a new episode in every slot."""
+        if seed is not None:
+            self._episodes.reseed(seed)
+        self._options[:] = 0  # so that, if this is interrupted, no action passes as legal
+        self._episodes.begin(np.arange(self.size))
+        self._dealt = True
+        return self._advance(_NO_ACTIONS)
+
+    def step(self, actions: ArrayLike) -> BatchStep:
+        """Take one action in each slot. If any is illegal, raise `ValueError` and take none."""
+        if not self._dealt:
+            raise InputError("no cards are dealt yet: call reset() first")
+        actions = actions_for(self.size, actions)
+        if (bad := _first_illegal(self._options, actions)) >= 0:
+            raise self.game.illegal(self._episodes.rows, bad, actions[bad])
+        return self._advance(actions)
+
+    def _advance(self, actions: Array) -> BatchStep:
+        size, game = self.size, self.game
+        observation, mask = np.empty((size, game.observation_size), np.float32), np.empty((size, game.actions), np.int8)
+        seat, rewards = np.empty(size, np.int64), np.zeros((size, SEATS), np.float32)
+        shown = observation, mask, seat, rewards, np.zeros(size, np.bool_), np.zeros(size, np.bool_)
+        _compile(game.engine)(*self._episodes.state, actions, self._options, *shown)
+        return BatchStep(*shown)
+
+
+@kernel
+def _first_illegal(options: Array, actions: Array) -> int:
+    for slot, action in enumerate(actions):
+        if not (0 <= action < 63 and has(options[slot], action)):
+            return slot
+    return -1
+
+
+@cache
+def _compile(engine: Engine) -> Callable[..., None]:
+    step, show, deck_size = engine.step, kernels_of(engine).show, len(engine.cards)
+    begin, settle = dealing_of(engine).begin_one, dealing_of(engine).settle_one
+
+    def advance(
+        rows: Rows, counts: Array, blank: Rows, seed: int, actions: Array, options: Array,
+        observations: Array, masks: Array, seats: Array, rewards: Array, done: Array, truncated: Array,
+    ) -> None:  # fmt: skip
+        """All of a step in one call, since a call from Python costs as much as thirty slots do."""
+        state, deck = (borrowed(rows), borrowed(counts), borrowed(blank), seed), np.empty(deck_size, np.int8)
+        observations, masks = borrowed(observations), borrowed(masks)
+        for slot, action in enumerate(actions):
+            record(rows[slot], action)
+            step(rows[slot], action)
+            if rows[slot].phase == DONE:
+                done[slot], reward, truncated[slot] = settle(state, slot, deck)
+                for seat in range(SEATS):
+                    rewards[slot, seat] = reward * team_sign(seat)
+                if done[slot]:
+                    begin(state, slot, deck)
+        for slot, row in enumerate(rows):  # a loop of its own: a row is slow to copy just after it was written
+            seats[slot], options[slot] = row.seat, show(row, NOBODY, observations[slot], masks[slot])
+
+    return kernel(advance, *engine.parts)

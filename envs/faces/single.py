@@ -1,0 +1,80 @@
+"""What the envs of one hand at a time share: the position, the names of its actions, and its picture."""
+
+import copy
+from collections.abc import Mapping
+from operator import index
+from typing import Any
+
+import numpy as np
+
+from offjack.envs.actions import parse_action
+from offjack.envs.deals import set_deal
+from offjack.envs.episodes import Episodes
+from offjack.envs.faces.render import RENDER_MODES, as_picture, as_text
+from offjack.envs.game import Game
+from offjack.envs.rows import Array, Rows
+from offjack.runtime.errors import InputError, unknown, whole_number
+
+ONLY_SLOT = np.zeros(1, np.int64)
+
+
+class SingleEnv:
+    """The base of the PettingZoo and Gymnasium envs."""
+
+    def __init__(self, game: Game, episode: str, render_mode: str | None) -> None:
+        if render_mode is not None and render_mode not in RENDER_MODES:
+            raise unknown("render_mode", render_mode, RENDER_MODES)
+        self.game = game
+        self.render_mode = render_mode
+        self._episodes = Episodes(game, 1, episode, seed=None)
+        self._dealt = False
+
+    @property
+    def position(self) -> Rows:
+        """A copy of the position, hidden cards included, as a batch of one."""
+        if not self._dealt:
+            raise InputError("no cards are dealt yet: call reset() first")
+        return self._episodes.rows.copy()
+
+    def action_name(self, action: int) -> str:
+        """What an action id means in the current position."""
+        action = whole_number("an action", action, 0, self.game.actions - 1)
+        return self.game.engine.action_names(self.position[0])[action]
+
+    def action_id(self, name: str) -> int:
+        """The id, in the current position, of a card or of a call such as `pass`, `clubs alone` or `bid 4`."""
+        return parse_action(name, self.game.engine.action_names(self.position[0]))
+
+    def render(self) -> Any:
+        """Show the position with all hands open: as text (`ansi`), printed (`human`) or as pixels (`rgb_array`)."""
+        if self.render_mode is None:
+            return None
+        if self.render_mode == "rgb_array":
+            return as_picture(self.game, self.position[0])
+        text = as_text(self.game, self.position[0])
+        return text if self.render_mode == "ansi" else print(text)
+
+    def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
+        # Set options can be refused, and then the hand in play must be left as it was.
+        episodes = copy.deepcopy(self._episodes, {id(self.game): self.game}) if options else self._episodes
+        if seed is not None:
+            episodes.reseed(seed)
+        episodes.begin(ONLY_SLOT)
+        if options:
+            episodes.rows = set_deal(self.game, episodes.rows, options)
+        self._episodes = episodes
+        self._dealt = True
+
+    def _observe(self, seat: int) -> dict[str, Array]:
+        game = self.game
+        observation, mask = np.empty(game.observation_size, np.float32), np.empty(game.actions, np.int8)
+        game.kernels.observe_one(self._episodes.rows, seat, observation, mask)
+        return {"observation": observation, "action_mask": mask}
+
+    def _take(self, action: Any) -> int:
+        """Take an action; return the next seat, HAND_OVER or ILLEGAL."""
+        try:
+            number = index(action)
+        except TypeError:
+            number = -1
+        return self.game.kernels.take_one(self._episodes.rows, number if 0 <= number < self.game.actions else -1)

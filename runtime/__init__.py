@@ -1,0 +1,1 @@
+"""What knows nothing of cards: errors, options, files, job folders, workers and compilation."""

@@ -1,0 +1,64 @@
+"""The folder of a long job. It knows which job it is for, and serves one process at a time."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from offjack.runtime.errors import InputError, blame, quote
+from offjack.runtime.files import check_format, read_bytes, write_atomically
+
+FORMAT = 1
+MANIFEST = "job.json"
+_LOCK = ".lock"
+
+
+def read_manifest(folder: Path) -> dict[str, Any] | None:
+    """The job that a folder is for, if any."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        return None
+    data = read_bytes(path, 1_000_000)
+    with blame(str(path)):
+        try:
+            manifest = json.loads(data)
+            check_format(manifest.pop("format"), FORMAT)
+        except (json.JSONDecodeError, UnicodeError, RecursionError, KeyError, AttributeError, TypeError):
+            raise InputError("it is damaged: restore it, or use a new folder") from None
+    return manifest
+
+
+@contextmanager
+def job_folder(folder: Path, job: Mapping[str, Any]) -> Iterator[None]:
+    """Hold a folder that is new, empty, or already this very job's."""
+    job, found = json.loads(json.dumps(job)), read_manifest(folder)
+    if found is not None and found != job:
+        raise InputError(f"{folder} holds a different job ({_difference(found, job)}): use a new folder")
+    if found is None and folder.exists() and (folder.is_file() or any(_contents(folder))):
+        raise InputError(f"{folder} already holds other files: use a new or empty folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"another process is working in {folder}: wait for it, or use a new folder") from None
+    with lock:
+        for leftover in folder.glob(".*.partial"):
+            leftover.unlink()
+        if found is None:
+            write_atomically(folder / MANIFEST, json.dumps({"format": FORMAT} | job, indent=2) + "\n")
+        yield
+
+
+def _contents(folder: Path) -> Iterator[Path]:
+    return (path for path in folder.iterdir() if path.name != _LOCK and not path.match(f".{MANIFEST}.*.partial"))
+
+
+def _difference(there: Any, here: Any, name: str = "") -> str:
+    if isinstance(there, dict) and isinstance(here, dict):
+        for key in (*here, *there):
+            if there.get(key) != here.get(key):
+                return _difference(there.get(key), here.get(key), key)
+    return f"its {name} is {quote(there)}, not {quote(here)}"

@@ -1,0 +1,1 @@
+"""Compiling kernels and caching them, and the LLVM intrinsics, each beside its plain Python twin."""

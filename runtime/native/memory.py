@@ -1,0 +1,109 @@
+"""Moves through memory that Numba has no fast words for. These run only inside kernels."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+@intrinsic
+def index(context: Any, number: Any) -> Any:
+    """A number's lowest byte. Seeing that it is not negative, Numba drops its code for counting from the end."""
+    return types.int64(types.int64), lambda _, builder, __, args: builder.and_(args[0], args[0].type(255))
+
+
+@intrinsic
+def copy_of(context: Any, row: Any) -> Any:
+    """A copy of a row, on the stack. The next copy made by the same line takes its place."""
+
+    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        copy = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(8), row.size))
+        copy.align = 64
+        cgutils.raw_memcpy(builder, copy, args[0], ir.IntType(64)(row.size), 1)
+        return copy
+
+    return row(row), build
+
+
+@intrinsic
+def bytes_within(context: Any, row: Any, least: Any, span: Any) -> Any:
+    """Whether each byte of a row is at most `span`'s above `least`'s."""
+
+    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        vector, flags = ir.VectorType(ir.IntType(8), row.size), ir.IntType(row.size)
+        own, low, most = (builder.load(builder.bitcast(arg, vector.as_pointer()), align=1) for arg in args)
+        beyond = builder.icmp_unsigned(">", builder.sub(own, low), most)
+        return builder.icmp_unsigned("==", builder.bitcast(beyond, flags), flags(0))
+
+    return types.boolean(row, row, row), build
+
+
+@intrinsic
+def borrowed(context: Any, array: Any) -> Any:
+    """A kernel's argument without its reference count, which would be raised and lowered for every slice."""
+
+    def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
+        loan = target.make_array(array)(target, builder, args[0])
+        loan.meminfo = cgutils.get_null_value(loan.meminfo.type)
+        return loan._getvalue()
+
+    return array(array), build
+
+
+@intrinsic(prefer_literal=True)
+def mark_set(context: Any, out: Any, at: Any, members: Any, width: Any) -> Any:
+    """Write the set's low `width` bits as ones and zeros from `out[at]` on. `width` must be a constant."""
+    if not isinstance(width, types.IntegerLiteral) or out.layout != "C":
+        return None
+
+    def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
+        for place, marks in _marks(target, builder, out, args, width.literal_value):
+            builder.store(marks, place, align=1)
+        return target.get_dummy_value()
+
+    return types.void(out, types.int64, types.int64, width), build
+
+
+@intrinsic(prefer_literal=True)
+def add_to_set(context: Any, out: Any, at: Any, members: Any, width: Any, value: Any) -> Any:
+    """As `mark_set`, but add `value` at each member's place. `out` must be of float32."""
+    if not isinstance(width, types.IntegerLiteral) or out.layout != "C":
+        return None
+
+    def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
+        for place, marks in _marks(target, builder, out, args, width.literal_value):
+            first = builder.insert_element(marks.type(None), args[4], ir.IntType(32)(0))
+            values = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), marks.type.count)(None))
+            products = builder.fmul(marks, values, flags=["contract"])
+            builder.store(builder.fadd(builder.load(place, align=1), products, flags=["contract"]), place, align=1)
+        return target.get_dummy_value()
+
+    return types.void(out, types.int64, types.int64, width, out.dtype), build
+
+
+def _marks(target: Any, builder: Any, out: Any, args: Any, width: int) -> Iterator[tuple[Any, Any]]:
+    """For each byte of the set: a pointer to its part of `out`, and its ones and zeros, from a table of all bytes.
+
+    LLVM can turn bits into a vector by itself, but without AVX-512 that is slower, and at some widths it aborts.
+    """
+    array, (_, at, members, *_) = target.make_array(out)(target, builder, args[0]), args
+    if target.enable_boundscheck:
+        for index in (at, builder.add(at, at.type(width - 1))):
+            cgutils.do_boundscheck(target, builder, index, array.nitems)
+    number = array.data.type.pointee
+    table = target.insert_unique_const(builder.module, f".marks.{out.dtype}", _bytes_as_marks(number))
+    for done in range(0, width, 8):
+        piece = ir.VectorType(number, min(width - done, 8)).as_pointer()
+        byte = builder.and_(builder.lshr(members, at.type(done)), at.type(2**piece.pointee.count - 1))
+        marks = builder.load(builder.bitcast(builder.gep(table, [at.type(0), byte]), piece), align=1)
+        yield builder.bitcast(builder.gep(array.data, [builder.add(at, at.type(done))]), piece), marks
+
+
+@cache
+def _bytes_as_marks(number: Any) -> Any:
+    eight = ir.VectorType(number, 8)
+    return ir.ArrayType(eight, 256)([eight([byte >> bit & 1 for bit in range(8)]) for byte in range(256)])

@@ -1,0 +1,68 @@
+"""Named settings with a few possible values, such as house rules."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from offjack.runtime.errors import InputError, quote, unknown
+
+Value = bool | int | str
+
+_SPELLINGS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+
+
+@dataclass(frozen=True)
+class Option:
+    """One setting. Kernels know a value by its place among `choices`."""
+
+    name: str
+    default: Value
+    choices: Sequence[Value] = (False, True)
+
+    def read(self, value: object) -> Value:
+        """The choice that `value` is, or spells."""
+        typed = _spelling(value)
+        for choice in self.choices:
+            if _spelling(choice) == _SPELLINGS.get(typed, typed):
+                return choice
+        if isinstance(self.choices, range):
+            allowed = f"a whole number from {self.choices[0]} to {self.choices[-1]}"
+        else:
+            allowed = " or ".join(map(_spelling, self.choices))
+        raise InputError(f"{self.name} cannot be {quote(value)}: use {allowed}")
+
+
+def settle(kind: str, options: Sequence[Option], given: Mapping[str, object]) -> dict[str, Value]:
+    """A value for every option, in order: the one given, or else its default."""
+    known = {option.name: option for option in options}
+    values = {option.name: option.default for option in options}
+    for name, value in given.items():
+        if _spelling(name) not in known:
+            raise unknown(kind, name, known)
+        values[_spelling(name)] = known[_spelling(name)].read(value)
+    return values
+
+
+def codes(options: Sequence[Option], values: Mapping[str, Value]) -> list[int]:
+    """The values as kernels know them."""
+    return [option.choices.index(values[option.name]) for option in options]
+
+
+def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
+    """Read typed `KEY=VALUE` pairs."""
+    found: dict[str, str] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"{quote(pair)} is not a setting: write KEY=VALUE")
+        if found.setdefault(_spelling(key), value.strip()) != value.strip():
+            raise InputError(f"{quote(key)} is set twice, to different values: keep one")
+    return found
+
+
+def spell_pairs(values: Mapping[str, object]) -> str:
+    """Settings as they would be typed."""
+    return ", ".join(f"{name}={_spelling(value)}" for name, value in values.items())
+
+
+def _spelling(value: object) -> str:
+    return str(value).strip().lower().replace("-", "_")

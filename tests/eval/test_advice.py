@@ -1,0 +1,238 @@
+"""`offjack advise`."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from offjack.agents import load
+from offjack.agents.shipped import rule_files
+from offjack.app.main import main
+from offjack.envs import InputError, load_game
+from offjack.envs.rows import AUCTION, DONE, PLAY
+from offjack.envs.transcript import transcript
+from offjack.eval.coach import advise, typed
+from offjack.eval.coach.advice import advice_for
+from offjack.eval.coach.judge import make_judge
+
+QUICK = {"bot": "expert", "samples": 16}
+ROUND_TWO = "pass pass pass pass "
+
+
+def option(advice, move):
+    return next(option for option in advice.options if move in option.moves)
+
+
+@pytest.mark.parametrize(
+    ("game", "hand", "seat", "rest", "blunders"),
+    [
+        pytest.param("pitch", "JH 9H 7H 3H 2H 5C 8S 4D 6D", 1, {}, ["bid 8", "bid 9"], id="high bid with no top card"),
+        pytest.param(
+            "pitch",
+            "2H 3H",
+            2,
+            {"bids": "5 pass pass pass hearts", "kept": "3 2 2 3", "played": "AH"},
+            ["3H"],
+            id="keeping the 2 and giving up points",
+        ),
+        pytest.param(
+            "pitch",
+            "KH 3H",
+            1,
+            {
+                "bids": "7 pass pass pass hearts",
+                "kept": "6 4 1 2",
+                "played": "AH 4H 2H 5H / QH 6H - 7H / JH 8H - 9H / JD TH - -",
+            },
+            ["3H"],
+            id="leading the 3 from king and 3",
+        ),
+        pytest.param(
+            "euchre",
+            "JS 9C TD QD 9H",
+            1,
+            {"up_card": "AC", "bids": "pass pass pass order alone"},
+            ["9C", "JS"],
+            id="unguarding the left bower",
+        ),
+        pytest.param(
+            "euchre",
+            "JC JS AC KC 9C",
+            2,
+            {"up_card": "9D", "bids": ROUND_TWO + "pass clubs alone", "played": "AD"},
+            ["9C"],
+            id="a loner ruffing low",
+        ),
+        pytest.param(
+            "euchre",
+            "JS KH",
+            1,
+            {"up_card": "9H", "bids": ROUND_TWO + "clubs alone", "played": "JC 9C TC / AD 9D TD / AS 9S TS"},
+            ["KH"],
+            id="a loner leading its loser before its last winner",
+        ),
+    ],
+)
+def test_the_blunders_of_other_bots_are_advised_against(game, hand, seat, rest, blunders):
+    advice = advise(game, hand, seat, **rest, samples=2000)
+    for blunder in blunders:
+        assert option(advice, blunder).loss > option(advice, blunder).loss_margin
+
+
+@pytest.mark.parametrize("hand", ["jc,10H,AS,9c,Qc", "J♣ T♥ A♠️ 9♣ Q♧", " JcThAs9cQc ", "Qc; 9c;\u00a0As; 10h; Jc"])
+def test_a_hand_may_be_typed_in_many_ways(hand):
+    expected = advise("euchre", "JC TH AS 9C QC", 2, up_card="KC", bids="pass", **QUICK)
+    assert advise("euchre", hand, "2nd", up_card="k♣", **QUICK) == expected
+
+
+def test_calls_scores_and_counts_may_be_typed_in_many_ways():
+    assert typed.calls("P, pass; Order it up ALONE", "9D") == ("pass", "pass", "diamonds alone")
+    assert typed.calls("bid 4 p Bid5 6 ♥", None) == ("bid 4", "pass", "bid 5", "bid 6", "hearts")
+    assert typed.kept("3 1 2 4") == typed.kept("3,1,2,4") == typed.kept("3124") == (4, 3, 1, 2)
+    scores = ["9-7", "9 - 7", "9\u20137", "9 to 7", "9,7", "-4-12", "12--4", "12 -4", "12, -4"]
+    assert [typed.score(text, load_game("pitch")) for text in scores] == [(9, 7)] * 5 + [(-4, 12)] + [(12, -4)] * 3
+
+
+@pytest.mark.parametrize("deal", range(6))
+def test_typed_euchre_gives_the_advice_for_the_real_view(deal):
+    game = load_game("euchre", defend_alone=True)
+    rows, bot, judge = game.deal([deal], dealers=0), load(game, "random"), make_judge(game, "expert", 16, 0)
+    while rows["phase"][0] != DONE:
+        view, seat = game.view(rows), int(rows["seat"][0])
+        moves = transcript(game, view)
+        calls = [move.name for move in moves if move.name and move.name not in game.engine.cards]
+        advice = advise(
+            game,
+            " ".join(game.engine.hand_names(view[0], seat)),
+            seat,
+            up_card=game.engine.describe(view[0])["up-card"],
+            bids=" ".join(calls),
+            played=" ".join(move.name for move in moves if move.phase == PLAY),
+            put_down=" ".join(m.name for m in moves if m.name in game.engine.cards and m.phase != PLAY),
+            **QUICK,
+        )
+        assert advice.options == advice_for(judge, view).options
+        game.step(rows, bot.act(view))
+
+
+@pytest.mark.parametrize("stock", ["bidder_fills", "bidder_takes_all", "rest_to_partner", "one_draw"])
+def test_typed_pitch_gives_the_real_options(stock):
+    game = load_game("pitch", stock=stock)
+    for deal in range(3):
+        rows, bot = game.deal([deal], dealers=0), load(game, "random")
+        turns, winner = [], None
+        while rows["phase"][0] != DONE:
+            view, row = game.view(rows), rows[0]
+            moves, names, seat = transcript(game, view), game.engine.action_names(view[0]), int(row["seat"])
+            if row["phase"] == PLAY:
+                first = int(row["maker"]) if winner is None else winner
+                turns += ["-"] * ((seat - first - len(turns)) % 4)
+            advice = advise(
+                game,
+                " ".join(game.engine.hand_names(view[0], seat)),
+                seat,
+                bids=" ".join(move.name for move in moves if move.phase <= AUCTION + 1),
+                kept=" ".join(str(row["kept"][other]) for other in (1, 2, 3, 0)),
+                put_down=" ".join(move.name for move in moves if move.phase == PLAY - 1),
+                played=" ".join(turns),
+                **QUICK,
+            )
+            assert {o.moves for o in advice.options} == {
+                o.moves for o in advice_for(make_judge(game, "expert", 16, 0), view).options
+            }
+            action, trick, in_play = bot.act(view), int(row["trick"]), row["phase"] == PLAY
+            game.step(rows, action)
+            turns += [names[action[0]]] * bool(in_play)
+            if row["trick"] > trick:
+                turns += ["-"] * (-len(turns) % 4)
+                winner = (first + turns[-4:].index(names[int(row["tricks"][trick]).bit_length() - 1])) % 4
+
+
+def test_the_score_is_the_advised_players_own_first():
+    """A sure march wins the game from 8 in any seat. That is worth far more to the side that is behind."""
+    for seat in (1, 2):
+        values = [
+            advise("euchre", "JC JS AC KC QC", seat, up_card="9C", score=score, bot="basic", samples=16)
+            .options[0]
+            .value
+            for score in ("8-9", "9-0")
+        ]
+        assert values[0] > 5 * values[1] >= 0
+
+
+def test_the_command_lists_options_equals_and_rules(capsys):
+    arguments = ["advise", "euchre", "--hand", "Jc 10c as 9c kd", "--seat", "dealer", "--up", "Kh", "--bot", "expert"]
+    arguments += ["--bids", "p p p p c", "--played", "ac qc js", "--samples", "32"]
+    assert main(arguments) == 0
+    printed = capsys.readouterr().out
+    assert "trick 1: seat 1 AC, seat 2 QC, seat 3 JS" in printed
+    assert "9C = TC" in printed and "±" in printed
+    assert "the published rule, better: JC" in printed
+    assert ("our card: " in printed) == ("card" in rule_files(load_game("euchre")))
+    assert main([*arguments, "--json"]) == 0
+    assert sorted(option["moves"] for option in json.loads(capsys.readouterr().out)["options"]) == [
+        ["9C", "TC"],
+        ["JC"],
+    ]
+
+
+HAND, NINE = "JC TH AS 9C QC", "AH KH 3H 2C 4C 5S 6S 7D 8D"
+
+
+@pytest.mark.parametrize(
+    ("game", "hand", "seat", "rest", "message"),
+    [
+        ("euchre", "JC JC AS 9C QC", 1, {}, "JC is there twice"),
+        ("euchre", "KC TH AS 9C QC", 1, {}, "KC is there twice, as the up-card"),
+        ("euchre", "JC TH AS 9C", 1, {}, "the hand has 4 cards"),
+        ("euchre", HAND + " 9D", 1, {}, "the hand has 6 cards"),
+        ("euchre", "JC TH AS 9C 2C", 1, {}, "2C is not in the euchre deck"),
+        ("euchre", "JC TH AS 9C 1C", 1, {}, "the hand: '1c' is not a card"),
+        ("euchre", HAND, 5, {}, "unknown seat 5"),
+        ("euchre", HAND, 1, {"up_card": None}, "up-card is missing"),
+        ("euchre", HAND, 3, {"bids": "pass"}, "it is the turn of seat 2, not of seat 3"),
+        ("euchre", HAND, 2, {"bids": "hearts"}, "call 1: 'hearts' is an impossible bid for seat 1"),
+        ("euchre", HAND, 2, {"bids": "order", "played": "AH 9C 9H QH"}, "trick 1: 9C is a revoke by seat 2"),
+        ("euchre", HAND, 2, {"bids": "order", "played": "AS"}, "trick 1: AS is there twice"),
+        ("euchre", "JC KC AS 9C QC", 0, {"bids": "order", "played": "AH 9H QH"}, "give your discard too"),
+        ("euchre", HAND, 1, {"bids": "order", "put_down": "9D"}, "only the dealer knows the discard"),
+        ("euchre", HAND, 1, {"score": "10-3"}, "the game is over"),
+        ("euchre", HAND, 1, {"score": "nine"}, "as in 9-7"),
+        ("euchre", HAND, 1, {"bot": "open-hand"}, "sees all the cards"),
+        ("pitch", NINE, 1, {"up_card": "KC"}, "pitch has no up-card"),
+        ("pitch", "AH KH 3H", 1, {}, "the hand has 3 cards"),
+        ("pitch", NINE, 3, {"bids": "5 4"}, "call 2: 'bid 4' is an impossible bid for seat 2"),
+        ("pitch", NINE, 1, {"bids": "5 p p p h", "kept": "3 2 2 2"}, "give the hand as it is now"),
+        ("pitch", "AH KH 3H", 1, {"bids": "5 p p p h"}, "kept is missing"),
+        ("pitch", "AH KH", 1, {"bids": "5 p p p h", "kept": "3 2 2 2"}, "seat 1 kept 3 trumps, yet has 2"),
+        ("pitch", "AH KH 3C", 1, {"bids": "5 p p p h", "kept": "2 2 2 2"}, "3C is not a trump"),
+        ("pitch", "AH KH 3H", 3, {"bids": "5 p p p h", "kept": "3 2 2 2", "played": "QH"}, "the turn of seat 2"),
+    ],
+)
+def test_a_fault_is_named(game, hand, seat, rest, message):
+    with pytest.raises(InputError, match=message):
+        advise(game, hand, seat, **QUICK | ({"up_card": "KC"} if game == "euchre" else {}) | rest)
+
+
+def phrases(*words):
+    return st.lists(st.sampled_from(words) | st.text(max_size=2), max_size=7).map(" ".join)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(
+    position=st.sampled_from([("euchre", HAND, "KC", None), ("pitch", "AH KH 3H", None, "3 2 2 2")]),
+    seat=st.integers(1, 4),
+    bids=st.sampled_from(["order", "p o alone", "5 p p p h"]) | phrases("p", "o", "h", "alone", "defend", "4", "10"),
+    played=phrases("AH", "KH", "9H", "TH", "JD", "JC", "KC", "BJ", "-"),
+    discard=st.sampled_from(["", "", "KC", "4H"]),
+)
+def test_anything_typed_gets_advice_or_one_line(position, seat, bids, played, discard):
+    game, hand, up, kept = position
+    try:
+        advice = advise(game, hand, seat, up_card=up, kept=kept, bids=bids, played=played, put_down=discard, **QUICK)
+    except InputError as refusal:
+        assert "\n" not in str(refusal)
+    else:
+        assert advice.options[0].loss == 0
+        assert set(advice.holding) <= {*hand.split(), up}

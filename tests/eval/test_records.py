@@ -1,0 +1,313 @@
+"""Reading, writing and replaying records."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import jsonschema
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from offjack.agents import load
+from offjack.envs import InputError, load_game
+from offjack.envs.rows import PLAY
+from offjack.eval import compare
+from offjack.eval.comparison import make_match
+from offjack.eval.records import Record, read_record, write_record
+from offjack.eval.records.files import MAX_BYTES, parse_record, record_text
+from offjack.eval.records.replay import note_down, replay
+
+EGN = Path(__file__).parents[3] / "shared" / "data" / "egn"
+needs_egn = pytest.mark.skipif(not EGN.is_dir(), reason="the recorded games and the EGN schema are not here")
+FINAL_SCORES = [(8, 10), (11, 9), (10, 9), (3, 11), (11, 6), (10, 3), (10, 6), (11, 7)]
+TABLES = [
+    ("euchre", {}),
+    ("euchre", {"defend_alone": True, "stick_the_dealer": False, "loner_lead": "left_of_loner"}),
+    ("euchre", {"canadian_loner": True, "target": 5}),
+    ("pitch", {}),
+    ("pitch", {"stock": "bidder_takes_all", "deal_size": 10}),
+    ("pitch", {"stock": "rest_to_partner", "stick_the_dealer": False}),
+    ("pitch", {"stock": "one_draw", "two_goes_to": "taker", "min_bid": 5}),
+]
+
+
+def euchre(bidding=(), start=(), about=(), tricks=None):
+    """Ann deals, Bob orders up the queen of clubs, and his team makes it."""
+    tricks = tricks or ["Jc 9c Tc Qc", "Js Kc 9h Ac", "Ah Th Jh Qh", "Td Ad 9d Kd", "As Ks Ts Qs"]
+    bidding = {"type": "EUCHRE_BIDDING", "calls": ["Order"]} | dict(bidding)
+    play = {"type": "TRICK_PLAY", "tricks": [trick.split() for trick in tricks]}
+    deal = {"initialState": {"dealer": 0, "upCard": "Qc"} | dict(start), "phases": [bidding, play]}
+    metadata = {"players": ["Ann", "Bob", "Cy", "Dí"], "initialScore": [2, 3]} | dict(about)
+    return {"fileType": "Euchre Game Notation", "version": "1.4", "metadata": metadata, "deals": [deal]}
+
+
+PITCH_TRICKS = ("Ah 4h 3h 2h", "Kh - Th Jd", "Qh - - BJ", "Jh - - -", "9h - - -", "8h - - -")
+
+
+def pitch(calls=("4", "Pass", "5", "Pass"), draw=(), tricks=PITCH_TRICKS, about=()):
+    """Seat 3 bids 5 in hearts and takes 8. No hand is known."""
+    phases = [
+        {"calls": list(calls)},
+        {"trump": "h", "kept": [1, 2, 3, 4]} | dict(draw),
+        {"tricks": [trick.split() for trick in tricks]},
+    ]
+    deals = [{"initialState": {"dealer": 0}, "phases": phases}]
+    return {"fileType": "Pitch Game Record", "version": "1.0", "metadata": dict(about), "deals": deals}
+
+
+def read(content):
+    return parse_record(json.dumps(content).encode())
+
+
+def played_out(game, deals):
+    rows = game.deal(range(2 * deals))
+    load(game, "random").play(rows[:deals])
+    load(game, "basic").play(rows[deals:])
+    return rows
+
+
+def check_schema(record):
+    jsonschema.validate(json.loads(record_text(record)), json.loads((EGN / "egn-schema-v1.json").read_text("utf-8")))
+
+
+@needs_egn
+@pytest.mark.parametrize("number", range(1, 9))
+def test_real_games_replay_to_their_scores_and_are_written_back_validly(number):
+    record = read_record(EGN / f"game-{number}.egn")
+    assert replay(record)[-1].score == FINAL_SCORES[number - 1]
+    assert parse_record(record_text(record).encode()) == record
+    check_schema(record)
+
+
+def test_small_records_score_as_worked_out_by_hand():
+    assert replay(read(euchre()))[-1].score == (2, 4)
+    assert replay(read(pitch()))[-1].score == (1, 8)
+    assert replay(read(pitch(calls=["p", "p", "bid 9", "p"])))[-1].score == (1, -9)
+
+
+@pytest.mark.parametrize(("name", "rules"), TABLES)
+@pytest.mark.parametrize("seats", [[0], [0, 1, 2, 3]])
+def test_a_played_hand_reads_back_as_its_players_saw_it(name, rules, seats):
+    game = load_game(name, **rules)
+    rows = played_out(game, 12)
+    for place in range(len(rows)):
+        hand = rows[place : place + 1].copy()
+        record = Record(name, (note_down(game, hand, seats),), game.rules)
+        assert parse_record(record_text(record).encode()) == record
+        end = replay(record)[0].positions[-1:]
+        hand["rng_key"], hand["target"] = 0, game.target
+        for seat in seats:
+            assert game.view(end, seat=seat).tobytes() == game.view(hand, seat=seat).tobytes()
+
+
+@pytest.mark.parametrize(("name", "rules"), TABLES)
+def test_a_true_deal_replays_whatever_is_left_out_of_it(name, rules):
+    game, random = load_game(name, **rules), np.random.default_rng(0)
+    rows = played_out(game, 12)
+    for place in range(len(rows)):
+        deal = note_down(game, rows[place : place + 1], range(4))
+        vague = replace(
+            deal,
+            hands=tuple(hand if random.random() < 0.5 else () for hand in deal.hands),
+            draws=tuple(draw if random.random() < 0.5 else None for draw in deal.draws),
+            put_down=deal.put_down if name == "pitch" else (),
+        )
+        assert replay(Record(name, (vague,), game.rules))[0].score == tuple(rows["points"][place])
+        for last, trick in enumerate(deal.tricks):
+            tricks = (*deal.tricks[:last], trick[: random.integers(1, len(trick))])
+            (played,) = replay(Record(name, (replace(vague, tricks=tricks),), game.rules))
+            cards = [card for trick in tricks for card in trick if card != "-"]
+            assert [move.name for move in played.moves if move.place.startswith("trick")] == cards
+
+
+@needs_egn
+@pytest.mark.parametrize("rules", [rules for name, rules in TABLES if name == "euchre"])
+@pytest.mark.parametrize("to_target", [True, False])
+def test_what_we_write_passes_the_schema(rules, to_target):
+    game = load_game("euchre", **rules)
+    rows = played_out(game, 10)
+    deals = tuple(note_down(game, rows[i : i + 1], range(1 + i % 4)) for i in range(len(rows)))
+    noted = replace(deals[0], call_notes={0: ("x" * 2000,)}, hands=(deals[0].hands[0][:2], (), (), ()))
+    check_schema(Record("euchre", (noted, *deals), game.rules, ("n" * 99,) * 4, to_target=to_target, date="last May"))
+
+
+@pytest.mark.parametrize("content", [euchre(), pitch()], ids=["euchre", "pitch"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+def test_encodings_and_line_ends_change_nothing(content, encoding):
+    text = json.dumps(content, indent=1, ensure_ascii=False).replace("\n", "\r\n")
+    assert parse_record(text.encode(encoding)) == read(content)
+
+
+@pytest.mark.parametrize("content", [euchre(about={"ruleset": {"loner_lead": "LEFT_OF_LONER"}}), pitch()])
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_letter_case_changes_only_the_names(content, case):
+    record = read(content)
+    changed = parse_record(case(json.dumps(content, ensure_ascii=False)).encode())
+    assert replace(changed, players=record.players) == record
+
+
+def test_old_and_new_versions_read_the_same():
+    hand = ["Jc", "Js", "Ah", "Td", "Qs"]
+    expected = read(euchre({"callAnnotations": {"0": ["bold"]}}, {"playerCards": [[], hand, [], []]}))
+    old = euchre({"calls_annotations": {"0": ["bold"]}}, {"player_cards": [[], hand, [], []], "kitty": ["", "", ""]})
+    new = euchre(
+        {"calls": ["o"], "callAnnotations": {"0": ["bold"]}, "discard": "Xx"},
+        {"playerCards": [["Xx"] * 5, hand, [], []]},
+        {"players": [{"name": name} for name in expected.players]},
+    )
+    assert read(old | {"version": "1.0.0"}) == expected
+    assert parse_record(json.dumps(new | {"version": "1.6"}).replace('"9', '"N').encode()) == expected
+    assert expected.deals[0].call_notes == {0: ("bold",)}
+
+
+FIRST_FOUR = ["Jc 9c Tc Qc", "Js Kc 9h Ac", "Ah Th Jh Qh", "Td Ad 9d Kd"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (euchre(tricks=[*FIRST_FOUR, "As Ks Ts Jc"]), "deal 1: trick 5: JC is there twice, here and in trick 1"),
+        (euchre(tricks=["Jc Qc Tc 9c"]), "deal 1: trick 1: QC is there twice, as it comes from Cy but belongs to Ann"),
+        (euchre(tricks=["Jc 9c 9h Qc", "Js Kc Tc Ac"]), "deal 1: trick 1: 9H is a revoke by Dí, who must follow suit"),
+        (euchre(tricks=["Jc 9c Tc", "Js Kc 9h Ac"]), "deal 1: trick 1: it has 3 cards, not 4"),
+        (euchre(tricks=["Jc 9c Tc 2c"]), "deal 1: trick 1: 2C is not in the euchre deck"),
+        (euchre(tricks=["Jc 9c L Qc"]), "deal 1: trick 1: 'L' stands for a kind of card"),
+        (euchre(tricks=[*FIRST_FOUR, "As Ks Ts Qs", "9s"]), "deal 1: trick 6: '9S' comes after the hand is over"),
+        (euchre({"calls": ["h"]}), "deal 1: call 1: 'hearts' is an impossible bid for Bob"),
+        (euchre({"calls": ["Pass"] * 4 + ["Order"]}), "deal 1: call 5: 'clubs' is an impossible bid"),
+        (euchre({"calls": ["Pass"] * 8}), "deal 1: call 8: 'pass' is an impossible bid for Ann"),
+        (euchre({"calls": ["Order", "Pass"]}), "deal 1: call 2: 'pass' comes after the auction is over"),
+        (euchre({"calls": ["Pass"]}), "deal 1: trick 1: cards are played before the auction is over"),
+        (euchre({"calls": ["Pass"] * 4 + ["n"]}), "no trump"),
+        (euchre({"discard": "Ac"}), "deal 1: trick 2: AC is there twice, here and in the discard"),
+        (euchre({"isAlon": True}), "write isAlone"),
+        (euchre({"cardExchanges": [{"receiver": 1, "cards": ["Jc"]}]}), "cardExchanges"),
+        (euchre(start={"playerCards": [[], ["Jc"], [], []]}), "deal 1: the hand of seat 1 has 1 cards"),
+        (euchre(start={"playerCards": [[], ["Jc", "Js", "Ah", "Td", "Kh"], [], []]}), "trick 5: QS would be a sixth"),
+        (euchre(start={"dealer": 7}), "deal 1: 'initialState.dealer' cannot be 7"),
+        (euchre(about={"ruleset": {"farmers": True}}), "does not play 'farmers'"),
+        (euchre(about={"ruleset": {"min_rank": 7}}), "does not play 'min_rank'"),
+        (euchre(about={"ruleset": {"shoot_the_moon": True}}), "does not play 'shoot_the_moon'"),
+        (euchre() | {"version": "1.7"}, "reads 1.0 to 1.6"),
+        (euchre() | {"deals": ["AbCd=="]}, "deal 1: it is in packed form"),
+        (euchre() | {"deals": euchre(tricks=FIRST_FOUR)["deals"] * 2}, "deal 1: trick 4: the play stops here"),
+        (euchre() | {"fileType": "Euchre Match Notation"}, "fileType is 'Euchre Match Notation'"),
+        (pitch(calls=["5", "5", "p", "p"]), "deal 1: call 2: 'bid 5' is an impossible bid"),
+        (pitch(tricks=["Ah 4h 3h Ah"]), "deal 1: trick 1: AH is there twice"),
+        (pitch(tricks=["Ah 4h 3h 2c"]), "deal 1: trick 1: 2C is not a trump"),
+        (pitch(tricks=["Ah - 3h 2h", "Kh 4h Th Jd"]), "deal 1: trick 1: - is a revoke by South, who has 4H"),
+        (pitch(tricks=["Ah 3h 2h", "Kh 4h Th Jd"]), "deal 1: trick 1: it has 3 cards, not 4: write -"),
+        (pitch(draw={"kept": None}), "deal 1: kept is missing"),
+        (pitch(draw={"kept": [1, 1, 2, 3]}), "deal 1: no deal of the other cards fits"),
+        (pitch(draw={"kept": [4, 2, 3, 4]}), "deal 1: trick 2: South kept 4 trumps, yet has 1"),
+        (pitch(about={"ruleset": {"smudge": True}}), "unknown house rule 'smudge'"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_fault_is_named_with_its_place(content, message):
+    with pytest.raises(InputError) as refusal:
+        read(content)
+    assert message in str(refusal.value)
+    assert "\n" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "empty"),
+        (b"[]", "JSON object"),
+        (b'{"a": 1,\n}', "line [12]"),
+        ("{“a”: 1}".encode(), "straight quotes"),
+        (b"\x02\x01\x08\x03", "binary"),
+        (b"[" * 200_000, "nested"),
+        (b'{"a":' * 40 + b"1" + b"}" * 40, "nested"),
+        (b'{"deals": [], "Deals": [1]}', "twice"),
+        (b" " * (MAX_BYTES + 1), "over the limit of 5,000,000 bytes"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_is_no_record_is_refused(tmp_path, data, message):
+    (tmp_path / "game.egn").write_bytes(data)
+    with pytest.raises(InputError, match=message):
+        read_record(tmp_path / "game.egn")
+
+
+def slots_in(content):
+    for key in content if isinstance(content, dict) else range(len(content)):
+        yield content, key
+        if isinstance(content[key], dict | list):
+            yield from slots_in(content[key])
+
+
+WORDS = st.sampled_from(["Pass", "Order", "h", "c", "7", "-", "Jc", "Qc", "Ah", "9h", "BJ", "Xx", "", "\ud800"])
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-2, 12) | st.integers() | st.floats() | st.text(max_size=4) | WORDS,
+    lambda inner: st.lists(inner, max_size=5) | st.dictionaries(WORDS, inner, max_size=2),
+    max_leaves=5,
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.data())
+def test_a_damaged_record_is_refused_in_one_line_or_reads_back_the_same(data):
+    whole = [euchre({"discard": "9s", "isAlone": False}, about={"ruleset": {"std": True}}), pitch(draw={"buried": []})]
+    content = data.draw(st.sampled_from(whole))
+    holder, key = data.draw(st.sampled_from(list(slots_in(content))))
+    holder[key] = data.draw(WORDS | VALUES)
+    try:
+        record = read(content)
+    except InputError as refusal:
+        assert "\n" not in str(refusal)
+    else:
+        assert parse_record(record_text(record).encode()) == record
+
+
+def test_a_draw_with_no_trump_is_refused_and_not_dropped():
+    with pytest.raises(InputError, match="trump is missing"):
+        read(pitch(draw={"trump": None}, tricks=()))
+
+
+def test_writing_overwrites_nothing_unasked(tmp_path):
+    path = tmp_path / "game.egn"
+    write_record(read(euchre()), path)
+    with pytest.raises(InputError, match="already there"):
+        write_record(read(pitch()), path)
+    assert read_record(path).game == "euchre"
+
+
+def test_an_unknown_discard_is_worked_out_when_the_up_card_was_never_played():
+    (played,) = replay(read(euchre(start={"upCard": "9s"}, tricks=["As Ks Ts Qs", "Jc Js 9h Qh", "Ah Th Jh Kh"])))
+    assert played.moves[1].guessed
+    tricks = ["As Ks Ts Qs", "Jc Js 9h Qh", "Ah Th Jh Kh", "9c Tc Qc Kc", "9d Td Jd Qd"]
+    (played,) = replay(read(euchre(start={"upCard": "9s"}, tricks=tricks)))
+    assert (played.moves[1].name, played.moves[1].guessed) == ("9S", False)
+    assert played.positions["phase"][2] == PLAY
+
+
+@pytest.mark.parametrize(("name", "a", "b"), [("euchre", "better", "simple"), ("pitch", "ladder", "never")])
+def test_compare_saves_its_biggest_swings_whatever_the_workers(tmp_path, name, a, b):
+    deals = 9000  # more than two shards
+    for workers in (1, 2):
+        compare(name, a, b, deals=deals, workers=workers, swings=tmp_path / str(workers))
+    paths = sorted((tmp_path / "1").iterdir())
+    assert [path.read_bytes() for path in paths] == [path.read_bytes() for path in sorted((tmp_path / "2").iterdir())]
+    match = make_match(load_game(name), a, b, "basic", 0)
+    values = match.values(match.boards(range(deals)))
+    scores = [replay(read_record(path))[-1].score for path in paths]
+    assert [(ours - theirs) / 2 for ours, theirs in scores] == list(
+        values[np.argsort(-abs(values), kind="stable")[:10]]
+    )
+    assert scores == [read_record(path).final_score for path in paths]
+    with pytest.raises(InputError, match="already there"):
+        compare(name, a, b, deals=10, swings=tmp_path / "1")
+    with pytest.raises(InputError, match="single boards"):
+        compare(name, a, b, games=10, swings=tmp_path / "3")
+
+
+def test_the_manuals_examples_are_finished_deals():
+    manual = (Path(__file__).parents[2] / "docs" / "records.md").read_text("utf-8")
+    examples = re.findall(r"^```json\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
+    assert [replay(parse_record(text.encode()))[-1].score for text in examples] == [(2, 4), (1, 8)]

@@ -1,0 +1,115 @@
+"""`offjack review`."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from offjack.agents import load
+from offjack.app.main import main
+from offjack.envs import load_game
+from offjack.eval.coach import review
+from offjack.eval.coach.grading import SURE
+from offjack.eval.coach.judge import Z95
+from offjack.eval.records import Deal, Record, write_record
+from offjack.eval.records.replay import note_down
+
+QUICK = {"bot": "expert", "samples": 96, "workers": 1}
+
+
+def tricks(text):
+    return tuple(tuple(trick.split()) for trick in text.split("/"))
+
+
+# West passes the five best trumps, then stops a march by ruffing. East's hand is known only from the play.
+TIMID = Deal(
+    dealer=0,
+    up_card="9C",
+    calls=("pass", "pass", "pass", "clubs"),
+    tricks=tricks("JC 9H 9D 9C / JS TH TD TC / AC JH JD 9S / KC QH QD TS / QC KH KD QS"),
+)
+
+
+def record_of(name, bot, deals, seats=range(4)):
+    game = load_game(name)
+    rows = game.deal(range(deals))
+    load(game, bot).play(rows)
+    return Record(name, tuple(note_down(game, rows[i : i + 1], seats) for i in range(deals)), to_target=False)
+
+
+def test_a_blunder_is_found_with_its_better_move_and_charged_to_its_player():
+    result = review(Record("euchre", (TIMID,), to_target=False), **QUICK)
+    (blunder,) = result.mistakes
+    assert (blunder.seat, blunder.place, blunder.move, blunder.better) == (1, "call 1", "pass", ("clubs alone",))
+    assert [(total["bidding"], total["play"]) for total in result.totals] == [(0, 0), (blunder.loss, 0), (0, 0), (0, 0)]
+    assert result.final_score == (0, 2)
+
+
+def test_an_unknown_discard_prevents_a_verdict_on_the_dealers_bid_but_not_on_his_play():
+    result = review(Record("euchre", (TIMID,)), **QUICK)
+    dealers = {decision.place: decision for decision in result.decisions if decision.seat == 0}
+    assert [place for place, decision in dealers.items() if decision.verdict == "unknown"] == ["call 4", "the discard"]
+    assert dealers["the discard"].move is None
+    assert set(dealers["call 4"].holding) == {"TC", "9S", "TS", "QS"}
+    assert result.gaps == ["Deal 1, South (call 4, the discard): the discard is unknown."]
+    assert not review(Record("euchre", (replace(TIMID, put_down=("AH",)),)), **QUICK).gaps
+
+
+@pytest.mark.parametrize("name", ["euchre", "pitch"])
+def test_a_players_grades_do_not_depend_on_cards_that_he_could_not_see(name):
+    def grades(seats):
+        return [d for d in review(record_of(name, "random", 3, seats), seats=[0], **QUICK).decisions if d.seat == 0]
+
+    assert grades([0]) == grades(range(4))
+    assert any(decision.options for decision in grades([0]))
+
+
+def test_pitch_play_is_graded_without_the_dealt_hands_but_bids_are_not():
+    decisions = review(record_of("pitch", "basic", 2, [0]), **QUICK).decisions
+    assert all((d.verdict == "unknown") == (d.seat != 0 and d.stage == "bidding") for d in decisions)
+
+
+@pytest.mark.parametrize("name", ["euchre", "pitch"])
+def test_mistakes_stand_clear_of_the_noise_and_come_costliest_first(name):
+    record = record_of(name, "random", 6)
+    result = review(record, **QUICK)
+    losses = [mistake.loss for mistake in result.mistakes]
+    assert len(losses) > 3 and losses == sorted(losses, reverse=True)
+    assert all(mistake.loss > SURE * mistake.margin / Z95 for mistake in result.mistakes)
+    assert any(decision.verdict == "close" and decision.loss > 0 for decision in result.decisions)
+    assert sum(total["bidding"] + total["play"] for total in result.totals) == pytest.approx(sum(losses), abs=0.01)
+    again = review(record, **QUICK | {"samples": 600, "seed": 77})
+    gaps = {(decision.deal, decision.turn): decision.loss for decision in again.decisions}
+    assert all(gaps[mistake.deal, mistake.turn] > 0 for mistake in result.mistakes)
+    assert review(record, **QUICK | {"workers": 2}) == result
+
+
+def test_unfinished_deals_and_a_wrong_final_score_are_remarked_on():
+    record = Record("euchre", (TIMID, replace(TIMID, tricks=TIMID.tricks[:2])), final_score=(5, 5))
+    result = review(record, **QUICK)
+    assert result.final_score == (0, 2)
+    assert "Deal 2 is unfinished" in result.remarks[0] and "5-5" in result.remarks[1]
+
+
+def test_the_command_gives_text_json_and_a_page_in_which_names_stay_text(tmp_path, capsys):
+    name, note = "<script>x</script>\x1b[31m", "<img src=x onerror=y>"
+    deal = replace(TIMID, call_notes={0: (note,)})
+    write_record(Record("euchre", (deal,), players=("Ann", name, "Cy", "Di"), title=name), tmp_path / "game.egn")
+    arguments = ["review", str(tmp_path / "game.egn"), "--bot", "expert", "--samples", "96", "--workers", "1"]
+    with_page = [*arguments, "--html", str(tmp_path / "review.html")]
+
+    assert main(with_page) == 0
+    printed, page = capsys.readouterr().out, (tmp_path / "review.html").read_text("utf-8")
+    assert "clubs alone" in printed and "the discard is unknown" in printed and "\x1b" not in printed
+    assert "clubs alone" in page and "&lt;script&gt;" in page and "&lt;img" in page
+    assert "<script" not in page and "<img" not in page
+
+    assert main([*arguments, "--json"]) == 0
+    content = json.loads(capsys.readouterr().out)
+    assert (content["format"], content["final_score"], len(content["deals"])) == (1, [0, 2], 1)
+    assert content["mistakes"][0]["notes"] == [note]
+
+    assert main(with_page) == 2
+    assert "--force" in capsys.readouterr().err
+    assert main([*arguments, "--html", arguments[1], "--force"]) == 2
+    assert "the record itself" in capsys.readouterr().err

@@ -1,0 +1,155 @@
+"""The studies, at a small scale."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+
+from offjack.agents import load
+from offjack.agents.rules.files import read_rule_set
+from offjack.agents.shipped import rule_files, yardstick
+from offjack.envs import load_game
+from offjack.envs.rng import Stream
+from offjack.eval import compare
+from offjack.eval.duplicate import Match
+from offjack.eval.stats import Mean
+from offjack.eval.studies import panel
+from offjack.eval.studies.counts import Leaks, Line, fit_count
+from offjack.eval.studies.decisions import columns
+from offjack.eval.studies.judging import is_kept
+from offjack.eval.studies.pitch import VOCABULARY, _contrast
+from offjack.eval.studies.study import Study
+from offjack.runtime.pool import Pool
+
+QUICK = "--scale", 0.002, "--bot", "expert:samples=4"
+
+
+def test_a_gain_is_the_paired_difference_of_two_matches():
+    game = load_game("pitch")
+    bot, basic, study = load(game, "expert:samples=4"), load(game, "basic"), Study(game, Pool(1))
+    new, old = load(game, "ladder"), load(game, "never")
+    matches = [Match(game, rules, bot, basic, stream=Stream.JUDGING) for rules in (new, old)]
+    expected = Mean.of(np.subtract(*(match.values(match.boards(range(300))) for match in matches)))
+    assert panel.gains(study, [(new.rule_set, old.rule_set)], bot, basic, Stream.JUDGING, 300) == [expected]
+
+
+def test_the_published_rules_add_up_to_the_ladder():
+    game = load_game("pitch")
+    rules = Study(game, Pool(1)).follower(_contrast("five_over_four_tops_only")[0])
+    assert compare(game, rules, "ladder", deals=3000).boards["tied"] == 3000
+
+
+def test_the_pitch_study_gives_the_same_files_and_resumes(offjack, tmp_path, monkeypatch):
+    command = "study", "pitch", "published", "--scale", 0.05, "--json", "--out"
+    result = json.loads(offjack(*command, tmp_path / "a", "--workers", 1)[1])
+    rules = {rule["name"]: rule for rule in result["rules"]}
+    assert len(rules) == 35
+    assert all(rules[name]["gain"] > rules[name]["ci95"] for name in ("open_ace", "overcall_ace"))
+    assert result["agreement"][0]["of"] == 33
+    assert {"version", "commit", "seed", "house_rules", "checkpoints"} < result.keys()
+
+    shard, shards = panel._shard, []
+
+    def interrupted(match, *arguments):
+        shards.append(match.stream)
+        if shards == [Stream.MINING, Stream.JUDGING]:
+            raise KeyboardInterrupt
+        return shard(match, *arguments)
+
+    monkeypatch.setattr(panel, "_shard", interrupted)
+    assert offjack(*command, tmp_path / "b", "--workers", 1)[0] == 130
+    assert offjack(*command, tmp_path / "b")[0] == 0
+    assert shards.count(Stream.MINING) == 1
+    for name in ("published.json", "published.html"):
+        assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
+
+
+def test_the_whole_pitch_study_runs(offjack):
+    result = json.loads(offjack("study", "pitch", "published", "--full", *QUICK, "--json")[1])
+    assert sum("expert_gain" in rule for rule in result["rules"]) == 7
+    assert len(result["final_rules"]) == 6
+    assert result["mispricing"]
+
+
+def test_the_euchre_study_finds_the_guides_thresholds(offjack):
+    result = json.loads(offjack("study", "euchre", "published", "--scale", 0.05, "--json")[1])
+    dealer = next(row for row in result["thresholds"] if row["name"] == "order_dealer")
+    assert (len(result["thresholds"]), dealer["threshold, 7-4-1"]) == (13, 11)
+    assert sum(row["name"].startswith("alone") for row in result["rules"]) == 8
+
+
+def test_mining_finds_the_leak_of_never_bidding(game, offjack, tmp_path):
+    (tmp_path / "mute.toml").write_text(f'game = "{game.name}"')
+    result = json.loads(offjack("study", game.name, "mine", tmp_path / "mute.toml", "--scale", 0.08, "--json")[1])
+    worst = result["leaks"][0]
+    assert worst["gain"] > worst["ci95"]
+    assert worst["better call"] != "pass"
+    assert worst["examples"]
+    assert result["hand_values"]
+
+
+def test_the_keep_or_drop_test():
+    up, level, down = (Mean.of(np.resize([-1, 1], 400) + shift) for shift in (0.3, -0.05, -0.3))
+    assert [is_kept(*pair) for pair in ((up, up), (up, level), (up, down), (level, up))] == [True, True, False, False]
+
+
+def test_final_takes_only_frozen_rules_and_records_a_second_look(offjack, refused, tmp_path):
+    mine, folder = tmp_path / "mine.toml", ("--out", tmp_path / "study", *QUICK)
+    mine.write_text('game = "pitch"\n[[rule]]\nname = "open"\nwhen = ["ace"]\nbid = 4\n')
+
+    def earlier_looks():
+        assert offjack("study", "pitch", "freeze", mine, *folder)[0] == 0
+        return json.loads(offjack("study", "pitch", "final", mine, *folder, "--json")[1])["earlier_looks"]
+
+    assert "not frozen" in refused("study", "pitch", "final", mine, *folder)
+    assert earlier_looks() == earlier_looks() == []
+    mine.write_text(mine.read_text().replace("4", "5"))
+    assert "has changed" in refused("study", "pitch", "final", mine, *folder)
+    assert len(earlier_looks()) == 1
+    assert "its seed is 0, not 1" in refused("study", "pitch", "judge", *folder, "--seed", 1)
+    assert "different job" in refused("study", "euchre", "judge", *folder)
+
+
+def test_rule_names_stay_text(offjack, tmp_path):
+    name = "=1+1 <script>$x_$\x1b[2J"
+    (tmp_path / "mine.toml").write_text(f'game = "pitch"\n[[rule]]\nname = {json.dumps(name)}\nbid = 4\n')
+    code, out, _ = offjack("study", "pitch", "judge", tmp_path / "mine.toml", "--out", tmp_path / "study", *QUICK)
+    assert code == 0
+    assert "\x1b" not in out
+    page = next(tmp_path.glob("study/*.html")).read_text("utf-8")
+    assert "&lt;script&gt;" in page
+    assert "<script>" not in page
+    with next(tmp_path.glob("study/*.rules.csv")).open(encoding="utf-8-sig") as file:
+        assert next(csv.DictReader(file))["name"] == f"'{name}"
+
+
+def test_the_fitter_recovers_a_planted_count():
+    playbook = VOCABULARY.playbook
+    facts = np.zeros((4000, len(playbook.facts)), int)
+    facts[:, [list(playbook.facts).index(fact) for fact in VOCABULARY.countable]] = np.random.default_rng(0).integers(
+        2, size=(4000, 9)
+    )
+    count = columns(playbook, facts, ["ace", "king", "queen"]) @ [2, 1, 1]
+    gains = np.full((4000, len(playbook.bids)), -1.0)
+    gains[:, 0], gains[:, 1] = 0, count - 1.5
+    weights, lines = fit_count(VOCABULARY, Leaks(facts, gains, np.ones(gains.shape, bool)), price=10)
+    chosen = columns(playbook, facts, VOCABULARY.countable) @ weights >= lines[0].threshold
+    assert np.array_equal(chosen, count >= 2)
+    assert lines == [Line(1, 0, lines[0].threshold)]
+
+
+def test_discover_writes_a_card_that_beats_the_published_rules(offjack, tmp_path):
+    result = json.loads(offjack("study", "pitch", "discover", "--scale", 0.02, "--out", tmp_path, "--json")[1])
+    card = read_rule_set(tmp_path / "card.toml")
+    assert result["frozen"][0]["sha256"] == card.digest()
+    assert card.rule[0].says in (tmp_path / "card.html").read_text().replace("&#39;", "'")
+    match = compare("pitch", tmp_path / "card.toml", "ladder")
+    assert match.points_per_hand > match.ci95
+
+
+@pytest.mark.parametrize(("name", "rules", "least"), [("pitch", 7, 0.3), ("euchre", 14, 0.025)])
+def test_the_shipped_card_is_short_and_beats_the_published_rules(name, rules, least):
+    game = load_game(name)
+    assert len(read_rule_set(rule_files(game)["card"]).rule) <= rules
+    assert compare(game, "card", yardstick(game), deals=200_000).points_per_hand >= least

@@ -1,0 +1,79 @@
+"""Masked self-play PPO (Schulman and others, 2017), with one pass over each batch and a critic that sees all hands."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from offjack.agents.base import Agent
+from offjack.agents.networks.modules import ROUND, evaluating, padded
+from offjack.agents.networks.scorer import chunks
+from offjack.envs.rows import Array, Rows, join
+from offjack.runtime.native.jit import kernel
+from offjack.train.loop import training_deals
+from offjack.train.play.learner import ActorCritic, Step
+from offjack.train.play.selfplay import Decisions, play_hands
+from offjack.train.settings import PlaySettings
+
+
+class Minibatch(NamedTuple):
+    observations: Tensor
+    masks: Tensor
+    actions: Tensor
+    old_probs: Tensor
+    advantages: Tensor
+    critic_step: Step
+
+
+def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
+    clip = learner.settings.clip
+    for batch in experience(learner, number):
+        log_probs = learner.log_probs(batch.observations, batch.masks)
+        ratio = log_probs.gather(1, batch.actions[:, None]).squeeze(1).exp() / batch.old_probs
+        clipped = ratio.clamp(1 - clip, 1 + clip)
+        gain = torch.min(ratio * batch.advantages, clipped * batch.advantages).mean()
+        (loss, figures), (critic_loss, more) = learner.with_entropy(number, gain, log_probs), batch.critic_step
+        yield critic_loss + loss, figures | more | {"policy/clipped": (ratio != clipped).float().mean()}
+
+
+def experience(learner: ActorCritic, number: int, teacher: Agent | None = None) -> Iterator[Minibatch]:
+    """Play this update's hands, by the network or a teacher, and hand out their decisions in a random order."""
+    work = partial(_play_shard, learner.agent(), learner.opponent, teacher, learner.settings)
+    rows, actions, probs, last, rewards = map(join, zip(*learner.pool.map(work, learner.shards(number)), strict=True))
+    values = _all_values(learner, rows)
+    estimates = advantages(values, rows["seat"] & 1, last, rewards, learner.settings.gae_lambda)
+    columns = np.arange(len(rows)), values + estimates, actions, probs, estimates
+    for places, targets, *rest in learner.minibatches(number, *columns, multiple=ROUND):
+        observations, masks = learner.observe(rows, places.cpu().numpy())
+        error = (learner.values(rows, places.cpu().numpy(), observations) - targets).square().mean()
+        figures = {"loss/critic": error, "batch/decisions": torch.tensor(len(rows))}
+        yield Minibatch(observations, masks, rest[0], rest[1], rest[2], (error, figures))
+
+
+@kernel
+def advantages(values: Array, teams: Array, last: Array, rewards: Array, gae_lambda: float) -> Array:
+    """Generalised advantage estimates along each hand. Values change sign where the turn changes teams."""
+    estimates = np.empty(len(values), np.float32)
+    for i in range(len(values) - 1, -1, -1):
+        if last[i]:
+            estimates[i] = rewards[i] - values[i]
+        else:
+            sign = 1 if teams[i + 1] == teams[i] else -1
+            estimates[i] = sign * (values[i + 1] + gae_lambda * estimates[i + 1]) - values[i]
+    return estimates
+
+
+def _all_values(learner: ActorCritic, rows: Rows) -> Array:
+    with evaluating(learner.modules["critic"]):
+        parts = chunks(padded(np.arange(len(rows))))
+        values = [learner.values(rows, places, learner.observe(rows, places)[0]) for places in parts]
+    return torch.cat(values).cpu().numpy()[: len(rows)]
+
+
+def _play_shard(
+    network: Agent, opponent: Agent | None, teacher: Agent | None, settings: PlaySettings, numbers: range
+) -> Decisions:
+    return play_hands(network, teacher, opponent, training_deals(network.game, settings, numbers))
