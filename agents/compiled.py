@@ -48,7 +48,7 @@ class CompiledAgent(Agent):
 
 
 @cache
-def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -> PolicyKernels:
+def compile_policy(engine: Engine, decide: Decide) -> PolicyKernels:
     """The kernels behind `act` and `play`."""
     legal, step = engine.legal, engine.step
 
@@ -71,7 +71,7 @@ def compile_policy(engine: Engine, decide: Decide, *parts: Callable[..., Any]) -
                 step(row, action)
         return True
 
-    return kernel(act, *engine.parts, decide, *parts), kernel(play, *engine.parts, decide, *parts)
+    return kernel(act), kernel(play)
 
 
 @inline

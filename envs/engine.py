@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from offjack.envs.features import Features
-from offjack.envs.rows import Array, Row
+from offjack.envs.rows import MAX_HOUSE_RULES, MAX_TARGET, SEATS, SHARED_FIELDS, Array, Row
+from offjack.runtime.errors import InputError, blame, quote, unknown, whole_number
 from offjack.runtime.options import Option, Value
+
+MAX_ACTIONS = 63  # a set of actions is one signed 64-bit integer
+MAX_CARD_ACTIONS = 31  # and a hand is a signed 32-bit one
+_BYTE = 127
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -25,7 +29,7 @@ class Engine:
     hand_size: Callable[[dict[str, Value]], int]
     """How many cards each seat is dealt, under the given house rules."""
     actions: tuple[str, ...]
-    """What each action means, in words that hold in every position. At most 63."""
+    """What each action means, in words that hold in every position."""
     card_actions: int
     """How many of the actions, counting from the first, play a card."""
     features: Features
@@ -57,7 +61,30 @@ class Engine:
     describe: Callable[[Row], dict[str, str]]
     """A few public facts about a position, in words, beyond those that all games share."""
 
-    @property
-    def parts(self) -> tuple[Callable[..., Any], ...]:
-        """The `inline` functions. A kernel that is compiled around any of them is kept under the names of all."""
-        return self.start, self.legal, self.step, self.hide, self.encode, self.sample, self.lowest_equal
+    def __post_init__(self) -> None:
+        """Kernels check no bounds, so a game that does not fit the rows is refused here."""
+        with blame(f"the engine {quote(self.name)}"):
+            fields = getattr(self.row, "names", None) or ()
+            if not {"history", *SHARED_FIELDS} <= set(fields):
+                raise InputError("its row lacks the shared fields: make it with row_type")
+            for what, (value, least, most) in self._sizes().items():
+                whole_number(what, value, least, most)
+            for name in sorted(self.ranges.keys() - set(fields)):
+                raise unknown("field in ranges:", name, fields)
+            for rule in self.house_rules:
+                rule.read(rule.default)
+
+    def _sizes(self) -> dict[str, tuple[int, int, int]]:
+        """Each size, with the least and the most that it may be."""
+        defaults = {rule.name: rule.default for rule in self.house_rules}
+        return {
+            "the number of house rules": (len(self.house_rules), 0, MAX_HOUSE_RULES),
+            **{f"the number of choices of {r.name}": (len(r.choices), 1, _BYTE) for r in self.house_rules},
+            "the number of cards": (len(self.cards), SEATS, _BYTE),
+            "hand_size": (self.hand_size(defaults), 1, len(self.cards) // SEATS),
+            "the number of actions": (len(self.actions), 1, MAX_ACTIONS),
+            "card_actions": (self.card_actions, 1, min(MAX_CARD_ACTIONS, len(self.actions))),
+            "the number of turns in a hand": (self.row["history"].shape[0], 1, _BYTE),
+            "target": (self.target, 1, MAX_TARGET),
+            "max_reward": (self.max_reward, 1, _BYTE),
+        }

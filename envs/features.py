@@ -1,6 +1,7 @@
 """Observations as sums of named parts, and the ways of filling a part."""
 
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from offjack.envs.rows import SEATS, Array, Row, from_seat, places_from, team
 from offjack.runtime.native.jit import constants, inline
 from offjack.runtime.native.memory import index, mark_set
 
-_FRACTIONS = (np.arange(256).astype(np.int8) / np.arange(1, 21)[:, None]).astype(np.float32)
+_MAX_DIVISOR = 20
+_FRACTIONS = (np.arange(256).astype(np.int8) / np.arange(1, _MAX_DIVISOR + 1)[:, None]).astype(np.float32)
 
 
 class Features:
@@ -30,9 +32,11 @@ def score_part(close: tuple[int, ...]) -> tuple[int, str]:
 
 
 @inline
-def over(number: int, whole: int) -> float:
-    """A byte divided by a constant of at most 20. Looking it up is quicker than dividing."""
-    return _FRACTIONS[whole - 1, index(number)]
+def over(number: int, whole: int) -> Any:
+    """`number / whole`. For a byte over a small constant it is looked up, which is quicker than dividing."""
+    if 1 <= whole <= _MAX_DIVISOR and -128 <= number < 128:
+        return _FRACTIONS[whole - 1, index(number)]
+    return np.float32(number / whole)
 
 
 @inline

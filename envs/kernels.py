@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from offjack.envs.engine import Engine
+from offjack.envs.engine import MAX_ACTIONS, Engine
 from offjack.envs.rng import deal_key, fork, roll, shuffle
 from offjack.envs.rows import (
     AUCTION,
@@ -142,7 +142,7 @@ class Kernels:
             """Take every action and return -1; or take none, and return the place of an illegal one."""
             for i, action in enumerate(actions):
                 row = rows[which[i]]
-                if row.phase != DONE and not (0 <= action < 63 and has(legal(row), action)):
+                if row.phase != DONE and not (0 <= action < MAX_ACTIONS and has(legal(row), action)):
                     return i
             for i, action in enumerate(actions):
                 row = rows[which[i]]
@@ -211,7 +211,7 @@ class Kernels:
         def take_one(rows: Rows, action: int) -> int:
             """Take an action in the first row. Returns the next seat, HAND_OVER or ILLEGAL."""
             row = rows[0]
-            if row.phase == DONE or not (0 <= action < 63 and has(legal(row), action)):
+            if row.phase == DONE or not (0 <= action < MAX_ACTIONS and has(legal(row), action)):
                 return ILLEGAL
             record(row, action)
             step(row, action)
@@ -241,19 +241,19 @@ class Kernels:
 
         # These four are `inline`, for other loops.
         self.deal_one, self.deal_next_one, self.conceal, self.show = deal_one, deal_next_one, conceal, show
-        self.deal_next = kernel(deal_next, *engine.parts)
-        self.deal = kernel(deal, *engine.parts)
-        self.deal_decks = kernel(deal_decks, *engine.parts)
-        self.legal_masks = kernel(legal_masks, *engine.parts)
-        self.take = kernel(take, *engine.parts)
-        self.take_forced = kernel(take_forced, *engine.parts)
-        self.replay = kernel(replay, *engine.parts)
-        self.view = kernel(view, *engine.parts)
-        self.observe = kernel(observe, *engine.parts)
-        self.imagine = kernel(imagine, *engine.parts)
-        self.equals = kernel(equals, *engine.parts)
+        self.deal_next = kernel(deal_next)
+        self.deal = kernel(deal)
+        self.deal_decks = kernel(deal_decks)
+        self.legal_masks = kernel(legal_masks)
+        self.take = kernel(take)
+        self.take_forced = kernel(take_forced)
+        self.replay = kernel(replay)
+        self.view = kernel(view)
+        self.observe = kernel(observe)
+        self.imagine = kernel(imagine)
+        self.equals = kernel(equals)
         self._one_row = np.zeros(1, engine.row)
-        self._take_one, self._observe_one = kernel(take_one, *engine.parts), kernel(observe_one, *engine.parts)
+        self._take_one, self._observe_one = kernel(take_one), kernel(observe_one)
 
     @cached_property
     def take_one(self) -> Callable[[Rows, int], int]:

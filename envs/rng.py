@@ -1,7 +1,4 @@
-"""Counter-based random numbers: every draw is a pure function of a key and a counter.
-
-The mixing function is the finaliser of SplitMix64 (Steele, Lea and Flood, 2014).
-"""
+"""Counter-based random numbers: every draw is a pure function of a key and a counter."""
 
 from enum import IntEnum
 from typing import Any
@@ -9,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from offjack.runtime.native.bits import count, nth
+from offjack.runtime.native.hashing import fork
 from offjack.runtime.native.jit import inline
 
 MAX_SEED = 2**63 - 1
@@ -26,20 +24,6 @@ class Stream(IntEnum):
     FINAL = 5
     MATCH = 6
     GATE = 7
-
-
-@inline
-def _mix(number: Any) -> Any:
-    bits = np.uint64(number)
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return bits ^ bits >> np.uint64(31)
-
-
-@inline
-def fork(key: int, counter: int) -> Any:
-    """A new key, unrelated to that of any other counter."""
-    return np.int64(_mix(np.uint64(key) + np.uint64(counter + 1) * np.uint64(0x9E3779B97F4A7C15)))
 
 
 @inline

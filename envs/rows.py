@@ -32,7 +32,7 @@ WINS = 3  # wins whatever the score
 
 Field = tuple[str, int]  # a NumPy type code, and a length or 0 for a single number
 
-_SHARED: dict[str, Field] = {
+SHARED_FIELDS: dict[str, Field] = {
     "rng_key": ("i8", 0),  # keys the players' random choices, and tells nothing about the cards
     "hands": ("i4", SEATS),  # the cards each seat holds; a card's bit is the action that plays it
     "score": ("i2", 2),  # each team's score before this hand
@@ -56,7 +56,7 @@ _SHARED: dict[str, Field] = {
 
 def row_type(turns: int, **own: Field) -> np.dtype[np.void]:
     """The row of a game with its `own` fields, whose hands take at most `turns` actions."""
-    fields = _SHARED | {"history": ("i1", turns)} | own
+    fields = SHARED_FIELDS | {"history": ("i1", turns)} | own
     size = sum(np.dtype(code).itemsize * max(length, 1) for code, length in fields.values())
     if size % 8:  # with no gaps, equal rows are equal bytes, and can be hashed a word at a time
         fields["padding"] = ("i1", -size % 8)

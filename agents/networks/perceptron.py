@@ -19,7 +19,7 @@ from offjack.envs.game import Game
 from offjack.envs.kernels import kernels_of
 from offjack.envs.rows import NOBODY, Array, Rows
 from offjack.envs.vetting import MOVERS_VIEW
-from offjack.runtime.native.bits import lowest
+from offjack.runtime.native.bits import lowest, without_lowest
 from offjack.runtime.native.jit import kernel
 from offjack.runtime.native.lanes import LANES, add_product, load, nonzero, rectify, spread, store, total
 from offjack.runtime.native.memory import borrowed
@@ -115,7 +115,7 @@ def _layer(below: Array, runs_below: int, weights: Array, above: Array, runs_abo
             for i in range(len(below)):
                 sums, lanes = load(above[i], target) if source else load(weights, panel + width), lit[i, source]
                 while lanes:
-                    place, lanes = source * LANES + lowest(lanes), lanes & (lanes - 1)
+                    place, lanes = source * LANES + lowest(lanes), without_lowest(lanes)
                     sums = add_product(sums, spread(below[i, np.uintp(place)]), load(weights, panel + place))
                 store(above[i], target, rectify(sums) if source == runs_below - 1 else sums)
     return runs_above * (width + 1) * LANES
@@ -155,4 +155,4 @@ def _compile(engine: Engine) -> Callable[..., tuple[Array, Array]]:
             _last_layer(below, runs[-1], weights[used:], biases, masks[first:], logits[first:])
         return logits, masks
 
-    return kernel(forward, *engine.parts)
+    return kernel(forward)

@@ -45,7 +45,7 @@ class RuleAgent(CompiledAgent):
 
     def kernels(self) -> PolicyKernels:
         playbook: Any = playbook_of(self.game)
-        return compile_policy(self.game.engine, _follow(playbook), playbook.read_facts, playbook.play)
+        return compile_policy(self.game.engine, _follow(playbook))
 
 
 def _compile(rule_set: RuleSet, playbook: Playbook) -> Array:

@@ -84,7 +84,7 @@ def _compile_alike(engine: Engine) -> Callable[[Rows, Array, int], tuple[Array, 
             shares[i] = count(sets[i]) / count(legal(seen))
         return sets, shares
 
-    return kernel(alike, *engine.parts)
+    return kernel(alike)
 
 
 @kernel

@@ -117,7 +117,7 @@ def _compile(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array], None
                 least, most = (value, most) if value >= goal else (least, value)
             rewards[i] = least
 
-    return kernel(solve_all, *engine.parts, bounds)
+    return kernel(solve_all)
 
 
 @inline

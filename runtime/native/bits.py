@@ -1,43 +1,85 @@
-"""Sets of cards, or of actions, as the bits of one integer. These run only inside kernels."""
+"""Sets of small numbers, such as cards or actions, as the bits of one 64-bit integer."""
 
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from offjack.runtime.native.jit import inline
+from offjack.runtime.native.jit import inline, lowers
 
+_WORD, _ALL = ir.IntType(64), 2**64 - 1
 _X86_DEPOSIT = "llvm.x86.bmi.pdep.64"  # spreads one number's low bits over the set bits of another
 
 
-@intrinsic
-def count(context: Any, cards: Any) -> Any:
-    """How many cards the set holds."""
+def count(members: int) -> int:
+    """How many members the set has."""
+    return (int(members) & _ALL).bit_count()
+
+
+@lowers(count)
+def _count(context: Any, members: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
-@intrinsic
-def lowest(context: Any, cards: Any) -> Any:
-    """The lowest card of the set; 64 if it is empty."""
-    return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], ir.IntType(1)(0))
+def lowest(members: int) -> int:
+    """The lowest member; 64 if there is none."""
+    return count(~int(members) & int(members) - 1)
 
 
-@intrinsic
-def highest(context: Any, cards: Any) -> Any:
-    """The highest card of the set; -1 if it is empty."""
+@lowers(lowest)
+def _lowest(context: Any, members: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], cgutils.false_bit)
 
+
+def highest(members: int) -> int:
+    """The highest member; -1 if there is none."""
+    return (int(members) & _ALL).bit_length() - 1
+
+
+@lowers(highest)
+def _highest(context: Any, members: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        return builder.sub(ir.IntType(64)(63), builder.ctlz(args[0], ir.IntType(1)(0)))
+        return builder.sub(_WORD(63), builder.ctlz(args[0], cgutils.false_bit))
 
     return types.int64(types.int64), build
 
 
-@intrinsic
-def either(context: Any, condition: Any, this: Any, that: Any) -> Any:
-    """`this if condition else that`, with no branch for the processor to guess wrong."""
+def without_lowest(members: int) -> int:
+    """The set less its lowest member. Unlike Python's `members & members - 1`, it can take away member 63."""
+    return 0 if members == -(2**63) else int(members) & int(members) - 1
 
+
+@lowers(without_lowest)
+def _without_lowest(context: Any, members: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.and_(args[0], builder.sub(args[0], _WORD(1)))
+
+
+def nth(members: int, n: int) -> int:
+    """The member that has `n` others below it."""
+    for _ in range(n):
+        members &= members - 1
+    return lowest(members)
+
+
+@lowers(nth)
+def _nth(context: Any, members: Any, n: Any) -> Any:
+    def build(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if "+bmi2" not in target.codegen().magic_tuple()[-1]:
+            return target.compile_internal(builder, nth, signature, args)
+        deposit = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_WORD, [_WORD] * 2), _X86_DEPOSIT)
+        return builder.cttz(builder.call(deposit, [builder.shl(_WORD(1), args[1]), args[0]]), cgutils.false_bit)
+
+    return types.int64(types.int64, types.int64), build
+
+
+def either(condition: Any, this: int, that: int) -> int:
+    """One number or the other. In a kernel there is no branch for the processor to guess wrong."""
+    return int(this if condition else that)
+
+
+@lowers(either)
+def _either(context: Any, condition: Any, this: Any, that: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
         choice = builder.select(*args)
         choice.set_metadata("unpredictable", builder.module.add_metadata([]))
@@ -47,36 +89,16 @@ def either(context: Any, condition: Any, this: Any, that: Any) -> Any:
 
 
 @inline
-def has(cards: int, card: int) -> int:
-    return cards >> card & 1
+def has(members: int, member: int) -> int:
+    return members >> member & 1
 
 
 @inline
-def above(card: int) -> int:
-    """Every card higher than `card`; with -1, every card."""
-    return -1 << (card + 1)
+def above(member: int) -> int:
+    """The set of all higher numbers; with -1, of all numbers."""
+    return -1 << (member + 1)
 
 
 @inline
-def below(card: int) -> int:
-    return (1 << card) - 1
-
-
-@intrinsic
-def nth(context: Any, cards: Any, n: Any) -> Any:
-    """The card of the set that has `n` others below it."""
-
-    def build(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if "+bmi2" not in target.codegen().magic_tuple()[-1]:
-            return target.compile_internal(builder, _nth_by_counting, signature, args)
-        word = ir.IntType(64)
-        deposit = cgutils.get_or_insert_function(builder.module, ir.FunctionType(word, [word] * 2), _X86_DEPOSIT)
-        return builder.cttz(builder.call(deposit, [builder.shl(word(1), args[1]), args[0]]), ir.IntType(1)(0))
-
-    return types.int64(types.int64, types.int64), build
-
-
-def _nth_by_counting(cards: int, n: int) -> int:
-    for _ in range(n):
-        cards &= cards - 1
-    return lowest(cards)
+def below(member: int) -> int:
+    return (1 << member) - 1

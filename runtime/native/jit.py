@@ -1,56 +1,48 @@
-"""How our code is compiled, and where the compiled code is kept.
+"""How our code is compiled. With `NUMBA_DISABLE_JIT=1` nothing is, and the same code runs as plain Python."""
 
-Numba's own cache looks only at a kernel's file, so it misses an edit to a rule imported from another,
-and it writes beside the source, which may be read-only. Here each kernel is kept in the user's cache
-folder (or `NUMBA_CACHE_DIR`) under a fingerprint of its module and all that the module imports from us.
-"""
-
-import hashlib
-import os
-import re
-import sys
-import threading
 from collections import namedtuple
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from functools import cache, partial
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.typing import templates
 from numba.extending import register_jitable
-from platformdirs import user_cache_dir
+
+from offjack.runtime.native import plain
+from offjack.runtime.native.cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-_IMPORT = re.compile(rb"^from (offjack[\w.]*) import", re.MULTILINE)
-_CONFIG_LOCK = threading.Lock()
 
 
 def inline(function: F) -> F:
     """Mark a function of one row, or of plain numbers, that is compiled into the kernels that call it."""
+    if numba.config.DISABLE_JIT:
+        return cast(F, plain.inline(function))
     return cast(F, register_jitable(forceinline=True, error_model="numpy")(function))
 
 
-def kernel(function: F, *parts: Callable[..., Any]) -> F:
+def kernel(function: F, *_parts: object) -> F:
     """Compile a loop over a batch: on first use, cached on disk, and running without the GIL.
 
-    A loop written for any game closes over that game's `inline` functions; name them as `parts`.
+    Further arguments are ignored. The cache finds for itself all that the function calls and reads.
     """
-    modules = frozenset(part.__module__ for part in (function, *parts))
-    function.__qualname__ = "_".join([function.__name__, *(_label(part) for part in parts)])
+    if numba.config.DISABLE_JIT:
+        return cast(F, plain.kernel(function))
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    with _CONFIG_LOCK:
-        usual = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(Path(usual or user_cache_dir("offjack")) / _fingerprint(modules))
-        try:
-            with suppress(RuntimeError):  # no folder can be written: compile afresh in each process
-                compiled.enable_caching()
-                compiled._cache._index_key = partial(_cache_key, function)
-        finally:
-            numba.config.CACHE_DIR = usual
+    compiled._cache = KernelCache(function)
     return cast(F, compiled)
+
+
+def lowers(twin: Callable[..., Any]) -> Callable[[F], F]:
+    """Give a plain Python function its form inside kernels: a definition as `numba.extending.intrinsic` takes."""
+
+    def register(definition: F) -> F:
+        template = templates.make_intrinsic_template(twin, definition, twin.__name__, prefer_literal=True)
+        templates.infer_global(twin, numba.types.Function(templates.infer(template)))
+        return definition
+
+    return register
 
 
 def constants(numbers: Mapping[str, int]) -> Any:
@@ -61,7 +53,7 @@ def constants(numbers: Mapping[str, int]) -> Any:
 
 def unchecked(compiled: Any, *examples: object) -> Any:
     """A kernel for arguments of exactly the examples' types. Not looking at them saves a microsecond a call."""
-    return compiled.compile(tuple(map(numba.typeof, examples)))
+    return compiled if numba.config.DISABLE_JIT else compiled.compile(tuple(map(numba.typeof, examples)))
 
 
 def on_first_compilation(announce: Callable[[], None]) -> None:
@@ -79,37 +71,3 @@ def on_first_compilation(announce: Callable[[], None]) -> None:
             pass
 
     event.register("numba:compile", Listener())
-
-
-def _cache_key(function: Callable[..., Any], signature: Any, codegen: Any) -> tuple[Any, ...]:
-    """Numba's own key pickles the functions that a kernel closes over, and those bytes vary from run to run.
-
-    The folder and the kernel's name already stand for the functions, so only the numbers are kept.
-    """
-    closed_over = [cell.cell_contents for cell in function.__closure__ or ()]
-    return signature, codegen.magic_tuple(), tuple(value for value in closed_over if isinstance(value, int))
-
-
-def _label(function: Callable[..., Any]) -> str:
-    return hashlib.sha256(f"{function.__module__}.{function.__name__}".encode()).hexdigest()[:6]
-
-
-@cache
-def _source(module: str) -> bytes:
-    path = Path(getattr(sys.modules.get(module), "__file__", None) or "")
-    if not path.is_file():
-        return os.urandom(16)  # typed at a prompt, so we cannot tell when it changes
-    return b"" if path.name == "__init__.py" else path.read_bytes()
-
-
-@cache
-def _fingerprint(modules: frozenset[str]) -> str:
-    found, waiting = set(modules), list(modules)
-    while waiting:
-        imported = {name.decode() for name in _IMPORT.findall(_source(waiting.pop()))}
-        waiting += (imported & sys.modules.keys()) - found
-        found |= imported & sys.modules.keys()
-    digest = hashlib.sha256(str(numba.config.BOUNDSCHECK).encode())
-    for name in sorted(found):
-        digest.update(_source(name))
-    return digest.hexdigest()[:16]

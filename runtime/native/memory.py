@@ -1,25 +1,34 @@
-"""Moves through memory that Numba has no fast words for. These run only inside kernels."""
+"""Indexing, copying and writing bit sets into arrays, with less work than Numba's general code would do."""
 
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+
+from offjack.runtime.native.jit import lowers
 
 
-@intrinsic
-def index(context: Any, number: Any) -> Any:
+def index(number: int) -> int:
     """A number's lowest byte. Seeing that it is not negative, Numba drops its code for counting from the end."""
+    return int(number) & 255
+
+
+@lowers(index)
+def _index(context: Any, number: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.and_(args[0], args[0].type(255))
 
 
-@intrinsic
-def copy_of(context: Any, row: Any) -> Any:
-    """A copy of a row, on the stack. The next copy made by the same line takes its place."""
+def copy_of(row: Any) -> Any:
+    """A copy of a row. In a kernel it is on the stack, and the next copy made by the same line takes its place."""
+    return row.copy()
 
+
+@lowers(copy_of)
+def _copy_of(context: Any, row: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
         copy = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(8), row.size))
         copy.align = 64
@@ -29,10 +38,14 @@ def copy_of(context: Any, row: Any) -> Any:
     return row(row), build
 
 
-@intrinsic
-def bytes_within(context: Any, row: Any, least: Any, span: Any) -> Any:
+def bytes_within(row: Any, least: Any, span: Any) -> bool:
     """Whether each byte of a row is at most `span`'s above `least`'s."""
+    own, low, most = (np.frombuffer(part.tobytes(), np.uint8) for part in (row, least, span))
+    return bool((own - low <= most).all())
 
+
+@lowers(bytes_within)
+def _bytes_within(context: Any, row: Any, least: Any, span: Any) -> Any:
     def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
         vector, flags = ir.VectorType(ir.IntType(8), row.size), ir.IntType(row.size)
         own, low, most = (builder.load(builder.bitcast(arg, vector.as_pointer()), align=1) for arg in args)
@@ -42,10 +55,13 @@ def bytes_within(context: Any, row: Any, least: Any, span: Any) -> Any:
     return types.boolean(row, row, row), build
 
 
-@intrinsic
-def borrowed(context: Any, array: Any) -> Any:
+def borrowed(array: Any) -> Any:
     """A kernel's argument without its reference count, which would be raised and lowered for every slice."""
+    return array
 
+
+@lowers(borrowed)
+def _borrowed(context: Any, array: Any) -> Any:
     def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
         loan = target.make_array(array)(target, builder, args[0])
         loan.meminfo = cgutils.get_null_value(loan.meminfo.type)
@@ -54,9 +70,13 @@ def borrowed(context: Any, array: Any) -> Any:
     return array(array), build
 
 
-@intrinsic(prefer_literal=True)
-def mark_set(context: Any, out: Any, at: Any, members: Any, width: Any) -> Any:
+def mark_set(out: Any, at: int, members: int, width: int) -> None:
     """Write the set's low `width` bits as ones and zeros from `out[at]` on. `width` must be a constant."""
+    out[at : at + width] = int(members) >> np.arange(width) & 1
+
+
+@lowers(mark_set)
+def _mark_set(context: Any, out: Any, at: Any, members: Any, width: Any) -> Any:
     if not isinstance(width, types.IntegerLiteral) or out.layout != "C":
         return None
 
@@ -68,9 +88,13 @@ def mark_set(context: Any, out: Any, at: Any, members: Any, width: Any) -> Any:
     return types.void(out, types.int64, types.int64, width), build
 
 
-@intrinsic(prefer_literal=True)
-def add_to_set(context: Any, out: Any, at: Any, members: Any, width: Any, value: Any) -> Any:
+def add_to_set(out: Any, at: int, members: int, width: int, value: float) -> None:
     """As `mark_set`, but add `value` at each member's place. `out` must be of float32."""
+    out[at : at + width] += (int(members) >> np.arange(width) & 1).astype(np.float32) * np.float32(value)
+
+
+@lowers(add_to_set)
+def _add_to_set(context: Any, out: Any, at: Any, members: Any, width: Any, value: Any) -> Any:
     if not isinstance(width, types.IntegerLiteral) or out.layout != "C":
         return None
 
@@ -92,8 +116,8 @@ def _marks(target: Any, builder: Any, out: Any, args: Any, width: int) -> Iterat
     """
     array, (_, at, members, *_) = target.make_array(out)(target, builder, args[0]), args
     if target.enable_boundscheck:
-        for index in (at, builder.add(at, at.type(width - 1))):
-            cgutils.do_boundscheck(target, builder, index, array.nitems)
+        for end in (at, builder.add(at, at.type(width - 1))):
+            cgutils.do_boundscheck(target, builder, end, array.nitems)
     number = array.data.type.pointee
     table = target.insert_unique_const(builder.module, f".marks.{out.dtype}", _bytes_as_marks(number))
     for done in range(0, width, 8):

@@ -1,0 +1,77 @@
+"""Where compiled kernels are kept: one file each, in `NUMBA_CACHE_DIR` or else the user's cache folder.
+
+Numba's own cache looks only at the date of a kernel's file, and trusts what it reads. Here a file's name is a hash of
+all that the machine code depends on, and its content has a checksum. So stale or foreign code is never found, and a
+damaged file is compiled afresh. There is no index for two processes to race over.
+"""
+
+import hashlib
+import pickle
+import sys
+import warnings
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from platformdirs import user_cache_dir
+
+from offjack.runtime.files import write_atomically
+from offjack.runtime.native.fingerprint import fingerprint
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+class KernelCache(NullCache):
+    """Takes the place of a dispatcher's cache. Numba calls `load_overload`, and on a miss compiles and saves."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._paths: dict[Any, Path] = {}
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        path = self._paths[signature] = self._path(signature, context.codegen())
+        try:
+            content = path.read_bytes()
+        except OSError:
+            return None
+        checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        return CompileResult._rebuild(context, *pickle.loads(code)) if checksum == _checksum(path, code) else None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.lifted or compiled.library.has_dynamic_globals:  # it holds addresses in this process
+            return
+        path, code = self._paths[signature], serialize.dumps(compiled._reduce())
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, _checksum(path, code) + code)
+        except OSError as error:
+            _warn_once(path.parent, error.strerror)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        name, source = self._function.__name__, fingerprint(self._function)
+        # Symbols are named after the function, and all loaded kernels share one table of them.
+        self._function.__qualname__ = f"{name}_{source[:16]}"
+        tools = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+        flags = numba.config.BOUNDSCHECK, int(numba.config.OPT), numba.config.DEBUGINFO_DEFAULT
+        key = hashlib.sha256(repr((source, str(signature), codegen.magic_tuple(), tools, flags)).encode())
+        folder = Path(numba.config.CACHE_DIR or user_cache_dir("offjack"), "kernels")
+        return folder / f"{name.strip('<_>')}-{key.hexdigest()[:32]}"
+
+
+def _checksum(path: Path, code: bytes) -> bytes:
+    """It covers the name too, so that one kernel's file cannot pass for another's."""
+    return hashlib.sha256(path.name.encode() + code).digest()
+
+
+@cache
+def _warn_once(folder: Path, cause: str) -> None:
+    mend = "set NUMBA_CACHE_DIR to a folder that can be written"
+    warnings.warn(f"cannot keep kernels in {folder} ({cause}), so each run compiles them: {mend}", stacklevel=1)
