@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := -m pip install --quiet --constraint constraints.txt
-PIP := $(BIN)/python $(INSTALL)
+# $(call install,PYTHON,WHAT). The pinned torch is preferred; where it has no build, any allowed one will do.
+install = $(1) -m pip install --quiet --editable $(2) --constraint constraints.txt || $(1) -m pip install --editable $(2)
+comma := ,
 PACKAGES := runtime envs agents eval train checkpoints app
 
 .PHONY: demo test lint test-integrations bench docs
@@ -27,7 +28,7 @@ lint: .venv/dev
 	cd .mypy && PYTHONPATH=. ../$(BIN)/lint-imports --no-logo ../pyproject.toml
 
 bench: .venv/dev
-	$(PIP) --editable ".[bench]"
+	$(call install,$(BIN)/python,".[bench]")
 	$(BIN)/python benchmarks/speed.py
 
 docs: .venv/core
@@ -38,15 +39,15 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/core: pyproject.toml | $(BIN)/python
-	$(PIP) --editable .
+	$(call install,$(BIN)/python,.)
 	@touch $@
 
 .venv/dev: pyproject.toml | $(BIN)/python
-	$(PIP) --editable ".[dev]"
+	$(call install,$(BIN)/python,".[dev]")
 	@touch $@ .venv/core
 
 # RLlib pins an older Gymnasium, so the outside trainers get a venv of their own.
 .venv/integrations/ready: pyproject.toml
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python $(INSTALL) --editable ".[dev,integrations]"
+	$(call install,$(@D)/bin/python,".[dev$(comma)integrations]")
 	@touch $@

@@ -8,7 +8,8 @@ import numpy as np
 
 from offjack.envs.game import Game, IllegalActionError
 from offjack.envs.rows import AUCTION, DONE, SEATS, Array, Rows
-from offjack.runtime.errors import InputError
+from offjack.runtime.errors import InputError, raise_if_interrupted
+from offjack.runtime.pool import stop_if_abandoned
 
 AFTER_AUCTION = AUCTION + 1
 
@@ -152,9 +153,11 @@ def take_turns(rows: Rows, agents: Sequence[Agent], seating: Array, until: int =
 
 
 def _ask(agent: Agent, rows: Rows, which: Array) -> Array:
+    stop_if_abandoned()
     try:
         actions = np.asarray(agent.act_in(rows, which))
     except Exception as error:
+        raise_if_interrupted(error)
         if len(which) > 1:  # ask again by halves, to name the position that it fails in
             for half in np.array_split(which, 2):
                 _ask(agent, rows, half)

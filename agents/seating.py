@@ -9,7 +9,7 @@ from offjack.agents.compiled import CompiledAgent
 from offjack.agents.registry import load
 from offjack.envs.engine import Engine
 from offjack.envs.faces.gym import LEARNER, SeatEnv, SeatVectorEnv
-from offjack.envs.game import Game, load_game
+from offjack.envs.game import Game, game_for
 from offjack.envs.rows import AUCTION, DONE, Rows, put
 from offjack.runtime.options import Option
 
@@ -50,7 +50,7 @@ def make_env(
     render_mode: str | None = None,
     **house_rules: object,
 ) -> SeatEnv:
-    game = load_game(game, **house_rules)
+    game = game_for(make_env, game, house_rules)
     return SeatEnv(game, _others(game, partner, opponents, decisions, play), episode, illegal, render_mode)
 
 
@@ -66,7 +66,7 @@ def make_vector_env(
     illegal: str = "raise",
     **house_rules: object,
 ) -> SeatVectorEnv:
-    game = load_game(game, **house_rules)
+    game = game_for(make_vector_env, game, house_rules)
     return SeatVectorEnv(game, _others(game, partner, opponents, decisions, play), episode, illegal, num_envs)
 
 

@@ -12,7 +12,7 @@ from offjack.envs.rows import NOBODY, Array, Rows, game_winner, team_sign
 from offjack.runtime.native.jit import inline, kernel
 
 HANDS = 100_000
-_TABLES: dict[str, "WinTable"] = {}
+_TABLES: dict[tuple[object, ...], "WinTable"] = {}
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,9 @@ def measure_win_table(agent: Agent, hands: int = HANDS) -> WinTable:
 
 def win_table(game: Game) -> WinTable:
     """The win probabilities when everyone follows the published rules, under this game's house rules."""
-    if repr(game) not in _TABLES:
-        _TABLES[repr(game)] = measure_win_table(yardstick(game))
-    return _TABLES[repr(game)]
+    if (key := (game.engine, *game.rules.values())) not in _TABLES:
+        _TABLES[key] = measure_win_table(yardstick(game))
+    return _TABLES[key]
 
 
 def worth(game: Game, rows: Rows) -> Array:
@@ -65,11 +65,13 @@ def worth(game: Game, rows: Rows) -> Array:
     in the points that would make that change at the start of a game.
     """
     values = game.rewards(rows).astype(np.float64)
-    if rows["target"].any():
-        for target in np.unique(rows["target"][rows["target"] > 0]):
-            which = np.flatnonzero(rows["target"] == target)
-            table = win_table(load_game(game, **game.rules_of(rows), target=int(target)))
-            values[which] = table.change(rows.take(which)) / table.per_point
+    waiting = np.flatnonzero(rows["target"])
+    while len(waiting):  # each mix of house rules and target has a table of its own
+        part = rows.take(waiting)
+        alike = (part["target"] == part["target"][0]) & (part["rules"] == part["rules"][0]).all(axis=1)
+        table = win_table(load_game(game, **game.rules_of(part), target=int(part["target"][0])))
+        values[waiting[alike]] = table.change(part)[alike] / table.per_point
+        waiting = waiting[~alike]
     return values
 
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import typer
 
-from offjack.app import matches, players, studies, training
-from offjack.app.shared import plain
+from offjack.app import interrupts, matches, players, studies, training
+from offjack.runtime.errors import InputError, printable, raise_if_interrupted
 
-BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
+BAD_INPUT, FAILED = 2, 1
 
 app = typer.Typer(
     help="Euchre and 10-point Pitch: measure, train and ask the bots.",
@@ -38,7 +38,10 @@ for command in (
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command. Whatever goes wrong that a user can mend is said in one line."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        interrupts.watch()
+    interrupts.hints.clear()
     if "" not in sys.path:
         sys.path.append("")  # so that package.module:object finds a module in this folder
     for stream in (sys.stdout, sys.stderr):
@@ -46,9 +49,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-            return app(args=arguments or ["--help"], prog_name="offjack", standalone_mode=False) or 0
-    except (KeyboardInterrupt, typer.Abort):
-        return INTERRUPTED
+            code = _run(arguments or ["--help"])
+        return interrupts.stopped() if code == interrupts.INTERRUPTED else code
+    except KeyboardInterrupt:
+        return interrupts.stopped()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED
@@ -59,7 +63,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if hasattr(error, "format_message"):  # the parser's own
             _say(f"error: {error.format_message()} See --help.")
             return BAD_INPUT
-        from offjack.runtime.errors import InputError
 
         if not isinstance(error, InputError):
             raise
@@ -67,8 +70,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BAD_INPUT
 
 
+def _run(arguments: Sequence[str]) -> int:
+    try:
+        return app(args=arguments, prog_name="offjack", standalone_mode=False) or 0
+    except SystemError as error:
+        raise_if_interrupted(error)
+        raise
+
+
 def _say(message: str) -> None:
-    print(f"offjack: {plain(message)}", file=sys.stderr)
+    print(f"offjack: {printable(message)}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -14,13 +14,13 @@ from offjack.app.shared import (
     Ray,
     Seed,
     Workers,
-    check_output,
     interval,
     open_game,
-    plain,
     print_json,
     print_table,
 )
+from offjack.runtime.errors import printable
+from offjack.runtime.files import check_output
 
 if TYPE_CHECKING:
     from offjack.eval import Comparison
@@ -66,7 +66,7 @@ def compare(
 
 def print_comparison(result: "Comparison") -> None:
     size = f"{result.games:,} duplicate games" if result.games else f"{result.deals:,} duplicate deals"
-    print(plain(f"{result.game}: {result.a} against {result.b}; {size}, {result.play} play, seed {result.seed}"))
+    print(printable(f"{result.game}: {result.a} against {result.b}; {size}, {result.play} play, seed {result.seed}"))
     if result.win_rate is not None:
         print(f"  games won        {interval(100 * result.win_rate, 100 * result.ci95, 1)[1:]} %  (95% interval)")
     if result.points_per_hand is not None:
@@ -98,18 +98,18 @@ def league(
     """Play a round robin on the same deals."""
     from offjack.agents.registry import quick_agents
     from offjack.eval.league import league
-    from offjack.eval.plots import league_map, save_figure
+    from offjack.eval.plots import PLOT_SUFFIXES, league_map, save_figure
     from offjack.runtime.cluster import open_pool
 
     game = open_game(name, rule)
-    check_output(plot, force)
+    check_output(plot, force, PLOT_SUFFIXES)
     pool = open_pool(workers, ray)
     result = league(game, entrants or quick_agents(game), play=play, deals=deals, seed=seed, pool=pool, progress=True)
     if as_json:
         print_json(result)
     else:
         how = f"{deals:,} deals, {result['play']} play, seed {seed}"
-        print(plain(f"{game.name}: points per hand, row against column; {how}"))
+        print(printable(f"{game.name}: points per hand, row against column; {how}"))
         rows = [
             [agent, interval(result["ratings"][i], result["ratings_ci95"][i])]
             + ["" if i == j else interval(value, result["ci95"][i][j]) for j, value in enumerate(values)]
@@ -143,7 +143,7 @@ def gate(
     from offjack.runtime.cluster import open_pool
 
     game = open_game(name, rule)
-    check_output(promote, force=True)
+    check_output(promote, overwrite=True)
     result = gate(
         game,
         candidate,
@@ -161,7 +161,9 @@ def gate(
     if as_json:
         print_json(result)
     else:
-        print(plain(f"{result['verdict']}: is {result['candidate']} {result['question']} than {result['incumbent']}?"))
+        print(
+            printable(f"{result['verdict']}: is {result['candidate']} {result['question']} than {result['incumbent']}?")
+        )
         print(f"  {interval(result['points_per_hand'], result['ci95'])} points per hand in {result['deals']:,} deals")
         if not fixed:
             print("  A test that stops early exaggerates: measure the size of the gain with compare.")
@@ -181,4 +183,4 @@ def rules(name: GameName, agent: AgentName) -> None:
     """Print an agent's rule file, to read or to copy and edit."""
     from offjack.agents.registry import rule_text
 
-    print("\n".join(map(plain, rule_text(open_game(name), agent).splitlines())))
+    print("\n".join(map(printable, rule_text(open_game(name), agent).splitlines())))

@@ -1,7 +1,7 @@
 """Commands for card players: advice, the review of a game, and a table in the browser."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,13 +12,13 @@ from offjack.app.shared import (
     Json,
     Workers,
     announce_compilation,
-    check_output,
     interval,
     open_game,
-    plain,
     print_json,
     print_table,
 )
+from offjack.runtime.errors import InputError, needs_extra, printable
+from offjack.runtime.files import check_output, write_atomically
 
 if TYPE_CHECKING:
     from offjack.eval.coach import Advice, Review
@@ -92,11 +92,13 @@ def _print_advice(advice: "Advice") -> None:
     for name, move in advice.rules.items():
         print(f"  {'our card' if name == 'card' else f'the published rule, {name}'}: {move}")
     equal = " Cards joined by = are equal." if any(len(option.moves) > 1 for option in advice.options) else ""
-    print(plain(f"  By {advice.bot} on {advice.samples:,} deals, with 95% margins.{equal}"))
+    print(printable(f"  By {advice.bot} on {advice.samples:,} deals, with 95% margins.{equal}"))
 
 
 def review(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="An EGN file, or a Pitch record.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A Euchre game (.egn) or match (.emn), or a Pitch record.")
+    ],
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the review as a page.")] = None,
     force: Force = False,
     bot: Judge = "best",
@@ -108,26 +110,37 @@ def review(
     """Grade every decision of a recorded game."""
     from offjack.eval.coach.grading import SAMPLES, review
     from offjack.eval.coach.report import review_page
-    from offjack.eval.records.files import read_record
-    from offjack.runtime.errors import InputError
-    from offjack.runtime.files import write_atomically
+    from offjack.eval.coach.verdicts import MatchReview
+    from offjack.eval.records.files import read_file
+    from offjack.eval.records.matches import MatchRecord
 
     announce_compilation()
     check_output(html, force)
-    record = read_record(file)
+    found = read_file(file)
     if html and html.exists() and html.samefile(file):
         raise InputError(f"{html} is the record itself: choose another name for the page")
     samples = SAMPLES if samples is None else samples
-    result = review(record, bot=bot, samples=samples, seed=seed, workers=workers, progress=True)
+    games = [
+        review(record, bot=bot, samples=samples, seed=seed, workers=workers, progress=True)
+        for record in (found.games if isinstance(found, MatchRecord) else [found])
+    ]
+    result = MatchReview(found.title, games) if isinstance(found, MatchRecord) else games[0]
     if html:
         write_atomically(html, review_page(result))
-    print_json(result.to_dict()) if as_json else _print_review(result)
+    if as_json:
+        print_json(result.to_dict())
+        return
+    for place, game in enumerate(games):
+        print("\n" * bool(place), end="")
+        _print_review(game)
+    if isinstance(result, MatchReview):
+        _print_totals(f"Points lost to mistakes in all {len(games)} games", result.totals)
 
 
 def _print_review(result: "Review") -> None:
     players, (ours, theirs) = result.players, result.final_score
-    print(plain(f"{result.title or result.game}: {len(result.deals)} deal{'s' * (len(result.deals) != 1)}"))
-    print(plain(f"  final score: {players[0]} and {players[2]} {ours}, {players[1]} and {players[3]} {theirs}"))
+    print(printable(f"{result.title or result.game}: {len(result.deals)} deal{'s' * (len(result.deals) != 1)}"))
+    print(printable(f"  final score: {players[0]} and {players[2]} {ours}, {players[1]} and {players[3]} {theirs}"))
     for remark in result.remarks:
         print(f"  {remark}")
     print("\nMistakes, the costliest first" if result.mistakes else "\nNo mistake stands out from the noise.")
@@ -144,15 +157,19 @@ def _print_review(result: "Review") -> None:
     ]
     if rows:
         print_table(["  when", "player", "holding", "chose", "better", "points lost"], rows, 5)
-    print("\nPoints lost to mistakes")
+    _print_totals("Points lost to mistakes", result.totals)
+    if result.gaps:
+        print("\nNo verdict", *(f"  {printable(gap)}" for gap in result.gaps), sep="\n")
+    print(f"\nJudged by {printable(result.bot)} on up to {result.samples:,} deals a decision, with 95% margins.")
+
+
+def _print_totals(title: str, totals: list[dict[str, Any]]) -> None:
+    print(f"\n{title}")
     rows = [
         [f"  {t['player']}", f"{t['bidding']:.2f}", f"{t['play']:.2f}", t["mistakes"], t["judged"], t["unknown"]]
-        for t in result.totals
+        for t in totals
     ]
     print_table(["  player", "bidding", "play", "mistakes", "judged", "no verdict"], rows)
-    if result.gaps:
-        print("\nNo verdict", *(f"  {plain(gap)}" for gap in result.gaps), sep="\n")
-    print(f"\nJudged by {plain(result.bot)} on up to {result.samples:,} deals a decision, with 95% margins.")
 
 
 def table(
@@ -164,7 +181,6 @@ def table(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Play with the bots in your browser."""
-    from offjack.runtime.errors import needs_extra
 
     with needs_extra("web", "offjack table"):
         from offjack.app.table.server import make_app, serve

@@ -5,10 +5,11 @@ import math
 import sys
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from offjack.runtime.errors import printable
 
 if TYPE_CHECKING:
     from offjack.envs.game import Game
@@ -42,28 +43,13 @@ def announce_compilation() -> None:
     on_first_compilation(lambda: print("Compiling kernels. This happens once, and they are kept.", file=sys.stderr))
 
 
-def check_output(path: Path | None, force: bool) -> None:
-    """Refuse a bad output file before the work is done, not after."""
-    from offjack.runtime.errors import InputError
-
-    if path is not None and (path.is_dir() or not path.parent.is_dir()):
-        raise InputError(f"cannot write {path}: name a file in a folder that exists")
-    if path is not None and path.exists() and not force:
-        raise InputError(f"{path} is already there: add --force to overwrite it, or choose another name")
-
-
-def plain(text: object) -> str:
-    """Text that cannot move the cursor, change colours or break the line."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else repr(c)[1:-1] for c in str(text))
-
-
 def print_json(content: Any) -> None:
     print(json.dumps(content, indent=2, allow_nan=False))
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> None:
     """The first `text_columns` are set left and the rest right. The terminal's width changes nothing."""
-    cells = [[plain(cell) for cell in row] for row in (header, *rows)]
+    cells = [[printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         padded = (

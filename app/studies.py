@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from offjack.app import interrupts
 from offjack.app.shared import (
     Force,
     GameName,
@@ -14,12 +15,12 @@ from offjack.app.shared import (
     Ray,
     Seed,
     Workers,
-    check_output,
     open_game,
-    plain,
     print_json,
     print_table,
 )
+from offjack.runtime.errors import printable
+from offjack.runtime.files import check_output
 
 
 def study(
@@ -48,17 +49,19 @@ def study(
     from offjack.runtime.cluster import open_pool
 
     game = open_game(name, rule)
+    if out:
+        interrupts.hints.append("run the same command again to carry on")
     report = run_stage(Study(game, open_pool(workers, ray), bot, seed, scale, out, True), stage, rule_file, full)
     if as_json:
         print_json(report.to_dict())
         return
     for section in report.sections:
-        print(plain(section.title), textwrap.fill(plain(section.note), 100), sep="\n")
+        print(printable(section.title), textwrap.fill(printable(section.note), 100), sep="\n")
         if section.rows:
             print_table(*section.cells())
         print()
     if out:
-        print(plain(f"The report is {out / report.name}.html"))
+        print(printable(f"The report is {out / report.name}.html"))
 
 
 def chances(
@@ -72,10 +75,10 @@ def chances(
     """Print the chance of winning the game from each score."""
     from offjack.agents import load
     from offjack.agents.winning import measure_win_table, win_table
-    from offjack.eval.plots import save_figure, win_map
+    from offjack.eval.plots import PLOT_SUFFIXES, save_figure, win_map
 
     game = open_game(name, rule)
-    check_output(plot, force)
+    check_output(plot, force, PLOT_SUFFIXES)
     found = measure_win_table(load(game, agent)) if agent else win_table(game)
     scores = range(game.target)
     if as_json:

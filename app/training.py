@@ -9,8 +9,11 @@ from typing import Annotated, Any
 
 import typer
 
+from offjack.app import interrupts
 from offjack.app.matches import print_comparison
-from offjack.app.shared import GameName, HouseRules, Json, Ray, Workers, open_game, plain, print_json
+from offjack.app.shared import GameName, HouseRules, Json, Ray, Workers, open_game, print_json
+from offjack.runtime.errors import printable
+from offjack.runtime.options import parse_pairs
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder: the network, its state and its curves.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of settings.")]
@@ -34,7 +37,6 @@ def train(
     ray: Ray = None,
 ) -> None:
     """Train a network, and print its path."""
-    from offjack.runtime.options import parse_pairs
     from offjack.train import train
 
     game, settings = open_game(name, rule), _settings(config, changes, seed)
@@ -47,7 +49,6 @@ def train(
 
 
 def _settings(config: Path | None, changes: list[str] | None, seed: int | None) -> dict[str, Any]:
-    from offjack.runtime.options import parse_pairs
     from offjack.train.settings import read_settings_file
 
     stored = read_settings_file(config) if config else {}
@@ -73,10 +74,11 @@ def exploit(
     from offjack.train.exploit import exploit
 
     game, settings = open_game(name, rule), _settings(config, changes, seed)
+    given: dict[str, Any] = parse_pairs(rule or ())
     out = out or Path("runs", f"exploit-{game.name}-{re.sub(r'[^a-zA-Z0-9]+', '-', agent)[-60:]}")
     with _training():
         result = exploit(
-            game, agent, out, settings, deals=deals, resume=resume, device=device, workers=workers, ray=ray
+            game, agent, out, settings, deals=deals, resume=resume, device=device, workers=workers, ray=ray, **given
         )
     print_json(result.to_dict()) if as_json else print_comparison(result)
 
@@ -85,11 +87,9 @@ def exploit(
 def _training() -> Iterator[None]:
     from offjack.train import DivergedError
 
+    interrupts.hints.append("add --resume to carry on from the last save")
     try:
         yield
     except DivergedError as error:
-        print(f"offjack: error: {plain(error)}", file=sys.stderr)
+        print(f"offjack: error: {printable(error)}", file=sys.stderr)
         raise typer.Exit(1) from None
-    except KeyboardInterrupt:
-        print("offjack: stopped; add --resume to carry on from the last save", file=sys.stderr)
-        raise

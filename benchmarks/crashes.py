@@ -5,8 +5,10 @@
 SMALL_DISK is an empty file system of at most 64 MB, such as `mount -t tmpfs -o size=16m none DIR` makes.
 """
 
+import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -14,6 +16,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 SMALL = 64 * 2**20
@@ -22,6 +25,11 @@ JOBS = {
     "training": ["train", "euchre", "play", "--resume", *(f"--set={pair}" for pair in TRAINING.split())],
     "study": ["study", "pitch", "published", "--full", "--scale", "0.004"],
 }
+ENDLESS = (
+    "compare pitch net ladder --play own --deals 9999999 --workers 1",
+    "compare pitch best net --play own --workers 2",
+    "train euchre play --out run",
+)
 
 
 def start(job: list[str], folder: Path) -> subprocess.Popen[str]:
@@ -99,9 +107,27 @@ def check(name: str, job: list[str], kills: int, disk: Path | None) -> None:
         )
 
 
+def time_ctrl_c(command: str) -> None:
+    """At several moments of a command: while it imports, compiles with no cache, and works."""
+    waits = []
+    for moment, cold in product((0.5, 2, 4, 7), (False, True)):
+        with tempfile.TemporaryDirectory() as folder:
+            words = [sys.executable, "-m", "offjack.app.main", *command.split()]
+            settings = os.environ | ({"NUMBA_CACHE_DIR": folder} if cold else {})
+            with subprocess.Popen(words, cwd=folder, env=settings, stderr=subprocess.PIPE, text=True) as process:
+                time.sleep(moment)
+                process.send_signal(signal.SIGINT)
+                sent, complaint = time.perf_counter(), process.communicate()[1]
+            assert process.returncode == 130 and "Traceback" not in complaint, complaint
+            waits.append(time.perf_counter() - sent)
+    print(f"{command}: Ctrl-C took at most {max(waits):.2f} s", flush=True)
+
+
 if __name__ == "__main__":
     small_disk = Path(sys.argv[2]) if len(sys.argv) > 2 else None
     if small_disk and (shutil.disk_usage(small_disk).total > SMALL or any(small_disk.iterdir())):
         sys.exit(f"{small_disk} would be filled up: name an empty file system of at most 64 MB")
     for title, words in JOBS.items():
         check(title, words, int(sys.argv[1]), small_disk)
+    for command in ENDLESS:
+        time_ctrl_c(command)

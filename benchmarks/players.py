@@ -41,7 +41,7 @@ def advice_seconds(name: str) -> float:
 def review_seconds(name: str) -> float:
     """Of hands played by `basic`, with every card known, so that every decision is judged."""
     game = load_game(name)
-    rows = game.deal(range(DEALS))
+    rows = game.deal(range(DEALS), stream="monitoring")
     load(game, "basic").play(rows)
     deals = tuple(note_down(game, rows[place : place + 1], range(4)) for place in range(DEALS))
     with tempfile.TemporaryDirectory() as folder:

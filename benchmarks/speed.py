@@ -46,7 +46,7 @@ def report(title: str, ours: dict[str, Work], peer: str, theirs: Work) -> None:
 
 def random_hands(name: str) -> Work:
     game, agent = load_game(name), load(name, "random")
-    return lambda: agent.play(game.deal(range(4096))) or 4096
+    return lambda: agent.play(game.deal(range(4096), stream="monitoring")) or 4096
 
 
 def batch_steps(name: str) -> Work:
@@ -116,7 +116,7 @@ def times_within(bot: Agent, views: Rows, owner: object, method: str) -> tuple[f
 def solver() -> None:
     for name in GAMES:
         game = load_game(name)
-        rows = game.deal(range(2000))
+        rows = game.deal(range(2000), stream="monitoring")
         load(game, "basic").play(rows, PLAY)
         print(f"solver, {name}: {1e3 / rates(lambda g=game, r=rows: len(exact_rewards(g, r)))[0]:.3f} ms a deal")
 

@@ -33,7 +33,7 @@ def play_ours(game: Game, decks: Array, dealers: Array, rng: np.random.Generator
     places = (np.arange(4)[:, None] - dealers[:, None, None]) % 4 + 4 * np.arange(5)  # it deals from the dealer
     stacked = np.hstack([np.take_along_axis(decks, places.reshape(-1, 20), axis=1), decks[:, 20:]])
     ours = np.array([game.engine.cards.index(name) for name in CARDS])
-    rows = game.redeal(game.deal(range(len(decks)), dealers=dealers), ours[stacked])
+    rows = game.redeal(game.deal(range(len(decks)), stream="monitoring", dealers=dealers), ours[stacked])
     shyness, everyone, steps = rng.choice([1, 5, 40], (len(rows), 1)), np.arange(len(rows)), []
     while (rows["phase"] != DONE).any():
         (numbers, alone), legal = translate(game, rows), game.legal(rows)[:, :-1]

@@ -6,9 +6,10 @@ import pettingzoo
 from offjack.envs import euchre, pitch
 from offjack.envs.faces.batch import BatchEnv, BatchStep
 from offjack.envs.game import GAMES, Game, load_game
+from offjack.envs.rng import Stream
 from offjack.runtime.errors import InputError
 
-__all__ = ["GAMES", "BatchEnv", "BatchStep", "Game", "InputError", "euchre", "load_game", "pitch"]
+__all__ = ["GAMES", "BatchEnv", "BatchStep", "Game", "InputError", "Stream", "euchre", "load_game", "pitch"]
 
 for _name in GAMES:
     pettingzoo.register("aec", f"offjack/{_name}-v0", entry_point=f"offjack.envs.{_name}:env")

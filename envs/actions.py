@@ -1,25 +1,42 @@
-"""Reading the name of an action, as people type it."""
+"""Reading the name of an action, as people say it."""
 
 import re
 
-from offjack.envs.cards import SUIT_NAMES, SUIT_SYMBOLS, SUITS, parse_card
-from offjack.runtime.errors import InputError, unknown
+from offjack.envs.cards import NUMBERS, SUIT_NAMES, SUIT_SYMBOLS, SUITS, card_named, tidy
+from offjack.runtime.errors import unknown
 
-_WORDS = {"p": "pass"} | {
-    short: name
-    for name, letter, symbol in zip(SUIT_NAMES, SUITS, SUIT_SYMBOLS, strict=True)
-    for short in (letter.lower(), symbol, name[:-1])
+_SUIT = "|".join(SUIT_NAMES)
+_PHRASES = {  # in order: each pattern must be whole words, and gives way to the usual word
+    r"p|pass(?:es|ed)?|turn(?:s|ed)?(?: it)? down|no bid": "pass",
+    r"o|(?:order|pick)(?:s|ed)?(?: ?it)?(?: ?up)?|assist(?:s|ed)?": "order",
+    r"defend(?:s|ed|ing)?": "defend",
+    r"(?:go(?:es|ing)?|went)(?: it)? alone|(?:a )?loner": "alone",
+    r"i|bids?|call(?:s|ed)?|name[sd]?|(?:makes?|made)(?: it)?|trumps?|and|then|is": "",
+    **{
+        f"{s.lower()}|{symbol}|{name[:-1]}": name
+        for name, s, symbol in zip(SUIT_NAMES, SUITS, SUIT_SYMBOLS, strict=True)
+    },
+    **{word: str(number) for number, word in enumerate(NUMBERS, 1)},
+    rf"alone +(?:in|on|with) +({_SUIT}|next)": r"\1 alone",
+    r"in": "",
 }
+_SYNONYMS = [(re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), usual) for pattern, usual in _PHRASES.items()]
+
+
+def call_words(text: str) -> list[str]:
+    """Calls in their usual words, one at a time: `going alone in ♡` gives `hearts`, `alone`; `four` gives `bid 4`."""
+    words = re.findall(r"\d+|[^\W\d_]+|[^\w\s,;/|.\[\]()'\"-]", tidy(text))
+    text = " ".join(" ".join(word) if not word.strip("p") else word for word in words)
+    for pattern, usual in _SYNONYMS:
+        text = pattern.sub(usual, text)
+    return [f"bid {word}" if word.isdigit() else word for word in text.split()]
 
 
 def parse_action(text: object, names: list[str]) -> int:
     """The place among `names` of a typed action: `jc`, `Pass`, `♣ alone`, `bid 4` or just `4`."""
-    try:
-        name = parse_card(text)
-    except InputError:
-        words = re.findall(r"\d+|[^\s\d_\ufe0f-]+", str(text)[:100].lower())
-        name = " ".join(_WORDS.get(word, word) for word in words)
-        name = f"bid {name}" if name.isdigit() else name
+    if isinstance(text, str) and text in names:
+        return names.index(text)
+    name = card_named(text) or " ".join(call_words(str(text)[:100]))
     if name not in names:
         raise unknown("action here:", text, names)
     return names.index(name)

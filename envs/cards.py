@@ -1,7 +1,8 @@
 """Card names, and reading them as people type them."""
 
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 
 from offjack.runtime.errors import InputError, quote
 
@@ -9,24 +10,80 @@ SUITS = "CSDH"  # in this order `suit ^ 1` is the other suit of the same colour
 SUIT_NAMES = ("clubs", "spades", "diamonds", "hearts")
 SUIT_SYMBOLS = "♣♠♦♥"
 JOKERS = ("LJ", "BJ")
+NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+DASH = "-"
 
-_PLAIN = str.maketrans("♣♠♦♥♧♤♢♡", SUITS * 2, "\ufe0e\ufe0f\ufeff")
-_CARD = re.compile(r"[2-9TJQKA][CSDH]|[BL]J")
-_SEPARATORS = re.compile(r"[\s,;]+")
+_PLAIN = str.maketrans(
+    "♧♤♢♡\u2010\u2011\u2012\u2013\u2014\u2212\u2019", SUIT_SYMBOLS + "------'", "\ufe0e\ufe0f\ufeff\u200b"
+)
+_RANK_WORDS = dict(
+    zip((*NUMBERS[1:], "jack", "queen", "king", "ace", "deuce", "trey", "10"), "23456789TJQKA23T", strict=True)
+)
+_RANK = "|".join([*_RANK_WORDS, "[2-9tjqka]"])
+_SUIT = "|".join([*(f"{name}?" for name in SUIT_NAMES), f"[csdh{SUIT_SYMBOLS}]"])
+_CARD = re.compile(
+    rf"(?P<rank>{_RANK})(?:\s*of\s*|\s*|-)(?P<suit>{_SUIT})"
+    rf"|(?P<suit_first>[{SUIT_SYMBOLS}])(?:\s*|-)(?P<rank_last>{_RANK})"
+    r"|(?P<big>(?:big|high)[\s-]*joker|bj)|(?:little|small|low)[\s-]*joker|lj"
+)
+_BETWEEN = r"\s,;/|.\[\]()'\""
+_SEPARATOR, _WORD = re.compile(rf"(?:[{_BETWEEN}]|\b(?:and|the)\b)*"), re.compile(rf"[^{_BETWEEN}]*")
+
+
+def tidy(text: str) -> str:
+    """In lower case, with the dashes, spaces and symbols of word processors made plain."""
+    return unicodedata.normalize("NFKC", text).translate(_PLAIN).strip().lower()
+
+
+def card_named(text: object) -> str | None:
+    """`TH` for `10h`, `T♥`, `♥10` or `ten of hearts`; None if the text is not one card."""
+    found = _CARD.fullmatch(tidy(text[:100])) if isinstance(text, str) else None
+    return _name(found) if found else None
 
 
 def parse_card(text: object) -> str:
-    """The name of a typed card: `10h`, `th` and `T♥` all give `TH`."""
-    name = text.translate(_PLAIN).strip().upper().replace("10", "T") if isinstance(text, str) else ""
-    if not _CARD.fullmatch(name):
-        raise InputError(f"{quote(text)} is not a card: write rank then suit, as in JC, 10h or 9♠")
-    return name
+    if name := card_named(text):
+        return name
+    raise _not_a_card(text)
 
 
-def parse_cards(cards: str | Sequence[str]) -> list[str]:
-    """The names in a list of typed cards, or in one string with spaces or commas between them."""
+def parse_cards(cards: str | Sequence[str], dashes: bool = False) -> list[str]:
+    """The names in a list of typed cards, or in one string with any separators or none.
+
+    With `dashes`, each dash is kept too, unless all that it does is join two cards.
+    """
     if isinstance(cards, str):
-        cards = [word for word in _SEPARATORS.split(cards.translate(_PLAIN)) if word]
+        return [name for name in _scan(tidy(cards)) if dashes or name != DASH]
     if not isinstance(cards, list | tuple):
         raise InputError(f"{quote(cards)} is not a list of cards: write it as in ['JC', '10h'] or 'JC 10h'")
     return [parse_card(card) for card in cards]
+
+
+def _scan(text: str) -> Iterator[str]:
+    place = word_start = 0
+    while place < len(text):
+        if (gap := _SEPARATOR.match(text, place)) and gap[0]:
+            place = word_start = gap.end()
+        elif found := _CARD.match(text, place):
+            yield _name(found)
+            place = found.end() + bool(text.startswith(DASH, found.end()) and _CARD.match(text, found.end() + 1))
+        elif text[place] == DASH:
+            yield DASH
+            place += 1
+        else:
+            raise _not_a_card((_WORD.match(text, word_start) or [""])[0])
+
+
+def _name(found: re.Match[str]) -> str:
+    rank, suit = found["rank"] or found["rank_last"], found["suit"] or found["suit_first"]
+    if not rank:
+        return JOKERS[bool(found["big"])]
+    return _RANK_WORDS.get(rank, rank.upper()) + (
+        SUITS[SUIT_SYMBOLS.index(suit)] if suit in SUIT_SYMBOLS else suit[0].upper()
+    )
+
+
+def _not_a_card(text: object) -> InputError:
+    if isinstance(text, str) and text.strip().lower().startswith("joker"):
+        return InputError("there are two jokers, so say which: big joker (BJ) or little joker (LJ)")
+    return InputError(f"{quote(text)} is not a card: write rank then suit, as in JC, 10h or 9♠")

@@ -34,7 +34,8 @@ class Episodes:
         self._counts = np.zeros((self.size, 2), np.int64)
         self._blank = game.blank.copy()
         self._blank["target"] = self.whole_games * game.target
-        self.reseed(secrets.randbelow(MAX_SEED) if seed is None else seed)
+        self.numbers[:], self.seed, self._seeded = np.arange(-self.size, 0), 0, False
+        self.reseed(seed)
 
     @property
     def state(self) -> State:
@@ -45,9 +46,16 @@ class Episodes:
         """The number of the episode in each slot."""
         return self._counts[:, _NUMBER]
 
-    def reseed(self, seed: int) -> None:
-        self.seed = whole_number("seed", seed, 0, MAX_SEED)
-        self.numbers[:] = np.arange(-self.size, 0)
+    def reseed(self, seed: int | None) -> None:
+        """Start the numbering again under a seed. With None, carry on: at random if there has never been one.
+
+        That is drawn here and not once, so that copies and forks of an unseeded env part ways at their next reset.
+        """
+        if seed is not None:
+            self.seed, self._seeded = whole_number("seed", seed, 0, MAX_SEED), True
+            self.numbers[:] = np.arange(-self.size, 0)
+        elif not self._seeded:
+            self.seed = secrets.randbits(MAX_SEED.bit_length())
 
     def begin(self, slots: Array) -> None:
         """Start the next episode in these slots."""
@@ -109,7 +117,7 @@ class Dealing:
             return slots[over], rewards[over], cut_short[over]
 
         self.begin_one, self.settle_one = begin_one, settle_one
-        self.begin, self.settle = kernel(begin, *engine.parts), kernel(settle, *engine.parts)
+        self.begin, self.settle = kernel(begin), kernel(settle)
 
 
 dealing_of = cache(Dealing)

@@ -1,7 +1,9 @@
 """A game under its house rules: the checked way to work on batches of its positions."""
 
+import inspect
 import sys
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -14,7 +16,7 @@ from offjack.envs.rng import MAX_SEED, Stream
 from offjack.envs.rows import DONE, MAX_TARGET, NOBODY, SEATS, Array, Rows, copied, put
 from offjack.envs.vetting import ANY_VIEW, MOVERS_VIEW, NO_VIEW, survey, vet
 from offjack.runtime.errors import InputError, quote, unknown, whole_number
-from offjack.runtime.options import Option, Value, codes, settle
+from offjack.runtime.options import Option, Value, codes, settle, spelling
 
 GAMES = ("euchre", "pitch")
 
@@ -37,6 +39,16 @@ def load_game(game: "str | Engine | Game", **house_rules: object) -> "Game":
     if name not in GAMES:
         raise unknown("game", game, GAMES)
     return Game(import_module(f"offjack.envs.{name}").ENGINE, house_rules)
+
+
+def game_for(caller: Callable[..., Any], game: "str | Engine | Game", keywords: Mapping[str, object]) -> "Game":
+    """`load_game`, for a function that takes its spare keywords as house rules. One may be its own, mistyped."""
+    game = load_game(game)
+    for name in keywords:
+        if spelling(name) not in game.rules:
+            own = [p.name for p in inspect.signature(caller).parameters.values() if p.default is not p.empty]
+            raise unknown("keyword or house rule", name, [*own, *game.rules])
+    return load_game(game, **keywords)
 
 
 class Game:
@@ -64,22 +76,31 @@ class Game:
     def __repr__(self) -> str:
         return f"load_game({self.name!r}, **{self.rules})"
 
+    @property
+    def changed_rules(self) -> dict[str, Value]:
+        """The house rules that are not at their defaults."""
+        defaults = Game(self.engine, {}).rules
+        return {name: value for name, value in self.rules.items() if value != defaults[name]}
+
     def rules_of(self, rows: Rows) -> dict[str, Value]:
         """The house rules that the first of these positions is played under, apart from the target."""
         options = zip(self.engine.house_rules, rows["rules"][0], strict=False)
         return {option.name: option.choices[code] for option, code in options}
 
     def deal(
-        self, numbers: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH, dealers: ArrayLike | None = None
+        self, numbers: ArrayLike, *, seed: int = 0, stream: Stream | str | None = None, dealers: ArrayLike | None = None
     ) -> Rows:
-        """The deals with these numbers, as single hands. The dealer is drawn too, unless given."""
+        """The deals with these numbers, as single hands. The dealer is drawn too, unless given.
+
+        Name the `stream`: deals to train on must not come from that of `compare`, which is the default.
+        """
         numbers, seats = _integers("deal numbers", numbers), np.empty(0, np.int64)
         if dealers is not None:
             seats = _integers("dealers", np.broadcast_to(dealers, numbers.shape))
             if ((seats < 0) | (seats >= SEATS)).any():
                 raise InputError("a dealer must be a seat from 0 to 3")
         rows, seed = np.empty(len(numbers), self.engine.row), whole_number("seed", seed, 0, MAX_SEED)
-        self.kernels.deal(rows, self.blank, seed, int(Stream(stream)), numbers, seats)
+        self.kernels.deal(rows, self.blank, seed, _stream(stream), numbers, seats)
         return rows
 
     def redeal(self, like: Rows, decks: ArrayLike) -> Rows:
@@ -91,23 +112,21 @@ class Game:
         self.kernels.deal_decks(rows, like, np.ascontiguousarray(decks, np.int8))
         return rows
 
-    def start_games(self, games: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH) -> Rows:
+    def start_games(self, games: ArrayLike, *, seed: int = 0, stream: Stream | str | None = None) -> Rows:
         """The first hands of the whole games with these numbers."""
-        rows = self.deal(hand_number(_integers("game numbers", games), 0), seed=seed, stream=stream)
+        rows = self.deal(hand_number(_integers("game numbers", games), 0), seed=seed, stream=Stream(_stream(stream)))
         rows["target"] = self.target
         return rows
 
     def next_hands(
-        self, rows: Rows, games: ArrayLike, hands: ArrayLike, *, seed: int = 0, stream: Stream = Stream.MATCH
+        self, rows: Rows, games: ArrayLike, hands: ArrayLike, *, seed: int = 0, stream: Stream | str | None = None
     ) -> Rows:
         """Hand number `hands` of each game, after the finished `rows`: points are added, the deal moves left."""
         numbers = _integers("hand numbers", hand_number(_integers("game numbers", games), np.asarray(hands)))
         following = copied(self.check(np.ascontiguousarray(rows)))
         if len(numbers) != len(following):
             raise InputError(f"{len(following)} positions need {len(following)} game numbers, not {len(numbers)}")
-        self.kernels.deal_next(
-            following, self.blank, whole_number("seed", seed, 0, MAX_SEED), Stream(stream).value, numbers
-        )
+        self.kernels.deal_next(following, self.blank, whole_number("seed", seed, 0, MAX_SEED), _stream(stream), numbers)
         return following
 
     def legal(self, rows: Rows) -> Array:
@@ -234,6 +253,16 @@ def actions_for(positions: int, actions: ArrayLike) -> Array:
     if len(actions) != positions:
         raise InputError(f"{positions} positions need {positions} actions, not {len(actions)}")
     return actions
+
+
+def _stream(stream: Stream | str | None) -> int:
+    if stream is None:
+        fault = "no stream of deals is named, so these are the very deals that `compare` tests on"
+        warnings.warn(f'{fault}: pass stream="training", or stream="match" if you mean them', stacklevel=3)
+        return Stream.MATCH.value
+    if isinstance(stream, str) and stream.upper() not in Stream.__members__:
+        raise unknown("stream", stream, (known.name.lower() for known in Stream))
+    return (Stream[stream.upper()] if isinstance(stream, str) else Stream(stream)).value
 
 
 def _restore(game: str | Engine, rules: dict[str, Value]) -> Game:

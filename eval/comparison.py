@@ -10,7 +10,7 @@ import numpy as np
 
 from offjack.agents.registry import load
 from offjack.envs.engine import Engine
-from offjack.envs.game import Game, load_game
+from offjack.envs.game import Game, game_for
 from offjack.envs.rng import MAX_SEED, Stream
 from offjack.envs.rows import NOBODY
 from offjack.eval.duplicate import Match
@@ -84,7 +84,7 @@ def compare(
         raise InputError("swings are single boards: give deals instead of games, or leave swings out")
     size = DEFAULT_DEALS if deals is None and games is None else deals if games is None else games
     size = whole_number("deals" if games is None else "games", size, 1, MAX_DEALS)
-    match = make_match(load_game(game, **house_rules), a, b, play, seed)
+    match = make_match(game_for(compare, game, house_rules), a, b, play, seed)
     pool = open_pool(workers, ray)
     return run_match(match, size, pool, whole_games=games is not None, swings=swings, progress=progress)
 

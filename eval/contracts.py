@@ -11,6 +11,7 @@ import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.envs.game import Game
+from offjack.envs.rng import Stream
 from offjack.envs.rows import AUCTION, DONE, NOBODY, SEATS, Array, Rows
 
 
@@ -61,7 +62,7 @@ def _places(rows: Rows) -> Array:
 def _routes(game: Game) -> dict[tuple[int, int], tuple[int, ...]]:
     """One auction that ends in each contract. The calls allowed must not depend on the cards."""
     routes: dict[tuple[int, int], tuple[int, ...]] = {}
-    rows = game.deal([0])
+    rows = game.deal([0], stream=Stream.ENV)
     while len(rows):
         rows = branch(game, rows, game.legal(rows))[0]
         ended = rows[(rows["phase"] != AUCTION) & (rows["maker"] != NOBODY)]

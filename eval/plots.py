@@ -11,9 +11,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from offjack.agents.winning import WinTable
-from offjack.runtime.errors import InputError
 from offjack.runtime.files import write_atomically
 
+PLOT_SUFFIXES = (".png", ".svg")
 OURS, THEIRS = "#17563b", "#c2571a"
 _SERIES = {"": ("measured", OURS), "published_": ("published", THEIRS), "valued_": ("as the bot values it", THEIRS)}
 _AS_TEXT = {"parse_math": False}  # names come from users
@@ -80,10 +80,7 @@ def inline_image(figure: Figure) -> str:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    kind = path.suffix.lower()[1:]
-    if kind not in ("png", "svg"):
-        raise InputError(f"cannot draw to {path}: name a .png or .svg file")
-    write_atomically(path, _render(figure, kind))
+    write_atomically(path, _render(figure, path.suffix.lower()[1:]))
 
 
 def _render(figure: Figure, kind: str) -> bytes:

@@ -13,7 +13,7 @@ module = nn.Sequential(nn.Linear(game.observation_size, 64), nn.ReLU(), nn.Dropo
 optimizer = torch.optim.Adam(module.parameters(), lr=0.01)
 
 for seed in range(1, 31):
-    rows = game.deal(range(512), seed=seed)
+    rows = game.deal(range(512), seed=seed, stream="training")
     while len(waiting := game.skip_forced(rows)):
         views = game.view(rows, waiting)
         observations, masks = map(torch.from_numpy, game.observe(views))

@@ -29,6 +29,8 @@ def parse_toml(text: str) -> dict[str, Any]:
 
 
 def lower_keys(value: Any) -> Any:
+    if isinstance(value, int) and value.bit_length() > 64:
+        raise InputError("a number is too large for TOML's 64 bits: shorten it")
     if isinstance(value, list):
         return [lower_keys(item) for item in value]
     if not isinstance(value, dict):

@@ -1,5 +1,6 @@
 """The error for bad input, and the checks that every layer shares."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -10,7 +11,12 @@ class InputError(ValueError):
     """Something a user gave us is wrong. The message is one line that names the cause and the mend."""
 
     def __init__(self, message: str) -> None:
-        super().__init__("".join(c if c.isprintable() else repr(c)[1:-1] for c in message))
+        super().__init__(printable(message))
+
+
+def printable(text: object) -> str:
+    """Text that cannot move the cursor, change colours or break the line."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in re.sub(r"[^\S\x1c-\x1f]", " ", str(text)))
 
 
 def quote(value: object, limit: int = 60) -> str:
@@ -22,7 +28,7 @@ def quote(value: object, limit: int = 60) -> str:
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one as a suggestion."""
     names = list(known)
-    nearest = get_close_matches(str(name)[:100].lower(), names, n=1, cutoff=0.5)
+    nearest = get_close_matches(str(name)[:100].lower(), names, n=1, cutoff=0.65)
     hint = f"did you mean {nearest[0]!r}? " if nearest else ""
     return InputError(f"unknown {kind} {quote(name)}: {hint}choose from {', '.join(names) or 'nothing'}")
 
@@ -43,6 +49,14 @@ def blame(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def raise_if_interrupted(error: BaseException | None) -> None:
+    """Ctrl-C as a kernel returns comes out of Numba as the cause of a `SystemError`. Raise it as what it is."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+        if isinstance(error, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
 
 
 @contextmanager

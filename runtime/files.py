@@ -1,8 +1,10 @@
 """Reading the files that users write, and writing files so that a crash loses nothing."""
 
-import codecs
 import os
+import re
 import secrets
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from offjack.runtime.errors import InputError, quote
@@ -20,20 +22,16 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, mend: str = "check that it is the right file") -> str:
     """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with or without a BOM, with any line ends."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-        except UnicodeDecodeError:
-            continue
-    raise InputError("this is not text: save it as UTF-8")
+    import charset_normalizer  # here, so that `--help` need not wait for it
+
+    text = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+    ).best()
+    if text is None:
+        raise InputError(f"this is not text: {mend}")
+    return re.sub(r"\r\n?", "\n", str(text)).rstrip("\x1a")
 
 
 def check_format(found: object, newest: int) -> None:
@@ -55,3 +53,19 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_output(path: Path | None, overwrite: bool, suffixes: Sequence[str] = ()) -> None:
+    """Refuse a bad output file before the work is done, not after."""
+    if path is None:
+        return
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"cannot write {path}: name a {' or '.join(suffixes)} file")
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: name a file in a folder that exists")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} is already there: add --force to overwrite it, or choose another name")
+    try:
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise InputError(f"cannot write {path} ({error.strerror}): choose another folder") from None

@@ -20,14 +20,14 @@ class Option:
 
     def read(self, value: object) -> Value:
         """The choice that `value` is, or spells."""
-        typed = _spelling(value)
+        typed = spelling(value)
         for choice in self.choices:
-            if _spelling(choice) == _SPELLINGS.get(typed, typed):
+            if spelling(choice) == _SPELLINGS.get(typed, typed):
                 return choice
         if isinstance(self.choices, range):
             allowed = f"a whole number from {self.choices[0]} to {self.choices[-1]}"
         else:
-            allowed = " or ".join(map(_spelling, self.choices))
+            allowed = " or ".join(map(spelling, self.choices))
         raise InputError(f"{self.name} cannot be {quote(value)}: use {allowed}")
 
 
@@ -36,9 +36,9 @@ def settle(kind: str, options: Sequence[Option], given: Mapping[str, object]) ->
     known = {option.name: option for option in options}
     values = {option.name: option.default for option in options}
     for name, value in given.items():
-        if _spelling(name) not in known:
+        if spelling(name) not in known:
             raise unknown(kind, name, known)
-        values[_spelling(name)] = known[_spelling(name)].read(value)
+        values[spelling(name)] = known[spelling(name)].read(value)
     return values
 
 
@@ -54,15 +54,15 @@ def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
         key, equals, value = pair.partition("=")
         if not equals or not key.strip():
             raise InputError(f"{quote(pair)} is not a setting: write KEY=VALUE")
-        if found.setdefault(_spelling(key), value.strip()) != value.strip():
+        if found.setdefault(spelling(key), value.strip()) != value.strip():
             raise InputError(f"{quote(key)} is set twice, to different values: keep one")
     return found
 
 
 def spell_pairs(values: Mapping[str, object]) -> str:
     """Settings as they would be typed."""
-    return ", ".join(f"{name}={_spelling(value)}" for name, value in values.items())
+    return ", ".join(f"{name}={spelling(value)}" for name, value in values.items())
 
 
-def _spelling(value: object) -> str:
+def spelling(value: object) -> str:
     return str(value).strip().lower().replace("-", "_")

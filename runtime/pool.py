@@ -5,18 +5,24 @@ Shards have a fixed size and come back in order, so no result depends on how man
 
 import os
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from offjack.runtime.errors import whole_number
+from offjack.runtime.errors import raise_if_interrupted, whole_number
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 1024
+_WORKER = threading.local()
+
+
+class _Abandoned(BaseException):
+    """Nobody is waiting for this shard any more."""
 
 
 class Pool:
@@ -27,16 +33,30 @@ class Pool:
 
     def map(self, work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
         """Like the built-in `map`. Only a few shards are in hand at a time, however many there are."""
+        executor, abandoned = ThreadPoolExecutor(self.workers), threading.Event()
+
+        def run(shard: Shard) -> Result:
+            _WORKER.abandoned = abandoned
+            return work(shard)
+
         with one_torch_thread():
-            if self.workers == 1:
-                yield from map(work, shards)
-                return
-            executor = ThreadPoolExecutor(self.workers)
             try:
-                started = (executor.submit(work, shard).result for shard in shards)
-                yield from in_order(started, ahead=4 * self.workers)
+                if self.workers == 1:
+                    yield from map(work, shards)
+                else:
+                    yield from in_order((executor.submit(run, s).result for s in shards), ahead=4 * self.workers)
+            except SystemError as error:
+                raise_if_interrupted(error)
+                raise
             finally:
+                abandoned.set()
                 executor.shutdown(cancel_futures=True)
+
+
+def stop_if_abandoned() -> None:
+    """Long shards call this now and then, so that they end soon after Ctrl-C, or after another shard has failed."""
+    if (abandoned := getattr(_WORKER, "abandoned", None)) and abandoned.is_set():
+        raise _Abandoned
 
 
 def in_order(started: Iterable[Callable[[], Result]], ahead: int) -> Iterator[Result]:

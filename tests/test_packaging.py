@@ -8,6 +8,7 @@ import subprocess
 import sys
 import sysconfig
 import tarfile
+import tomllib
 import venv
 import zipfile
 from importlib import metadata
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from offjack.eval import compare
@@ -107,3 +109,24 @@ def test_the_installed_wheel_runs_the_main_job_from_a_read_only_folder(wheel, tm
         run("chmod", "-R", "u+w", home)
     assert json.loads(printed) == compare("pitch", "learned", "ladder", deals=2000).to_dict()
     assert set(home.rglob("*")) == installed  # root may write anywhere, so look as well
+
+
+def test_what_we_reach_into_is_declared_and_capped():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    listed = map(Requirement, project["dependencies"] + project["optional-dependencies"]["ray"])
+    needs = {need.name: need.specifier for need in listed}
+    assert "llvmlite" in needs and "99" not in needs["numba"]
+    assert "0.15" not in needs["typer"] and "2.40" not in needs["ray"]  # `--help` crashes; no `ray get-auth-token`
+    newest = max(minor for minor in range(11, 99) if f"3.{minor}" in SpecifierSet(project["requires-python"]))
+    assert f"Python 3.11 to 3.{newest}" in (ROOT / "README.md").read_text("utf-8")
+
+
+@pytest.mark.skipif(not shutil.which("make") or os.name != "posix", reason="needs make and a shell")
+def test_the_torch_pin_never_blocks_an_install(source, tmp_path):
+    """This Python's pip fails whenever it is given the pin."""
+    python = shutil.copytree(source, tmp_path / "clone") / ".venv" / "bin" / "python"
+    python.parent.mkdir(parents=True)
+    python.write_text('#!/bin/sh\ncase "$*" in *--constraint*) exit 1;; esac\n')
+    python.chmod(0o755)
+    run("make", ".venv/core", cwd=tmp_path / "clone")
+    assert (tmp_path / "clone" / ".venv" / "core").exists()

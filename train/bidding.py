@@ -14,7 +14,8 @@ from torch import nn
 
 from offjack.agents.base import AFTER_AUCTION, Agent, Split
 from offjack.agents.networks.choices import legal_softmax
-from offjack.agents.networks.modules import Network, mlp
+from offjack.agents.networks.modules import mlp
+from offjack.agents.networks.scorer import Scorer
 from offjack.agents.registry import load
 from offjack.agents.winning import win_table, worth
 from offjack.envs.rows import AUCTION, Array, Rows, team_sign
@@ -45,7 +46,7 @@ class BiddingLearner(Learner[BiddingSettings]):
         return {"network": mlp(self.game.observation_size, self.settings.hidden, self.game.actions)}
 
     def agent(self) -> Agent:
-        return Split(Network(self.game, self.modules["network"]), self.player)
+        return Split(self.snapshot(), self.player)
 
     def rival(self) -> Agent:
         rules = super().rival()
@@ -55,7 +56,7 @@ class BiddingLearner(Learner[BiddingSettings]):
         settings = self.settings
         cooling = settings.last_temperature / settings.temperature
         temperature = settings.temperature * cooling ** self.anneal(number, 0, 1)
-        work = partial(_targets, Network(self.game, self.modules["network"]), self.player, settings, temperature)
+        work = partial(_targets, self.snapshot(), self.player, settings, temperature)
         parts = zip(*self.pool.map(work, shards(settings.deals, SHARD, number * settings.deals)), strict=True)
         losses = []
         for observations, targets, weights in self.minibatches(number, *map(np.concatenate, parts)):
@@ -67,7 +68,7 @@ class BiddingLearner(Learner[BiddingSettings]):
 
 
 def _targets(
-    network: Network, player: Agent, settings: BiddingSettings, temperature: float, numbers: range
+    network: Scorer, player: Agent, settings: BiddingSettings, temperature: float, numbers: range
 ) -> tuple[Array, Array, Array]:
     """Observations, targets and weights from one shard of deals."""
     rows = training_deals(network.game, settings, numbers)
@@ -80,7 +81,7 @@ def _targets(
 
 class _Tree:
     def __init__(
-        self, network: Network, table: ContractTable, temperature: float, settings: BiddingSettings, numbers: range
+        self, network: Scorer, table: ContractTable, temperature: float, settings: BiddingSettings, numbers: range
     ) -> None:
         self.game, self.network, self.table = network.game, network, table
         self.temperature, self.exploration = temperature, settings.exploration

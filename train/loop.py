@@ -3,6 +3,7 @@
 import math
 import re
 import shlex
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -18,7 +19,8 @@ from offjack.agents.networks.checkpoint import label_for, read_tensors, save_net
 from offjack.agents.networks.modules import weights_of
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.shipped import yardstick
-from offjack.envs.game import Game, load_game
+from offjack.agents.winning import win_table
+from offjack.envs.game import Game
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Rows
 from offjack.eval.comparison import run_match
@@ -71,7 +73,7 @@ class Learner(ABC, Generic[Kind]):
         """The network as it plays now."""
 
     def snapshot(self) -> Perceptron:
-        """The network as it stands, in the form that is quick on a CPU."""
+        """The network as it stands. It plays on the CPU, whatever the device, so that any worker can run it."""
         return Perceptron(self.game, weights_of(self.modules["network"]), "the learner")
 
     def rival(self) -> Agent:
@@ -81,7 +83,7 @@ class Learner(ABC, Generic[Kind]):
         self.modules.zero_grad()
         loss.backward()
         if max_gradient:
-            nn.utils.clip_grad_norm_(self.modules.parameters(), max_gradient, foreach=True)
+            nn.utils.clip_grad_norm_(self.modules.parameters(), max_gradient, foreach=self.device.type == "cpu" or None)
         for optimizer in self.optimizers.values():
             optimizer.step()
 
@@ -102,7 +104,7 @@ def training_deals(game: Game, settings: Settings, numbers: range) -> Rows:
     rows = game.deal(numbers, seed=settings.seed, stream=Stream.TRAINING)
     random = np.random.default_rng([settings.seed, numbers.start, 1])
     in_game = random.random(len(rows)) < settings.game_share
-    reach = game.target + game.engine.max_reward // 2
+    reach = game.target + min(game.engine.max_reward // 2, -win_table(game).lowest)  # some games' scores never fall
     needed = 1 + (random.random((len(rows), 2)) ** 1.5 * reach).astype(int)
     rows["target"], rows["score"] = in_game * game.target, in_game[:, None] * (game.target - needed)
     return rows
@@ -113,9 +115,11 @@ def run(learner: Learner, out: Path, *, resume: bool, progress: bool) -> Path:
     game, settings = learner.game, learner.settings
     if not resume and read_manifest(out) is not None:
         raise InputError(f"{out} already holds a run: add --resume to carry it on, or use a new folder")
+    if resume and read_manifest(out) is None:
+        warnings.warn(f"found no run to resume in {out}, so a new one starts there", stacklevel=3)
     job = {"job": f"train {learner.stage}", "game": game.name, "house_rules": game.rules, "settings": asdict(settings)}
     with job_folder(out, job), one_torch_thread():
-        first = _restore(learner, out / STATE) if (out / STATE).exists() else 0
+        first = _resume(learner, out)
         curves = Curves(out / "tensorboard", first * settings.deals + 1)
         with progress_bar(f"training {game.name} {learner.stage}", settings.updates, progress, first) as advance:
             for done in range(first + 1, settings.updates + 1):
@@ -149,14 +153,31 @@ def _monitor(learner: Learner) -> dict[str, float]:
 
 
 def _save(learner: Learner, out: Path, done: int) -> None:
-    network = learner.snapshot()
-    label = label_for(learner.game, network.hidden, learner.decides, _command(learner))
-    save_network(out / NETWORK, network.weights, label)
+    """The state goes first, as the network can be made again from it."""
     tensors = dict(weights_of(learner.modules))
     for kind, optimizer in learner.optimizers.items():
         for place, moments in optimizer.state_dict()["state"].items():
             tensors |= {f"{kind}.{place}.{name}": tensor.cpu().numpy() for name, tensor in moments.items()}
     write_tensors(out / STATE, tensors, {"state_format": str(STATE_FORMAT), "updates": str(done)})
+    _save_network(learner, out)
+
+
+def _save_network(learner: Learner, out: Path) -> None:
+    network = learner.snapshot()
+    label = label_for(learner.game, network.hidden, learner.decides, _command(learner))
+    save_network(out / NETWORK, network.weights, label)
+
+
+def _resume(learner: Learner, out: Path) -> int:
+    """How many updates are done."""
+    if (out / STATE).exists():
+        done = _restore(learner, out / STATE)
+        _save_network(learner, out)
+        return done
+    if (out / NETWORK).exists():
+        mend = f"restore {STATE}, or carry on in a new folder with --set start_from={out / NETWORK}"
+        raise InputError(f"{out} has a network but no {STATE}, and starting again would overwrite it: {mend}")
+    return 0
 
 
 def _restore(learner: Learner, path: Path) -> int:
@@ -182,9 +203,8 @@ def _restore(learner: Learner, path: Path) -> int:
 def _command(learner: Learner) -> str:
     game = learner.game
     words = ["offjack", "train", game.name, learner.stage, "--out", f"runs/{game.name}-{learner.stage}"]
-    for name, default in load_game(game.engine).rules.items():
-        if game.rules[name] != default:
-            words += ["--rule", spell_pairs({name: game.rules[name]})]
+    for name, value in game.changed_rules.items():
+        words += ["--rule", spell_pairs({name: value})]
     for pair in changed_settings(learner.settings):
         words += ["--set", pair]
     return shlex.join(words)

@@ -1,13 +1,15 @@
 """Every setting of the two trainers."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 from pydantic.dataclasses import dataclass
+from pydantic_core import ArgsKwargs
 
 from offjack.envs.rng import MAX_SEED
 from offjack.runtime.documents import MAX_TOML_BYTES, explain, parse_toml
@@ -24,7 +26,7 @@ Deals = Annotated[int, Field(ge=1, le=2**20)]
 Widths = Annotated[
     tuple[Annotated[int, Field(ge=1, le=8192)], ...],
     Field(min_length=1, max_length=16),
-    BeforeValidator(lambda text: text.strip("[]() ").split(",") if isinstance(text, str) else text),
+    BeforeValidator(lambda given: re.findall(r"[^][(),\s]+", str(given)) if isinstance(given, str | int) else given),
 ]
 _STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -73,7 +75,7 @@ class BiddingSettings(Settings):
 
 @dataclass(frozen=True, config=_STRICT)
 class PlaySettings(Settings):
-    """Masked self-play PPO over the whole hand, with a critic that sees all hands."""
+    """Self-play over the whole hand: a warm-up that copies a teacher, a little PPO, and then mostly look-ahead."""
 
     updates: Count = 4500
     deals: Deals = 4096
@@ -95,7 +97,7 @@ class PlaySettings(Settings):
     gae_lambda: Share = 0.85
     """How far advantages look ahead. There is no discount."""
     clip: Positive = 0.2
-    """PPO's bound on the change in an action's chance."""
+    """PPO's bound on the change in an action's probability."""
     entropy: Amount = 0.03
     """The weight of the entropy bonus at the start, in standard deviations of a hand's reward."""
     last_entropy: Amount = 0.002
@@ -107,6 +109,18 @@ class PlaySettings(Settings):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     """Of the gradient steps' sums; weights stay float32. `auto` takes bfloat16 on processors that have it."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _fine_tune(cls, given: Any) -> Any:
+        values = given if isinstance(given, dict) else given.kwargs or {}
+        if not values.get("start_from"):
+            return given
+        values = FINE_TUNING | ({"warm_up": cls.warm_up} if values.get("teacher") else {}) | values
+        return values if isinstance(given, dict) else ArgsKwargs(given.args, values)
+
+
+FINE_TUNING = {"teacher": "", "warm_up": 0, "look_ahead": 1.0, "learning_rate": 1e-4, "entropy": 0.002}
+"""With `start_from`, these replace the defaults, so that a trained network is improved and not torn down."""
 
 Kind = TypeVar("Kind", bound=Settings)
 
@@ -136,7 +150,10 @@ def read_settings_file(path: Path) -> dict[str, Any]:
 
 def changed_settings(settings: Settings) -> list[str]:
     """`KEY=VALUE` for each setting that is not at its default."""
-    defaults = asdict(type(settings)())
+    kind, start = type(settings), {name: getattr(settings, name, "") for name in ("start_from", "teacher")}
+    defaults = asdict(kind()) | (
+        asdict(make_settings(kind, start)) | dict.fromkeys(start, "") if start["start_from"] else {}
+    )
     changed = {name: value for name, value in asdict(settings).items() if value != defaults[name]}
     return [
         f"{name}={v if isinstance(v, str) else json.dumps(v, separators=(',', ':'))}" for name, v in changed.items()

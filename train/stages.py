@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from offjack.envs.engine import Engine
-from offjack.envs.game import Game, load_game
+from offjack.envs.game import Game, game_for
 from offjack.runtime.cluster import open_pool
 from offjack.runtime.errors import InputError, quote, unknown
 from offjack.runtime.folder import read_manifest
@@ -39,15 +39,14 @@ def train(
     if stage.lower() not in STAGES:
         raise unknown("training stage", stage, STAGES)
     (learner, kind), folder = STAGES[stage.lower()], Path(out)
-    stored = (read_manifest(folder) if resume else None) or {}
-    game = load_game(game)
+    game = game_for(train, game, house_rules)
+    stored = (read_manifest(folder, ("house_rules", "settings")) if resume else None) or {}
     if stored.get("job") == f"train {learner.stage}" and stored.get("game") == game.name:
-        house_rules = stored["house_rules"] | house_rules
+        game = Game(game.engine, stored["house_rules"] | game.changed_rules | house_rules)
         if settings is None or isinstance(settings, Mapping):
             settings = stored["settings"] | dict(settings or {})
     if settings is None or isinstance(settings, Mapping):
         settings = make_settings(kind, settings or {})
     if not isinstance(settings, kind):
         raise InputError(f"the stage {stage} takes {kind.__name__} or a dict, not {quote(settings)}")
-    game = load_game(game, **house_rules)
     return run(learner(game, settings, open_pool(workers, ray), device), folder, resume=resume, progress=progress)

@@ -87,18 +87,17 @@ def write_tensors(path: Path, tensors: Weights, entries: dict[str, str]) -> None
 
 def read_tensors(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
     data = read_bytes(path, MAX_NETWORK_BYTES)
-    damaged = InputError(f"{path} is damaged, or is not a safetensors file: fetch or train it again")
     try:
         found = safetensors.deserialize(data)
         tensors = {key: np.frombuffer(t["data"], "<f4").reshape(t["shape"]) for key, t in found if t["dtype"] == "F32"}
         header, body = _split(data)
     except (safetensors.SafetensorError, ValueError):
-        raise damaged from None
+        raise InputError(f"{path} is damaged, or is not a safetensors file: fetch or train it again") from None
     if len(tensors) < len(found):
         raise InputError(f"{path} is not an offjack network or run, as it is not all float32: {_LOAD_IT_YOURSELF}")
     entries = header.get("__metadata__") or {}
     if entries.get("sha256") not in (None, hashlib.sha256(body).hexdigest()):
-        raise damaged
+        raise InputError(f"{path} fails its checksum, so its weights were damaged or changed: fetch or train it again")
     return tensors, entries
 
 

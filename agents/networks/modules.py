@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 from typing import Any
 
@@ -20,6 +20,7 @@ ROUND = 64  # padded batches are a multiple of this
 
 _PLAIN = torch.empty(0, dtype=torch.float32)
 _LOCK = threading.Lock()
+_ONE_AT_A_TIME = threading.Lock()  # Apple's backend cannot be called from two threads
 _BORROWED: dict[nn.Module, list[Any]] = {}  # each part in use: how many calls use it, and the owner's mode
 
 
@@ -30,13 +31,9 @@ class Network(Scorer):
         super().__init__(game, name or type(module).__name__)
         self.module = module
 
-    def logits(self, views: Rows) -> Array:
-        """The module's outputs, at illegal actions too."""
-        return self.read(lambda logits, _: logits, views, np.arange(len(views)))
-
     def read(self, reading: Reading, rows: Rows, which: Array) -> Array:
         places = padded(which) if self._like().dtype == torch.bfloat16 else which
-        with evaluating(self.module):
+        with _ONE_AT_A_TIME if self._like().device.type == "mps" else nullcontext(), evaluating(self.module):
             return super().read(reading, rows, places)[: len(which)]
 
     def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:

@@ -38,6 +38,10 @@ class Scorer(Agent):
     def policy_in(self, rows: Rows, which: Array) -> Array:
         return self.read(legal_softmax, rows, which)
 
+    def logits(self, views: Rows) -> Array:
+        """[views, actions]. Those of illegal actions mean nothing."""
+        return self.read(lambda logits, _: logits, views, np.arange(len(views)))
+
     def read(self, reading: Reading, rows: Rows, which: Array) -> Array:
         if not len(which):
             return reading(np.empty((0, self.game.actions), np.float32), np.empty((0, self.game.actions), np.int8))

@@ -78,6 +78,8 @@ def read_rule_set(path: Path) -> RuleSet:
         content = parse_toml(decode(data))
         check_format(content.get("format"), FORMAT)
         rules: Any = content.get("rule")
+        if isinstance(rules, dict):
+            raise InputError("a rule begins with [[rule]], not [rule]: double the brackets")
         for number, rule in enumerate(rules if isinstance(rules, list) else (), 1):
             with blame(f"rule {quote(rule.get('name', number) if isinstance(rule, dict) else number)}"):
                 validate(Rule, rule)

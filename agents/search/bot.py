@@ -19,6 +19,7 @@ from offjack.envs.game import Game, load_game
 from offjack.envs.rng import MAX_SEED
 from offjack.envs.rows import DONE, SEATS, Array, Rows, team_sign
 from offjack.runtime.errors import InputError, quote, whole_number
+from offjack.runtime.pool import stop_if_abandoned
 
 MAX_SAMPLES, MAX_INFERENCE = 20_000, 32
 CHUNK = 16_384  # sampled deals in one lockstep batch, before they are multiplied by the candidates
@@ -158,6 +159,7 @@ class SamplingBot(Agent):
 
     def _sample(self, tally: Tally, views: Rows, decisions: Array, samples: int, seed: int) -> None:
         """Draw deals for these decisions, and play each of their candidates out in each."""
+        stop_if_abandoned()
         worlds, weights = self._worlds(views.take(decisions), samples, seed)
         whose, actions = np.nonzero(tally.running[decisions])
         candidates, drawn = np.nonzero(weights[whose])

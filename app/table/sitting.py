@@ -8,6 +8,7 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.app.table.scenes import Json, scene, walk_through
 from offjack.envs.game import GAMES
+from offjack.envs.rng import Stream
 from offjack.envs.rows import DONE, NOBODY, SEATS
 from offjack.envs.transcript import transcript
 from offjack.eval.coach import advice, grading, review
@@ -33,7 +34,7 @@ class Sitting:
     def __init__(self, partner: Agent, opponents: Agent, judge: str, seed: int) -> None:
         self.game, self.judge, self.seed = partner.game, judge, seed
         self.bots = {1: opponents, 2: partner, 3: opponents}
-        self.rows = self.game.start_games([0], seed=seed)
+        self.rows = self.game.start_games([0], seed=seed, stream=Stream.MATCH)
         self.finished: list[tuple[tuple[int, int], Deal]] = []  # each hand, with the score before it
         self.clock = 0
         self.lock = threading.Lock()
@@ -68,7 +69,7 @@ class Sitting:
         if self._over() or self._legal():
             raise OutOfTurnError("the game is over: start another" if self._over() else "it is your turn: make a move")
         if self.rows["phase"][0] == DONE:
-            self.rows = self.game.next_hands(self.rows, [0], len(self.finished), seed=self.seed)
+            self.rows = self.game.next_hands(self.rows, [0], len(self.finished), seed=self.seed, stream=Stream.MATCH)
             self.clock += 1
         else:
             self._step(self._ask(self.bots[self.rows["seat"][0]]))

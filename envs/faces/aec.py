@@ -12,7 +12,7 @@ from offjack.envs.engine import Engine
 from offjack.envs.faces.render import RENDER_MODES
 from offjack.envs.faces.single import ONLY_SLOT, SingleEnv
 from offjack.envs.faces.spaces import feature_space, observation_space
-from offjack.envs.game import Game, load_game
+from offjack.envs.game import Game, game_for
 from offjack.envs.kernels import HAND_OVER, ILLEGAL
 from offjack.envs.rows import SEATS, Array, team_sign
 from offjack.runtime.errors import InputError
@@ -32,7 +32,7 @@ class CardEnv(SingleEnv, AECEnv):
         episode: str = "hand",
         **house_rules: object,
     ) -> None:
-        SingleEnv.__init__(self, load_game(game, **house_rules), episode, render_mode)
+        SingleEnv.__init__(self, game_for(CardEnv, game, house_rules), episode, render_mode)
         self.metadata = {
             "name": f"{self.game.name}_v0",
             "render_modes": list(RENDER_MODES),

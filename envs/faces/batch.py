@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from offjack.envs.engine import Engine
+from offjack.envs.engine import MAX_ACTIONS, Engine
 from offjack.envs.episodes import Episodes, dealing_of
-from offjack.envs.game import Game, actions_for, load_game
+from offjack.envs.game import Game, actions_for, game_for
 from offjack.envs.kernels import kernels_of, record
 from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Rows, team_sign
 from offjack.runtime.errors import InputError
@@ -44,7 +44,7 @@ class BatchEnv:
     def __init__(
         self, game: str | Engine | Game, size: int, seed: int = 0, *, episode: str = "hand", **house_rules: object
     ) -> None:
-        self.game = load_game(game, **house_rules)
+        self.game = game_for(BatchEnv, game, house_rules)
         self._episodes = Episodes(self.game, size, episode, seed)
         self.size = self._episodes.size
         self._options = np.zeros(self.size, np.int64)  # each slot's set of legal actions, as last shown
@@ -52,8 +52,7 @@ class BatchEnv:
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Start a new episode in every slot."""
-        if seed is not None:
-            self._episodes.reseed(seed)
+        self._episodes.reseed(seed)
         self._options[:] = 0  # so that, if this is interrupted, no action passes as legal
         self._episodes.begin(np.arange(self.size))
         self._dealt = True
@@ -80,7 +79,7 @@ class BatchEnv:
 @kernel
 def _first_illegal(options: Array, actions: Array) -> int:
     for slot, action in enumerate(actions):
-        if not (0 <= action < 63 and has(options[slot], action)):
+        if not (0 <= action < MAX_ACTIONS and has(options[slot], action)):
             return slot
     return -1
 
@@ -109,4 +108,4 @@ def _compile(engine: Engine) -> Callable[..., None]:
         for slot, row in enumerate(rows):  # a loop of its own: a row is slow to copy just after it was written
             seats[slot], options[slot] = row.seat, show(row, NOBODY, observations[slot], masks[slot])
 
-    return kernel(advance, *engine.parts)
+    return kernel(advance)

@@ -91,8 +91,7 @@ class SeatVectorEnv(VectorEnv):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if options:
             raise InputError("the vector env takes no options: use gymnasium.make for set deals")
-        if seed is not None:
-            self._episodes.reseed(seed)
+        self._episodes.reseed(seed)
         super().reset(seed=seed)
         self._begin(np.arange(self.num_envs))
         self._dealt = True

@@ -57,8 +57,7 @@ class SingleEnv:
     def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         # Set options can be refused, and then the hand in play must be left as it was.
         episodes = copy.deepcopy(self._episodes, {id(self.game): self.game}) if options else self._episodes
-        if seed is not None:
-            episodes.reseed(seed)
+        episodes.reseed(seed)
         episodes.begin(ONLY_SLOT)
         if options:
             episodes.rows = set_deal(self.game, episodes.rows, options)

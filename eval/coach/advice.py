@@ -36,7 +36,7 @@ class Advice:
     rules: dict[str, str]
     """What the published rule and our `card` would do."""
     so_far: tuple[str, ...] = ()
-    """The moves as they were understood, each with its player."""
+    """The score and the moves as they were understood, each move with its player."""
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT} | asdict(self)
@@ -66,10 +66,16 @@ def advise(
         cards = typed.cards(hand)
     with blame("the up-card"):
         up = typed.one_card(up_card)
+    scorebook = scorebook_of(game.name)
+    if bool(up) != scorebook.has_up_card:
+        raise InputError(f"{game.name} has no up-card: leave it out" if up else "the up-card is missing: give it")
     with blame("the bids"):
         calls = typed.calls(bids, up) or ("pass",) * ((me - 1) % SEATS)
     with blame("the cards played"):
-        plays, size = typed.cards(played, gaps=True), max(SEATS - sum("alone" in call for call in calls), 1)
+        plays, size = (
+            typed.cards(played, gaps=scorebook.marks_skipped_turns),
+            max(SEATS - sum("alone" in call for call in calls), 1),
+        )
     deal = Deal(
         dealer=DEALER,
         hands=tuple(cards if other == me else () for other in range(SEATS)),
@@ -92,7 +98,8 @@ def advise(
     if row["seat"] != me:
         turn = f"it is the turn of {SEAT_NAMES[row['seat']]}, not of {SEAT_NAMES[me]}"
         raise InputError(f"{turn}: give every bid and card up to your own turn")
-    return advice_for(make_judge(game, bot, samples, seed), game.view(position.positions[-1:]), _retell(position))
+    so_far = [f"score: you {points[0]}, they {points[1]}"] * bool(target) + _retell(position)
+    return advice_for(make_judge(game, bot, samples, seed), game.view(position.positions[-1:]), so_far)
 
 
 def _retell(played: Replay) -> list[str]:

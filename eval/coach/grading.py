@@ -60,6 +60,11 @@ def review(
             advance(1)
     score = replays[-1].score if replays else record.initial_score
     remarks = [f"Deal {deal.number} is unfinished, and scores nothing." for deal in deals if not deal.finished]
+    remarks += [
+        f"Deal {number} has unknown cards. They are taken to win no trick, and no play after the first is judged."
+        for number, played in enumerate(replays, 1)
+        if played.guess.points
+    ]
     if record.final_score and record.final_score != score:
         remarks.append("The record gives the final score as {}-{}, but its deals do not.".format(*record.final_score))
     return Review(game.name, game.rules, record.title, record.players, judge.name, samples, seed, score, remarks, deals)

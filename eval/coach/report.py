@@ -3,12 +3,12 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from offjack.envs.cards import JOKERS, SUIT_SYMBOLS, SUITS
-from offjack.eval.coach.verdicts import Review
+from offjack.eval.coach.verdicts import MatchReview, Review
 
 _FACES = {"BJ": "Big joker", "LJ": "Little joker"}
 
 
-def review_page(review: Review) -> str:
+def review_page(review: Review | MatchReview) -> str:
     pages = Environment(
         loader=PackageLoader("offjack.eval.coach"),
         autoescape=True,
@@ -17,7 +17,8 @@ def review_page(review: Review) -> str:
         lstrip_blocks=True,
     )
     pages.filters["face"] = _face
-    return pages.get_template("review.html").render(review=review)
+    match = review if isinstance(review, MatchReview) else None
+    return pages.get_template("review.html").render(match=match, games=match.games if match else [review])
 
 
 def _face(card: str) -> str:

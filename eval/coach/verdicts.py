@@ -1,6 +1,6 @@
 """What a review finds: a verdict on each decision, and the sums of them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -101,3 +101,21 @@ class Review:
         content = asdict(self)
         summary = {"points_lost": self.totals, "mistakes": [asdict(m) for m in self.mistakes], "gaps": self.gaps}
         return {"format": FORMAT} | content | summary
+
+
+@dataclass(frozen=True)
+class MatchReview:
+    title: str
+    games: list[Review]
+
+    @property
+    def totals(self) -> list[dict[str, Any]]:
+        """As for one game, summed for each player over the `games` that he played."""
+        sums: dict[str, Counter[str]] = defaultdict(Counter)
+        for total in (total for game in self.games for total in game.totals):
+            sums[total.pop("player")].update(total | {"games": 1})
+        return [{"player": name} | {key: round(n, 3) for key, n in own.items()} for name, own in sums.items()]
+
+    def to_dict(self) -> dict[str, Any]:
+        games = [game.to_dict() for game in self.games]
+        return {"format": FORMAT, "title": self.title, "points_lost": self.totals, "games": games}

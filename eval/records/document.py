@@ -20,19 +20,19 @@ from offjack.runtime.errors import InputError, blame, quote
 
 MAX_NAME, MAX_TITLE, MAX_REMARK, MAX_REMARKS = 64, 128, 1024, 50  # EGN's own limits
 _OLD_KEYS = {"callsannotations": "callAnnotations", "tricksannotations": "playAnnotations"}
-_UNKNOWN_CARDS = ("", "x", "xx", "?", "??")
+_UNKNOWN_CARD = re.compile(r"\s*(x[xtngcsdh]?|\?{0,2})\s*", re.IGNORECASE)
 
 
-def _text(limit: int) -> AfterValidator:
+def cut_to(limit: int) -> AfterValidator:
     return AfterValidator(lambda text: text[:limit].encode(errors="replace").decode())
 
 
-Name = Annotated[str, BeforeValidator(lambda p: _name_of(p) if isinstance(p, dict) else p), _text(MAX_NAME)]
+Name = Annotated[str, BeforeValidator(lambda p: _name_of(p) if isinstance(p, dict) else p), cut_to(MAX_NAME)]
 Seat = Annotated[int, Field(ge=0, lt=SEATS)]
 Points = Annotated[int, Field(ge=LOWEST_SCORE, le=-LOWEST_SCORE)]
 Words = Annotated[list[str], Field(max_length=32)]
 Hand = Annotated[list[str | None], Field(max_length=32)]
-Remarks = dict[int, Annotated[list[Annotated[str, _text(MAX_REMARK)]], Field(max_length=MAX_REMARKS)]]
+Remarks = dict[int, Annotated[list[Annotated[str, cut_to(MAX_REMARK)]], Field(max_length=MAX_REMARKS)]]
 
 
 def _name_of(player: dict[str, Any]) -> Any:
@@ -58,9 +58,9 @@ class Part(BaseModel):
 
 
 class Metadata(Part):
-    title: Annotated[str, _text(MAX_TITLE)] = ""
-    description: Annotated[str, _text(MAX_REMARK)] = ""
-    date: Annotated[str, _text(MAX_NAME)] = ""
+    title: Annotated[str, cut_to(MAX_TITLE)] = ""
+    description: Annotated[str, cut_to(MAX_REMARK)] = ""
+    date: Annotated[str, cut_to(MAX_NAME)] = ""
     players: Annotated[list[Name], Field(max_length=SEATS)] = []
     initial_score: tuple[Points, Points] = (0, 0)
     final_score: tuple[Points, Points] | None = None
@@ -134,8 +134,8 @@ class Entry(Part):
         if len(given) != SEATS:
             raise InputError(f"playerCards has {len(given)} hands: give {SEATS}, with [] for an unknown one")
         for seat, hand in enumerate(given):
-            if hand and len(hand) != size:
-                raise InputError(f"the hand of seat {seat} has {len(hand)} cards: give {size}, with Xx if unknown")
+            if hand and len(hand) > size:
+                raise InputError(f"the hand of seat {seat} has {len(hand)} cards: give the {size} that were dealt")
         return tuple(known_cards(hand or ()) for hand in given)
 
 
@@ -146,14 +146,19 @@ def read_card(text: str) -> str:
 
 
 def known_cards(cards: Iterable[str | None]) -> Cards:
-    return tuple(read_card(card) for card in cards if card and card.strip().lower() not in _UNKNOWN_CARDS)
+    return tuple(read_card(card) for card in cards if card and not _UNKNOWN_CARD.fullmatch(card))
 
 
-def read_tricks(tricks: Sequence[Sequence[str]]) -> tuple[Cards, ...]:
+def read_tricks(tricks: Sequence[Sequence[str]], unknown_cards: bool) -> tuple[Cards, ...]:
+    def read_one(card: str) -> str:
+        if unknown_cards and re.fullmatch(r"x[xcsdh]", card.strip(), re.IGNORECASE):
+            return card.strip().upper()
+        return OUT if card.strip() == OUT else read_card(card)
+
     read = []
     for number, trick in enumerate(tricks, 1):
         with blame(f"trick {number}"):
-            read.append(tuple(OUT if card.strip() == OUT else read_card(card) for card in trick))
+            read.append(tuple(map(read_one, trick)))
     while read and not read[-1]:
         read.pop()
     return tuple(read)

@@ -4,10 +4,13 @@ import json
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from offjack.envs.game import GAMES
+from offjack.eval.records import matches
 from offjack.eval.records.document import Document
-from offjack.eval.records.json_text import fold, parse_json
+from offjack.eval.records.json_text import WHAT_WE_READ, fold, parse_json
+from offjack.eval.records.matches import MatchRecord
 from offjack.eval.records.record import Record
 from offjack.eval.records.replay import replay
 from offjack.eval.records.scorebook import scorebook_of
@@ -20,22 +23,44 @@ MAX_BYTES = 5_000_000
 
 def read_record(path: str | os.PathLike[str]) -> Record:
     """The record in an EGN file or a Pitch record, checked against the rules."""
-    data = read_bytes(Path(path), MAX_BYTES)
-    with blame(str(path)):
-        return parse_record(data)
+    return _one_game(read_file(path), f"{path}: ")
 
 
 def parse_record(data: bytes) -> Record:
-    content = parse_json(decode(data))
-    kind = next((value for key, value in content.items() if fold(key) == "filetype"), None)
-    books = [scorebook_of(game) for game in GAMES]
-    for book in books:
+    return _one_game(parse_file(data))
+
+
+def read_file(path: str | os.PathLike[str]) -> Record | MatchRecord:
+    """One game, or a match of several."""
+    data = read_bytes(Path(path), MAX_BYTES)
+    with blame(str(path)):
+        return parse_file(data)
+
+
+def parse_file(data: bytes) -> Record | MatchRecord:
+    content = parse_json(decode(data, f"it is no record that we read, as {WHAT_WE_READ}"))
+    is_match = fold(str(_file_type(content))) == fold(matches.FILE_TYPE)
+    return matches.read(content, _read_game) if is_match else _read_game(content)
+
+
+def _one_game(found: Record | MatchRecord, place: str = "") -> Record:
+    if isinstance(found, MatchRecord):
+        raise InputError(f"{place}it is a match of {len(found.games)} games, not one game: open it with offjack review")
+    return found
+
+
+def _file_type(content: dict[str, Any]) -> object:
+    return next((value for key, value in content.items() if fold(key) == "filetype"), None)
+
+
+def _read_game(content: dict[str, Any]) -> Record:
+    kind = _file_type(content)
+    for book in map(scorebook_of, GAMES):
         if fold(str(kind)) == fold(book.file_type):
             record = book.read(validate(Document, content))
             replay(record)
             return record
-    known = " or ".join(repr(book.file_type) for book in books)
-    raise InputError(f"its fileType is {'missing' if kind is None else quote(kind)}: offjack reads {known}")
+    raise InputError(f"its fileType is {'missing' if kind is None else quote(kind)}: {WHAT_WE_READ}")
 
 
 def write_record(record: Record, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:

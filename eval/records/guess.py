@@ -13,6 +13,8 @@ from offjack.envs.rows import AUCTION, DONE, PLAY, Rows
 from offjack.eval.records.record import Cards
 from offjack.runtime.errors import InputError, quote
 
+Points = Sequence[int]
+
 
 class Recorded(NamedTuple):
     """What a record says of one move, before the engine has checked it. A replay turns it into a `Move`."""
@@ -41,6 +43,8 @@ class Guess:
     as_dealt: Known
     after_draw: Known
     """Once the dealer has discarded, or the hands have been refilled."""
+    points: Points | None = None
+    """The result, where the record shows it although its moves cannot be replayed to the end."""
 
 
 @dataclass

@@ -7,6 +7,7 @@ from typing import Any
 from offjack.runtime.errors import InputError, quote
 
 MAX_DEPTH = 32
+WHAT_WE_READ = "offjack reads the JSON of a Euchre game (.egn), a Euchre match (.emn) or its own Pitch record"
 
 
 def parse_json(text: str) -> dict[str, Any]:
@@ -41,8 +42,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _why_not_json(text: str, error: json.JSONDecodeError) -> str:
     if not text.strip():
         return "it is empty: check the file"
-    if re.search(r"[\x00-\x08]", text[:200]):
-        return "it is binary, as packed EGN (.egnb) is: convert it to plain JSON"
+    if not text.lstrip("\ufeff \t\n").startswith("{"):
+        return f"this is no record that we read: {WHAT_WE_READ}"
     mend = "use straight quotes, not curly ones" if text[error.pos : error.pos + 1] in ("“", "”") else "mend it there"
     return f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}): {mend}"
 

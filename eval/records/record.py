@@ -11,6 +11,8 @@ from offjack.runtime.options import Value
 Cards: TypeAlias = tuple[str, ...]
 Notes: TypeAlias = Mapping[int, tuple[str, ...]]
 
+UNKNOWN = "X"
+"""The rank of a card that the record does not give. Its suit may be known, as in `XC`, or not, as in `XX`."""
 OUT = "-"
 """In a trick of Pitch, the turn of a player who has no trump."""
 COMPASS = ("South", "West", "North", "East")

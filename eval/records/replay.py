@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from offjack.envs.game import Game
+from offjack.envs.rng import Stream
 from offjack.envs.rows import AUCTION, DONE, NOBODY, Rows
 from offjack.envs.transcript import Move
 from offjack.eval.records.guess import Guess, Known, lay_out, take
@@ -61,8 +62,6 @@ def replay(record: Record) -> list[Replay]:
     for number, deal in enumerate(record.deals, 1):
         with blame(f"deal {number}"):
             played = replay_deal(game, deal, record.players, score, target)
-            if deal.tricks and not played.finished and number < len(record.deals):
-                raise InputError(f"trick {len(deal.tricks)}: the play stops here, yet more deals follow: give the rest")
         replays.append(played)
         score = played.score
         target = target if game.winners(played.positions[-1:])[0] == NOBODY else 0
@@ -70,7 +69,7 @@ def replay(record: Record) -> list[Replay]:
 
 
 def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[int], target: int) -> Replay:
-    like = game.deal([0], dealers=deal.dealer)
+    like = game.deal([0], stream=Stream.ENV, dealers=deal.dealer)
     like["score"], like["target"], like["rng_key"] = score, target, 0
     faults = []
     for guess in scorebook_of(game.name).guesses(game, like, deal, players):
@@ -83,6 +82,8 @@ def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[
         except InputError as fault:
             faults.append((len(actions), fault))
         else:
+            if guess.points:
+                positions["points"][-1], positions["phase"][-1] = guess.points, DONE
             return Replay(deal, guess, positions, actions)
     if faults:
         raise max(faults, key=lambda failure: failure[0])[1]

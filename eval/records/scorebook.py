@@ -19,6 +19,9 @@ class Scorebook:
     file_type: str
     suffix: str
     max_deals: int = MAX_HANDS
+    has_up_card: bool = False
+    marks_skipped_turns: bool = False
+    """Whether a trick has a dash for each player who could not play."""
     read: Callable[[Document], Record]
     write: Callable[[Record], dict[str, Any]]
 

@@ -23,6 +23,7 @@ class Offers:
     """One entry for each suit that could be bid at each decision."""
 
     decision: Array
+    suit: Array
     facts: Array
     """[offers, facts]"""
     values: Array
@@ -36,7 +37,9 @@ def offers(game: Game, playbook: Playbook, rows: Rows, values: Array) -> Offers:
     _reader(game.engine, playbook)(game.view(rows), facts, actions)
     decision, suit = np.nonzero(actions[:, :, PASSES] != NO_ACTION)
     actions = actions[decision, suit]
-    return Offers(decision, facts[decision, suit], np.where(actions >= 0, values[decision[:, None], actions], np.nan))
+    return Offers(
+        decision, suit, facts[decision, suit], np.where(actions >= 0, values[decision[:, None], actions], np.nan)
+    )
 
 
 def auction_decisions(deals: Rows, ours: Agent, theirs: Agent, table: int) -> tuple[Rows, Array]:
@@ -102,4 +105,4 @@ def _reader(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array, Array]
                     for bid in range(PASSES + 1, actions.shape[2]):
                         actions[i, suit, bid] = bid_action(view, suit, bid)
 
-    return kernel(read_offers, *engine.parts, read_facts)
+    return kernel(read_offers)

@@ -30,16 +30,19 @@ ROUNDS = 3
 SHARD = 4096
 PRICE = 0.0001
 """What a line must gain to be proposed, in standard deviations of a hand's reward."""
+TOLERANCE = 0.002
+"""How far behind the best a simpler card may be, in the same unit."""
 
 
 def discover(study: Study) -> list[Section]:
     if study.folder is None:
         raise InputError("discover writes a rule file and a card: add --out DIR")
-    proposed = [RuleSet.model_validate(card) for card in study.step("proposals", partial(_propose, study))]
+    words, stored = vocabulary_of(study.game), study.step("proposals", "proposals", partial(_propose, study))
+    proposed = [RuleSet.model_validate(card | {"about": words.say_count(card["counts"]["points"])}) for card in stored]
     card, sections = _judge(study, proposed)
     rules = study.follower(card, "card")
     write_atomically(study.folder / "card.toml", card.to_toml())
-    write_atomically(study.folder / "card.html", card_page(card, spell_pairs(study.game.rules)))
+    write_atomically(study.folder / "card.html", card_page(card, words.choosing, spell_pairs(study.game.rules)))
     sections += freeze(study, rules)
     looks = take_a_look(study, rules)
     return [*sections, against_published(study, rules), looks]
@@ -88,16 +91,13 @@ def _card(game: str, words: Vocabulary, weights: Array, lines: list[Line]) -> Ru
         )
         says = f"{occasion}, {call} with a count of {line.threshold} or more."
         rules.append(Rule(name=f"line_{number}", says=says, when=(*conditions, f"points >= {line.threshold}"), bid=bid))
-    terms = [f"{weight} {words.countable[fact]}".replace("-", "minus ", weight < 0) for fact, weight in count.items()]
-    return RuleSet(
-        game=game, about=f"{words.counting}: {', '.join(terms)}.", counts={"points": count}, rule=tuple(rules)
-    )
+    return RuleSet(game=game, about=words.say_count(count), counts={"points": count}, rule=tuple(rules))
 
 
 def _judge(study: Study, cards: list[RuleSet]) -> tuple[RuleSet, list[Section]]:
-    """Take the simplest card that is as good as the best; then drop lines until each has shown its worth.
+    """Take the simplest card shown to be within `TOLERANCE` of the best; then drop lines that cannot show their worth.
 
-    Every interval is widened for the number of cards and lines put to the test (Bonferroni).
+    Every interval is widened for the number of cards and lines tried (Bonferroni), which makes both tests harder.
     """
     deals, rival = study.size(2 * CHEAP_DEALS), yardstick(study.game)
     tried = len(cards) + sum(len(card.rule) for card in cards)
@@ -105,18 +105,21 @@ def _judge(study: Study, cards: list[RuleSet]) -> tuple[RuleSet, list[Section]]:
     def measure(contrasts: list[Contrast]) -> list[Mean]:
         return gains(study, contrasts, rival, load(study.game, "basic"), Stream.JUDGING, deals)
 
-    def lower_bound(mean: Mean) -> float:
-        return mean.value - mean.half_width(1 - 0.05 / tried)
+    def margin(mean: Mean) -> float:
+        return mean.half_width(1 - 0.05 / tried)
 
     results = measure([(card, None) for card in cards])
     best = cards[int(np.argmax([mean.value for mean in results]))]
     gaps = measure([(best, card) for card in cards])
-    card = min((card for card, gap in zip(cards, gaps, strict=True) if lower_bound(gap) <= 0), key=_complexity)
+    tolerance = TOLERANCE * win_table(study.game).spread
+    card = min(
+        (card for card, gap in zip(cards, gaps, strict=True) if gap.value + margin(gap) <= tolerance), key=_complexity
+    )
     standing = len(vocabulary_of(study.game).standing_rules)
     while lines := card.rule[standing:]:
         worth = measure([(card, without(card, line.name)) for line in lines])
-        weakest = int(np.argmin([lower_bound(mean) for mean in worth]))
-        if lower_bound(worth[weakest]) > 0:
+        weakest = int(np.argmin([mean.value - margin(mean) for mean in worth]))
+        if worth[weakest].value > margin(worth[weakest]):
             break
         card = without(card, lines[weakest].name)
     proposals = [

@@ -11,8 +11,11 @@ from offjack.agents.base import Agent
 from offjack.agents.euchre import PLAYBOOK
 from offjack.agents.registry import load, load_rules
 from offjack.agents.rules.files import Rule
+from offjack.envs.euchre.layout import CARDS
+from offjack.envs.euchre.layout import NAME as NAME_ACTION
+from offjack.envs.euchre.names import action_names, hand_names
 from offjack.envs.rng import Stream
-from offjack.envs.rows import Array
+from offjack.envs.rows import Array, Row
 from offjack.eval.contracts import contract_table
 from offjack.eval.duplicate import Match
 from offjack.eval.stats import Mean, rounded
@@ -62,7 +65,7 @@ NAME = PLAYBOOK.bids.index("name")
 def published(study: Study, full: bool) -> list[Section]:
     """The whole of it is quick, so `full` changes nothing."""
     deals = study.size(CHEAP_DEALS)
-    hands, weights, remarks = study.step("the guide", partial(_derive, study, deals))
+    hands, weights, remarks = study.step("the guide", "the guide", partial(_derive, study, deals))
     return [
         Section(
             "thresholds",
@@ -177,7 +180,12 @@ def _assertions(study: Study, deals: int) -> list[dict[str, Any]]:
         work = Match(game, *pairs[name], None, study.seed, Stream.JUDGING).mean
         return astuple(sum(study.over_deals(name, work, deals, 4096), Mean()))
 
-    return [{"name": name} | figures(Mean(*study.step(name, partial(measure, name)))) for name in pairs]
+    return [{"name": name} | figures(Mean(*study.step(name, name, partial(measure, name)))) for name in pairs]
+
+
+def _example(row: Row, suit: int) -> str:
+    hand, named = " ".join(hand_names(row, row["seat"])), action_names(row)[NAME_ACTION + suit]
+    return f"{hand} in {named}, {CARDS[row['up_card']]} {'turned down' if suit else 'up'}"
 
 
 _SEATS = {"first seat": "seat = 1", "second seat": "seat = 2", "third seat": "seat = 3", "dealer": "dealer"}
@@ -185,7 +193,14 @@ VOCABULARY = Vocabulary(
     playbook=PLAYBOOK,
     situation=("round", "seat", "same_colour"),
     holding=("right_bower", "other_trumps", "outside_aces"),
-    counting="For each suit you could name (as dealer in round one, with the up-card in hand), count",
+    counting=(
+        "Take each suit that you could name. Its trumps include the left bower, and as dealer in round one the up-card"
+    ),
+    choosing=(
+        "Where several lines fit, follow the last. Between suits, take the one that clears the first line "
+        "that it fits by most. Where no line fits, pass."
+    ),
+    example=_example,
     countable={
         "trumps": "for each trump",
         "right_bower": "more for the right bower",

@@ -1,6 +1,6 @@
 """Judging rules one by one, freezing a set, and the single look at the final deals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from offjack.agents.registry import load
@@ -24,7 +24,7 @@ def is_kept(basic: Mean, expert: Mean) -> bool:
 
 def against_bot(study: Study, contrasts: Sequence[Contrast], stream: Stream, play: str = "basic") -> list[Mean]:
     deals = study.size((DEALS if play == "basic" else DEALS_WITH_EXPERT_PLAY)[stream])
-    return gains(study, contrasts, study.bot, load(study.game, play), stream, deals)
+    return gains(study, contrasts, study.bot, load(study.game, play), stream, deals) if contrasts else []
 
 
 def judge(study: Study, rules: RuleAgent, stream: Stream = Stream.JUDGING) -> list[Section]:
@@ -37,12 +37,28 @@ def judge(study: Study, rules: RuleAgent, stream: Stream = Stream.JUDGING) -> li
         {"name": rule.name} | figures(plain) | figures(strong, "expert_") | {"keep": is_kept(plain, strong)}
         for rule, plain, strong in zip(whole.rule, basic, expert, strict=False)
     ]
+    # A rule that gains nothing by itself may be what a later one builds on, as `alone` does on `name`.
+    doubted = [place for place, mean in enumerate(basic[:-2]) if mean.value <= mean.ci95]
+    for place, plain, strong in _costs_of_dropping(study, whole, doubted, stream):
+        rows[place] |= figures(plain, "whole_set_") | {"keep": strong is not None and is_kept(plain, strong)}
     deals = f"{basic[0].count:,} {stream.name.lower()} deals with basic play, and {expert[0].count:,} with expert play"
+    note = f"Gain over the rules before it; {deals}. Where that shows none, the whole set's gain from it is judged."
     result = {"name": rules.name} | figures(basic[-1]) | figures(expert[-1], "expert_")
     return [
-        Section("rules", f"The rules of {rules.name}", f"Gain over the rules before it; {deals}.", rows, forest=True),
+        Section("rules", f"The rules of {rules.name}", note, rows, forest=True),
         Section("against_bot", f"Against {study.bot.name}'s bidding", f"The same {deals}.", [result]),
     ]
+
+
+def _costs_of_dropping(
+    study: Study, whole: RuleSet, places: list[int], stream: Stream
+) -> Iterator[tuple[int, Mean, Mean | None]]:
+    """What the set loses without each rule: with basic play and, if it clearly loses there, with expert play."""
+    contrasts: dict[int, Contrast] = {place: (whole, without(whole, whole.rule[place].name)) for place in places}
+    basic = dict(zip(places, against_bot(study, [*contrasts.values()], stream), strict=True))
+    needed = [place for place, mean in basic.items() if mean.value > mean.ci95]
+    expert = dict(zip(needed, against_bot(study, [contrasts[p] for p in needed], stream, "expert"), strict=True))
+    return ((place, basic[place], expert.get(place)) for place in places)
 
 
 def freeze(study: Study, rules: RuleAgent) -> list[Section]:

@@ -23,7 +23,9 @@ LEAKS, EXAMPLES, FEWEST = 15, 2, 10
 
 def mine(study: Study, rules: RuleAgent) -> list[Section]:
     deals = study.size(DEALS[Stream.MINING])
-    values, leaks = study.step(["mine", rules.rule_set.digest()], partial(_mine, study, rules, deals))
+    values, leaks = study.step(
+        "mining", ["mine each hand once", rules.rule_set.digest()], partial(_mine, study, rules, deals)
+    )
     by = f"By {study.bot.name}'s valuation, on {deals:,} mining deals"
     return [
         Section("hand_values", "What hands are worth", f"{by}: each opening bid's gain over passing.", values),
@@ -46,7 +48,7 @@ def _mine(study: Study, rules: RuleAgent, deals: int) -> tuple[list[dict[str, An
     words = vocabulary_of(study.game)
     offered = offers(study.game, words.playbook, rows, values)
     chosen = values[np.arange(len(rows)), rules.act(study.game.view(rows))]
-    return _hand_values(words, offered, rows), _leaks(study, words, offered, rows, chosen, numbers, deals)
+    return _hand_values(words, offered, rows), _leaks(words, offered, rows, chosen, numbers, deals)
 
 
 def _value(bot: Search, rules: Agent, seed: int, numbers: range) -> tuple[Rows, Array, Array]:
@@ -63,11 +65,18 @@ def _spell(words: Vocabulary, facts: Array, names: tuple[str, ...]) -> str:
     return ", ".join(f"{name} = {v}" if not flag[name] else name if v else f"not {name}" for name, v in values)
 
 
+def _groups(decisions: Array, facts: Array) -> tuple[Array, Array]:
+    """As `group`. But only one suit can be named, so of a hand's suits with the same facts, the later get group -1."""
+    firsts, groups = group(facts)
+    once = np.unique(decisions * len(firsts) + groups, return_index=True)[1]
+    return firsts, np.where(np.isin(np.arange(len(groups)), once), groups, -1)
+
+
 def _hand_values(words: Vocabulary, offered: Offers, rows: Rows) -> list[dict[str, Any]]:
     free = ~columns(words.playbook, offered.facts, ["stuck"])[:, 0].astype(bool)
     opening = np.flatnonzero(free & (rows["maker"][offered.decision] == NOBODY))
     facts, over_passing = offered.facts[opening], offered.values[opening] - offered.values[opening, PASSES, None]
-    firsts, groups = group(columns(words.playbook, facts, words.holding))
+    firsts, groups = _groups(offered.decision[opening], columns(words.playbook, facts, words.holding))
     table: list[dict[str, Any]] = []
     for number, first in enumerate(firsts):
         members = np.ma.masked_invalid(over_passing[groups == number]).mean(axis=0).filled(np.nan)
@@ -79,14 +88,14 @@ def _hand_values(words: Vocabulary, offered: Offers, rows: Rows) -> list[dict[st
 
 
 def _leaks(
-    study: Study, words: Vocabulary, offered: Offers, rows: Rows, chosen: Array, numbers: Array, deals: int
+    words: Vocabulary, offered: Offers, rows: Rows, chosen: Array, numbers: Array, deals: int
 ) -> list[dict[str, Any]]:
-    engine, playbook = study.game.engine, words.playbook
+    playbook = words.playbook
     missed = np.nan_to_num(offered.values - chosen[offered.decision, None])
+    firsts, groups = _groups(offered.decision, columns(playbook, offered.facts, words.situation + words.holding))
     # Passing is one choice however many suits were offered, so it counts once: with the suit worth most.
-    strongest = np.lexsort((-np.nan_to_num(offered.values[:, PASSES + 1]), offered.decision))
+    strongest = np.lexsort((-np.nan_to_num(offered.values[:, PASSES + 1]), groups < 0, offered.decision))
     missed[strongest[1:][np.diff(offered.decision[strongest]) == 0], PASSES] = 0
-    firsts, groups = group(columns(playbook, offered.facts, words.situation + words.holding))
     leaks: list[dict[str, Any]] = []
     for number, first in enumerate(firsts):
         members = np.flatnonzero(groups == number)
@@ -94,7 +103,7 @@ def _leaks(
         # Both teams' decisions are counted, so a team meets half of them.
         gain = Mean.of(np.bincount(numbers[offered.decision[members]], missed[members, bid] / 2, deals))
         if len(members) >= FEWEST and gain.value > 0:
-            worst = rows[offered.decision[members[np.argsort(-missed[members, bid], kind="stable")[:EXAMPLES]]]]
+            worst = members[np.argsort(-missed[members, bid], kind="stable")[:EXAMPLES]]
             leaks.append(
                 {
                     "name": _spell(words, offered.facts[first], words.situation + words.holding),
@@ -102,7 +111,7 @@ def _leaks(
                     "decisions": len(members),
                     "gain": rounded(gain.value),
                     "ci95": rounded(gain.ci95),
-                    "examples": " / ".join(" ".join(engine.hand_names(row, row["seat"])) for row in worst),
+                    "examples": " / ".join(words.example(rows[offered.decision[i]], offered.suit[i]) for i in worst),
                 }
             )
     return sorted(leaks, key=lambda leak: -leak["gain"])[:LEAKS]

@@ -40,15 +40,16 @@ def gains(
     """Each contrast in points per hand, with `play` making every decision after the auction."""
     sets = {rule_set.digest(): rule_set for contrast in contrasts for rule_set in contrast if rule_set}
     pairs = [(first.digest(), second.digest() if second else None) for first, second in contrasts]
+    title = f"{stream.name.lower()} deals, against {opponent.name}, {play.name} play"
 
     def measure() -> list[tuple[int, float, float]]:
         match = Match(study.game, opponent, opponent, play, study.seed, stream)
         work = partial(_shard, match, {digest: study.follower(rules) for digest, rules in sets.items()}, pairs)
-        title = f"{stream.name.lower()} deals, against {opponent.name}, {play.name} play"
         parts = study.over_deals(title, work, deals, min(4 * match.shard_size, 4096))
         return [astuple(mean) for mean in sum(parts, np.full(len(pairs), Mean()))]
 
-    return [Mean(*sums) for sums in study.step([pairs, opponent.name, play.name, stream, deals], measure)]
+    key = [pairs, opponent.name, play.name, stream, deals]
+    return [Mean(*sums) for sums in study.step(f"{len(pairs)} gains on {deals:,} {title}", key, measure)]
 
 
 def figures(mean: Mean, prefix: str = "") -> dict[str, float | None]:

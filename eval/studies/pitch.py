@@ -14,6 +14,7 @@ from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
 from offjack.agents.pitch import PLAYBOOK
 from offjack.agents.registry import load, load_rules
 from offjack.agents.rules.files import Rule, RuleSet
+from offjack.envs.pitch.names import hand_names
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Array, team_sign
 from offjack.eval.duplicate import SEATINGS
@@ -120,7 +121,9 @@ def _mispricing(study: Study) -> Section:
     """What a bot thinks a rule's bids are worth, beside what they win at a table that bids and plays as it does."""
     rows = []
     for bot, (name, words) in product(BOTS, MISPRICED.items()):
-        thought, found = (Mean(*sums) for sums in study.step([bot, name], partial(_prices, study, bot, name)))
+        thought, found = (
+            Mean(*sums) for sums in study.step(f"{bot}: {words}", [bot, name], partial(_prices, study, bot, name))
+        )
         if thought.count:
             rows.append({"name": f"{bot}: {words}", "bids": found.count} | figures(thought, "valued_") | figures(found))
     note = "Points for each bid that the rule changes: as the bot values it, and as it turns out on the judging deals."
@@ -159,7 +162,15 @@ VOCABULARY = Vocabulary(
     playbook=PLAYBOOK,
     situation=("opponent_bid", "partner_bid", "dealer"),
     holding=("ace", "other_tops", "three"),
-    counting="In your longest suit, count",
+    counting=(
+        "Take the suit that would give you the most trumps, counting the off-jack and the jokers; "
+        "of equals, the one with the higher trumps, compared from the top"
+    ),
+    choosing=(
+        "A line fits only if its bid is above the standing one, even partner's. Where several fit, follow the last. "
+        "Where none does, pass, or as a stuck dealer bid the least you may."
+    ),
+    example=lambda row, _: " ".join(hand_names(row, row["seat"])),
     countable={
         "ace": "for the ace",
         "king": "for the king",
@@ -167,9 +178,9 @@ VOCABULARY = Vocabulary(
         "jack": "for the jack",
         "off_jack": "for the off-jack",
         "jokers": "for each joker",
-        "low_trumps": "for each trump from the 10 down",
-        "three": "more for the 3",
-        "two": "more for the 2",
+        "low_trumps": "for each trump from the 10 down, even one that also counts by name",
+        "three": "for the 3",
+        "two": "for the 2",
     },
     occasions={
         "Whenever you can": (),

@@ -1,7 +1,5 @@
 """A study's findings as JSON, CSV and one self-contained HTML page. Nothing in them depends on the clock."""
 
-import csv
-import io
 import json
 import subprocess
 from contextlib import suppress
@@ -13,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from offjack.agents.rules.files import RuleSet
 from offjack.runtime.files import write_atomically
+from offjack.runtime.sheets import csv_bytes
 
 FORMAT = 1
 _PAGES = Environment(
@@ -57,12 +56,12 @@ class Report(NamedTuple):
         )
         for section in self.sections:
             if section.rows:
-                write_atomically(folder / f"{self.name}.{section.key}.csv", _csv(section).encode("utf-8-sig"))
+                write_atomically(folder / f"{self.name}.{section.key}.csv", csv_bytes(section.columns(), section.rows))
 
 
-def card_page(card: RuleSet, house_rules: str) -> str:
+def card_page(card: RuleSet, choosing: str, house_rules: str) -> str:
     """A rule set in plain words, on one printable page."""
-    return _PAGES.get_template("card.html").render(card=card, house_rules=house_rules)
+    return _PAGES.get_template("card.html").render(card=card, choosing=choosing, house_rules=house_rules)
 
 
 def provenance() -> dict[str, str | None]:
@@ -83,14 +82,3 @@ def _cell(row: dict[str, Any], column: str) -> str:
         digits = 4 if 0 < abs(margin or value) < 0.002 else 3
         return f"{value:+.{digits}f}" + ("" if margin is None else f" ± {margin:.{digits}f}")
     return "" if value is None else "yes" if value is True else "no" if value is False else str(value)
-
-
-def _csv(section: Section) -> str:
-    def as_text(value: Any) -> Any:  # a spreadsheet would run these as formulas
-        return f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in tuple("=+-@") else value
-
-    text = io.StringIO()
-    writer = csv.DictWriter(text, section.columns(), quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
-    writer.writerows({column: as_text(value) for column, value in row.items()} for row in section.rows)
-    return text.getvalue()

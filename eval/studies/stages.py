@@ -26,11 +26,12 @@ def run_stage(study: Study, stage: str, rule_file: str | None = None, full: bool
         if stage in ON_A_RULE_FILE:
             digest = rules.rule_set.digest()
             about |= {"rule_file": rules.name, "rule_file_sha256": digest}
-            report = Report(f"{stage}-{digest[:8]}", about, ON_A_RULE_FILE[stage](study, rules))
+            name, sections = f"{stage}-{digest[:8]}", ON_A_RULE_FILE[stage](study, rules)
         elif stage == "published":
-            report = Report("published-full" if full else stage, about, words.published(study, full))
+            name, sections = "published-full" if full else stage, words.published(study, full)
         else:
-            report = Report(stage, about, discover(study))
+            name, sections = stage, discover(study)
+        report = Report(name, about | study.made_by(), sections)
         if study.folder:
             report.save(study.folder)
     return report

@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,10 @@ from offjack.agents.rules.files import RuleSet
 from offjack.agents.shipped import network_files
 from offjack.envs.game import Game
 from offjack.envs.rng import MAX_SEED, Stream
-from offjack.runtime.errors import InputError, quote, whole_number
-from offjack.runtime.files import read_bytes, write_atomically
-from offjack.runtime.folder import job_folder
+from offjack.eval.studies.report import provenance
+from offjack.runtime.errors import InputError, blame, quote, whole_number
+from offjack.runtime.files import check_format, read_bytes, write_atomically
+from offjack.runtime.folder import job_folder, read_manifest
 from offjack.runtime.pool import Pool, Result, shards
 from offjack.runtime.progress import progress_bar
 
@@ -27,6 +28,8 @@ DEALS_WITH_EXPERT_PLAY = {Stream.JUDGING: 2_000, Stream.FINAL: 10_000}
 CHEAP_DEALS = 200_000
 """The size of a mining or judging set where no search is needed."""
 MAX_SCALE = 10
+STEP_FORMAT = 2
+_FORMAT_1_RELEASE = {"version": "0.1.0", "commit": "9d1caae0dbb326d120f28e1ae8eef0b7edcf0f03"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Study:
     """Multiplies the size of every deal set."""
     folder: Path | None = None
     progress: bool = False
+    steps_used: list[tuple[str, dict[str, Any]]] = field(default_factory=list, init=False)
+    """The title of each step so far, and the version that made it."""
 
     def __post_init__(self) -> None:
         whole_number("seed", self.seed, 0, MAX_SEED)
@@ -58,29 +63,54 @@ class Study:
     def identity(self) -> dict[str, Any]:
         """All that the figures depend on, apart from the code and the rules under study."""
         own = [Path(word) for word in self.bot_name.replace(",", "=").split("=") if Path(word).is_file()]
-        files = {path.name: path for path in (*network_files(self.game).values(), *own)}
         return {
             "game": self.game.name,
             "house_rules": self.game.rules,
             "seed": self.seed,
             "scale": self.scale,
             "bot": self.bot.name,
-            "checkpoints": {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()},
+            "checkpoints": self._version["checkpoints"] | _hashes(own),
         }
+
+    @cached_property
+    def _version(self) -> dict[str, Any]:
+        return provenance() | {"checkpoints": _hashes(network_files(self.game).values())}
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        with job_folder(self.folder, {"job": "study"} | self.identity()) if self.folder else nullcontext():
+        """The shipped networks are part of the code: a folder stays the same study's when a release replaces them."""
+        job: dict[str, Any] = {"job": "study"} | self.identity()
+        job["checkpoints"] = job["checkpoints"] | self._first_checkpoints()
+        with job_folder(self.folder, job) if self.folder else nullcontext():
             yield
 
-    def step(self, key: object, work: Callable[[], Any]) -> Any:
+    def _first_checkpoints(self) -> dict[str, str]:
+        """The hashes that the shipped networks had when the folder was made."""
+        stored = self.folder and read_manifest(self.folder, ("checkpoints",))
+        return {name: stored["checkpoints"].get(name) for name in self._version["checkpoints"]} if stored else {}
+
+    def step(self, title: str, key: object, work: Callable[[], Any]) -> Any:
         """The result of `work`, as JSON data. It is kept in the folder under `key`, and never worked out twice."""
         name = f"step-{hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]}.json"
         kept = self.recall(name)
         if kept is None:
-            kept = json.loads(json.dumps(work()))
+            kept = {"format": STEP_FORMAT, "made_by": self._version, "result": json.loads(json.dumps(work()))}
             self.keep(name, kept)
-        return kept
+        elif isinstance(kept, list):  # format 1 held the result alone, and only one release wrote it
+            kept = {"made_by": _FORMAT_1_RELEASE | {"checkpoints": self._first_checkpoints()}, "result": kept}
+        elif not (isinstance(kept, dict) and {"made_by", "result"} <= kept.keys()):
+            raise InputError(f"{name} in {self.folder} is damaged: restore or delete it")
+        with blame(name):
+            check_format(kept.get("format"), STEP_FORMAT)
+        self.steps_used.append((title, kept["made_by"]))
+        return kept["result"]
+
+    def made_by(self) -> dict[str, Any]:
+        """For a report: the version that made its figures or, if several did, which made which."""
+        versions = list({json.dumps(version): version for _, version in self.steps_used}.values()) or [self._version]
+        if len(versions) == 1:
+            return versions[0] | {"checkpoints": self.identity()["checkpoints"] | versions[0]["checkpoints"]}
+        return dict.fromkeys(self._version, "several: see made_by") | {"made_by": dict(self.steps_used)}
 
     def recall(self, name: str) -> Any:
         if not (self.folder and (self.folder / name).is_file()):
@@ -99,3 +129,7 @@ class Study:
             for result in self.pool.map(work, shards(deals, shard)):
                 advance(shard)
                 yield result
+
+
+def _hashes(paths: Iterable[Path]) -> dict[str, str]:
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}

@@ -7,11 +7,11 @@ from offjack.agents import Search, load, solve
 from offjack.agents.base import take_turns
 from offjack.agents.search.solver import action_values, exact_rewards
 from offjack.agents.shipped import yardstick
-from offjack.agents.winning import win_table
+from offjack.agents.winning import win_table, worth
 from offjack.envs import InputError, euchre, load_game
 from offjack.envs.euchre.layout import NAME, PASS
 from offjack.envs.faces.aec import CardEnv
-from offjack.envs.rows import AUCTION, DONE, PLAY
+from offjack.envs.rows import AUCTION, DONE, PLAY, join
 from offjack.eval.contracts import branch
 from offjack.eval.duplicate import SEATINGS
 from offjack.eval.stats import Mean
@@ -112,3 +112,13 @@ def test_heeding_the_score_raises_the_chance_of_winning(game):
         changes.append(win_table(game).change(table))
     gain = Mean.of(changes[0] - changes[1])
     assert gain.value > gain.ci95
+
+
+def test_hands_of_mixed_house_rules_are_each_valued_by_their_own():
+    games, parts = [load_game("pitch"), load_game("pitch", bidder_goes_out=True, stock="one_draw")], []
+    for game in games:
+        parts.append(game.start_games(range(20)))
+        parts[-1]["score"] = 45, 48
+        load(game, "ladder").play(parts[-1])
+    apart = np.concatenate([worth(game, rows) for game, rows in zip(games, parts, strict=True)])
+    assert worth(games[0], join(parts)).tolist() == apart.tolist()

@@ -6,7 +6,9 @@ import os
 import pickle
 import subprocess
 import sys
+import warnings
 
+import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
@@ -232,3 +234,25 @@ def test_a_second_run_compiles_nothing(tmp_path):
     environments = (os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONHASHSEED": seed} for seed in "123")
     runs = [subprocess.run(command, env=environment, capture_output=True, check=True) for environment in environments]
     assert [b"Compiling" in run.stderr for run in runs] == [True, False, False]
+
+
+@pytest.mark.parametrize("reset_first", [False, True])
+def test_copies_of_an_unseeded_env_part_ways_at_reset(game, reset_first):
+    ids = f"offjack/{game.name}-v0", f"offjack/{game.name.title()}-v0"
+    for env in pettingzoo.make("aec", ids[0]), gymnasium.make(ids[1]), gymnasium.make_vec(ids[1], 2):
+        if reset_first:
+            env.reset()
+        copies = [copy.deepcopy(env) for _ in range(3)]
+        for each in copies:
+            each.reset()
+        assert len({each.unwrapped._episodes.rows.tobytes() for each in copies}) == 3
+
+
+def test_deals_with_no_stream_named_are_compares_and_say_so(game):
+    with pytest.warns(UserWarning, match='`compare` tests on: pass stream="training"'):
+        unnamed = game.deal(range(9))
+    with warnings.catch_warnings(action="error"):
+        assert (unnamed == game.deal(range(9), stream=Stream.MATCH)).all()
+        assert (unnamed != game.deal(range(9), stream="training")).all()
+    with pytest.raises(InputError, match="did you mean 'training'"):
+        game.deal([0], stream="train")

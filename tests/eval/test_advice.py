@@ -206,6 +206,12 @@ HAND, NINE = "JC TH AS 9C QC", "AH KH 3H 2C 4C 5S 6S 7D 8D"
         ("pitch", NINE, 1, {"bids": "5 p p p h", "kept": "3 2 2 2"}, "give the hand as it is now"),
         ("pitch", "AH KH 3H", 1, {"bids": "5 p p p h"}, "kept is missing"),
         ("pitch", "AH KH", 1, {"bids": "5 p p p h", "kept": "3 2 2 2"}, "seat 1 kept 3 trumps, yet has 2"),
+        ("pitch", "KH 3H", 3, {"bids": "5 p p p h", "played": "AH 4H", "kept": "10 1 2 2"}, "kept is too high"),
+        ("pitch", "KH 3H", 3, {"bids": "5 p p p h", "played": "AH 4H", "kept": "7 1 2 2"}, "give the buried cards"),
+        ("pitch", "AH Joker", 1, {}, "say which: big joker"),
+        ("euchre", HAND, 2, {"bids": "misere"}, "unknown call 'misere': choose from pass, order, next, [^0-9]*$"),
+        ("euchre", HAND, "dealer's friend", {}, "unknown seat .*friend.: choose from"),
+        ("euchre", HAND, 1, {"score": "6 to -9"}, "no score in euchre is below 0"),
         ("pitch", "AH KH 3C", 1, {"bids": "5 p p p h", "kept": "2 2 2 2"}, "3C is not a trump"),
         ("pitch", "AH KH 3H", 3, {"bids": "5 p p p h", "kept": "3 2 2 2", "played": "QH"}, "the turn of seat 2"),
     ],
@@ -236,3 +242,53 @@ def test_anything_typed_gets_advice_or_one_line(position, seat, bids, played, di
     else:
         assert advice.options[0].loss == 0
         assert set(advice.holding) <= {*hand.split(), up}
+
+
+@pytest.mark.parametrize(
+    ("text", "cards"),
+    [
+        ("10 of hearts, jack of clubs and the Ace of Spades", "TH JC AS"),
+        ("K c J ♣ 9 d", "KC JC 9D"),
+        ("♣J ♡10 ♠ A", "JC TH AS"),
+        ("J-C 10-h Ah-Kh", "JC TH AH KH"),
+        ("big joker, Little Joker, deuce of hearts", "BJ LJ 2H"),
+        ("Ah -4h 5h- -", "AH - 4H 5H - -"),
+    ],
+)
+def test_cards_are_read_as_players_say_them(text, cards):
+    assert typed.cards(text, gaps=True) == tuple(cards.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "up_card", "calls"),
+    [
+        ("pppp next", "KD", "pass, pass, pass, pass, hearts"),
+        ("passed, p, pass, turn it down, call hearts", "KC", "pass, pass, pass, pass, hearts"),
+        ("p order it up, going alone", "KC", "pass, clubs alone"),
+        ("p loner", "KC", "pass, clubs alone"),
+        ("pppp p alone in hearts", "KC", "pass, pass, pass, pass, pass, hearts alone"),
+        ("pppp ♡ loner, pass, defending alone", "KC", "pass, pass, pass, pass, hearts alone, pass, defend alone"),
+        ("four, passed, I bid five, p, ♡", None, "bid 4, pass, bid 5, pass, hearts"),
+    ],
+)
+def test_calls_are_read_as_players_say_them(text, up_card, calls):
+    assert ", ".join(typed.calls(text, up_card)) == calls
+
+
+def test_seats_are_read_as_players_say_them():
+    seats = (
+        "first seat",
+        "left of dealer",
+        "Dealer's partner",
+        "seat 3",
+        "to the dealer's right",
+        "fourth",
+        "the dealer",
+    )
+    assert list(map(typed.seat, seats)) == [1, 1, 2, 3, 3, 0, 0]
+
+
+def test_a_dash_in_a_euchre_score_is_no_minus_sign_and_the_score_is_echoed():
+    found = advise("euchre", HAND, 1, up_card="KC", score="6 -9", **QUICK)
+    assert found == advise("euchre", HAND, 1, up_card="KC", score="6-9", **QUICK)
+    assert found.so_far == ("score: you 6, they 9",)

@@ -120,7 +120,7 @@ def test_a_true_deal_replays_whatever_is_left_out_of_it(name, rules):
             tricks = (*deal.tricks[:last], trick[: random.integers(1, len(trick))])
             (played,) = replay(Record(name, (replace(vague, tricks=tricks),), game.rules))
             cards = [card for trick in tricks for card in trick if card != "-"]
-            assert [move.name for move in played.moves if move.place.startswith("trick")] == cards
+            assert [move.name for move in played.guess.moves if move.place.startswith("trick")] == cards
 
 
 @needs_egn
@@ -185,7 +185,7 @@ FIRST_FOUR = ["Jc 9c Tc Qc", "Js Kc 9h Ac", "Ah Th Jh Qh", "Td Ad 9d Kd"]
         (euchre({"discard": "Ac"}), "deal 1: trick 2: AC is there twice, here and in the discard"),
         (euchre({"isAlon": True}), "write isAlone"),
         (euchre({"cardExchanges": [{"receiver": 1, "cards": ["Jc"]}]}), "cardExchanges"),
-        (euchre(start={"playerCards": [[], ["Jc"], [], []]}), "deal 1: the hand of seat 1 has 1 cards"),
+        (euchre(start={"playerCards": [[], ["Jc", "Js", "Ah", "Td", "As", "Xx"], [], []]}), "seat 1 has 6 cards"),
         (euchre(start={"playerCards": [[], ["Jc", "Js", "Ah", "Td", "Kh"], [], []]}), "trick 5: QS would be a sixth"),
         (euchre(start={"dealer": 7}), "deal 1: 'initialState.dealer' cannot be 7"),
         (euchre(about={"ruleset": {"farmers": True}}), "does not play 'farmers'"),
@@ -193,8 +193,7 @@ FIRST_FOUR = ["Jc 9c Tc Qc", "Js Kc 9h Ac", "Ah Th Jh Qh", "Td Ad 9d Kd"]
         (euchre(about={"ruleset": {"shoot_the_moon": True}}), "does not play 'shoot_the_moon'"),
         (euchre() | {"version": "1.7"}, "reads 1.0 to 1.6"),
         (euchre() | {"deals": ["AbCd=="]}, "deal 1: it is in packed form"),
-        (euchre() | {"deals": euchre(tricks=FIRST_FOUR)["deals"] * 2}, "deal 1: trick 4: the play stops here"),
-        (euchre() | {"fileType": "Euchre Match Notation"}, "fileType is 'Euchre Match Notation'"),
+        (euchre() | {"fileType": "Bridge"}, "fileType is 'Bridge'"),
         (pitch(calls=["5", "5", "p", "p"]), "deal 1: call 2: 'bid 5' is an impossible bid"),
         (pitch(tricks=["Ah 4h 3h Ah"]), "deal 1: trick 1: AH is there twice"),
         (pitch(tricks=["Ah 4h 3h 2c"]), "deal 1: trick 1: 2C is not a trump"),
@@ -221,7 +220,9 @@ def test_a_fault_is_named_with_its_place(content, message):
         (b"[]", "JSON object"),
         (b'{"a": 1,\n}', "line [12]"),
         ("{“a”: 1}".encode(), "straight quotes"),
-        (b"\x02\x01\x08\x03", "binary"),
+        (b"\x02\x01\x08\x03", "no record that we read"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(255, 0, -1)), r"no record that we read.*\.egn.*\.emn"),
+        (b'% PTN 1.0\n[Deal "N:AS KS"]', r"no record that we read.*\.egn.*\.emn"),
         (b"[" * 200_000, "nested"),
         (b'{"a":' * 40 + b"1" + b"}" * 40, "nested"),
         (b'{"deals": [], "Deals": [1]}', "twice"),
@@ -280,10 +281,10 @@ def test_writing_overwrites_nothing_unasked(tmp_path):
 
 def test_an_unknown_discard_is_worked_out_when_the_up_card_was_never_played():
     (played,) = replay(read(euchre(start={"upCard": "9s"}, tricks=["As Ks Ts Qs", "Jc Js 9h Qh", "Ah Th Jh Kh"])))
-    assert played.moves[1].guessed
+    assert played.guess.moves[1].guessed
     tricks = ["As Ks Ts Qs", "Jc Js 9h Qh", "Ah Th Jh Kh", "9c Tc Qc Kc", "9d Td Jd Qd"]
     (played,) = replay(read(euchre(start={"upCard": "9s"}, tricks=tricks)))
-    assert (played.moves[1].name, played.moves[1].guessed) == ("9S", False)
+    assert (played.guess.moves[1].name, played.guess.moves[1].guessed) == ("9S", False)
     assert played.positions["phase"][2] == PLAY
 
 
@@ -311,3 +312,65 @@ def test_the_manuals_examples_are_finished_deals():
     manual = (Path(__file__).parents[2] / "docs" / "records.md").read_text("utf-8")
     examples = re.findall(r"^```json\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
     assert [replay(parse_record(text.encode()))[-1].score for text in examples] == [(2, 4), (1, 8)]
+
+
+def test_notes_on_a_loners_hand_are_numbered_four_to_a_trick():
+    content = euchre({"isAlone": True}, tricks=["Jc 9c Qc", "Js Kc Ac", "Ah Th Qh", "Td Ad Kd", "As Ks Qs"])
+    notes = content["deals"][0]["phases"][1]["playAnnotations"] = {"4": ["second lead"], "18": ["last card"]}
+    (played,) = replay(read(content))
+    noted = {move.name: move.notes for move in played.guess.moves if move.notes}
+    assert noted == {"JS": ("second lead",), "QS": ("last card",)}
+    assert json.loads(record_text(read(content)))["deals"][0]["phases"][1]["playAnnotations"] == notes
+
+
+@pytest.mark.parametrize(
+    ("content", "judged_moves"),
+    [
+        (euchre(start={"playerCards": [[], ["Jc", "Js"], [], []]}), 22),
+        (euchre({"discard": "Xc"}), 22),
+        (euchre(tricks=["Jc 9c Tc Qc", "Js Kc Xx Ac", "Ah Th Jh Qh", "Td Ad 9d Kd", "As Ks Ts Qs"]), 8),
+        (euchre(tricks=["Jc 9c Tc Qc", "Js Kc 9h Ac", "Ah Th Jh Qh", "Xx Ad Xd Kd", "As Ks Ts Xx"]), 14),
+    ],
+)
+def test_cards_that_egn_may_leave_unknown_keep_the_score(content, judged_moves):
+    (played,) = replay(read(content))
+    assert (played.score, len(played.moves)) == (replay(read(euchre()))[0].score, judged_moves)
+    assert read(json.loads(record_text(read(content)))).deals == read(content).deals
+
+
+@pytest.mark.parametrize("tricks", [FIRST_FOUR[:2], [*FIRST_FOUR[:2], *["Xx Xx Xx Xx"] * 3]])
+def test_a_deal_with_no_known_result_scores_nothing_and_the_game_goes_on(tricks):
+    first, second = replay(read(euchre() | {"deals": euchre(tricks=tricks)["deals"] + euchre()["deals"]}))
+    assert (first.finished, first.score, second.score) == (False, (2, 3), replay(read(euchre()))[0].score)
+
+
+def match_of(*seatings):
+    people = [{"id": key, "name": name} for key, name in zip("abcde", ["Ann", "Bob", "<Cy>", "Di", "Ann"], strict=True)]
+    games = [{"gameIndex": i, "players": list(seats), "gameData": euchre()} for i, seats in enumerate(seatings)]
+    return {"fileType": "Euchre Match Notation", "version": "1.0", "metadata": {"players": people}, "games": games}
+
+
+def test_a_match_is_reviewed_with_totals_for_each_player(offjack, refused, tmp_path):
+    (path := tmp_path / "league.emn").write_text(json.dumps(match_of("abcd", "becd")))
+    quick = "--bot", "expert", "--samples", 100
+    result = json.loads(offjack("review", path, *quick, "--json", "--html", tmp_path / "page.html")[1])
+    totals = {total["player"]: total for total in result["points_lost"]}
+    assert {name: t["games"] for name, t in totals.items()} == {
+        "Ann (a)": 1,
+        "Bob": 2,
+        "<Cy>": 2,
+        "Di": 2,
+        "Ann (e)": 1,
+    }
+    bobs = result["games"][0]["points_lost"][1], result["games"][1]["points_lost"][0]
+    assert totals["Bob"]["judged"] == sum(total["judged"] for total in bobs) > 0
+    assert "in all 2 games" in offjack("review", path, *quick)[1]
+    assert "<Cy>" not in (tmp_path / "page.html").read_text("utf-8")
+    path.write_text(json.dumps(match_of("abcd", "abcz")))
+    assert "game 2: unknown player id 'z'" in refused("review", path)
+
+
+@needs_egn
+def test_a_real_match_file_holds_its_games(offjack):
+    out = offjack("review", EGN / "emn" / "match-1.emn", "--bot", "expert", "--samples", 16, "--json")[1]
+    assert [tuple(game["final_score"]) for game in json.loads(out)["games"]] == FINAL_SCORES[:2]

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -14,12 +16,13 @@ from offjack.envs.rng import Stream
 from offjack.eval import compare
 from offjack.eval.duplicate import Match
 from offjack.eval.stats import Mean
-from offjack.eval.studies import panel
+from offjack.eval.studies import discovery, panel
 from offjack.eval.studies.counts import Leaks, Line, fit_count
-from offjack.eval.studies.decisions import columns
+from offjack.eval.studies.decisions import columns, offers
 from offjack.eval.studies.judging import is_kept
 from offjack.eval.studies.pitch import VOCABULARY, _contrast
 from offjack.eval.studies.study import Study
+from offjack.eval.studies.vocabulary import vocabulary_of
 from offjack.runtime.pool import Pool
 
 QUICK = "--scale", 0.002, "--bot", "expert:samples=4"
@@ -121,7 +124,7 @@ def test_rule_names_stay_text(offjack, tmp_path):
     assert "&lt;script&gt;" in page
     assert "<script>" not in page
     with next(tmp_path.glob("study/*.rules.csv")).open(encoding="utf-8-sig") as file:
-        assert next(csv.DictReader(file))["name"] == f"'{name}"
+        assert next(csv.DictReader(file))["name"] == "'" + name.replace("\x1b", "\\x1b")
 
 
 def test_the_fitter_recovers_a_planted_count():
@@ -153,3 +156,94 @@ def test_the_shipped_card_is_short_and_beats_the_published_rules(name, rules, le
     game = load_game(name)
     assert len(read_rule_set(rule_files(game)["card"]).rule) <= rules
     assert compare(game, "card", yardstick(game), deals=200_000).points_per_hand >= least
+
+
+def test_a_report_names_the_version_that_made_each_figure(offjack, tmp_path, monkeypatch):
+    def judged(commit):
+        for module in "study", "stages":
+            monkeypatch.setattr(f"offjack.eval.studies.{module}.provenance", lambda: {"commit": commit}, raising=False)
+        return json.loads(offjack("study", "pitch", "judge", "basic", "--out", tmp_path, *QUICK, "--json")[1])
+
+    assert judged("old")["commit"] == judged("new")["commit"] == "old"
+    min(tmp_path.glob("step-*")).unlink()
+    mixed = judged("new")
+    assert mixed["commit"].startswith("several")
+    assert {version["commit"] for version in mixed["made_by"].values()} == {"old", "new"}
+
+
+def test_new_shipped_networks_lock_nobody_out_of_a_folder(offjack, tmp_path):
+    command = "study", "pitch", "freeze", "--out", tmp_path
+    offjack(*command)
+    job = json.loads((tmp_path / "job.json").read_text())
+    (tmp_path / "job.json").write_text(json.dumps(job | {"checkpoints": dict.fromkeys(job["checkpoints"], "older")}))
+    assert offjack(*command)[0] == 0
+
+
+@pytest.mark.parametrize("refusal", [("mine", "better", "--bot", "net"), ("final", "better")])
+def test_a_refused_study_leaves_nothing_behind(refusal, refused, tmp_path):
+    refused("study", "euchre", *refusal, "--out", tmp_path / "runs" / "study")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("noise", "taken"), [(0.0, "simple"), (10.0, "best")])
+def test_a_simpler_card_must_be_shown_to_be_as_good_as_the_best(noise, taken, monkeypatch):
+    game = load_game("pitch")
+    best, simple = (load(game, "card").rule_set.model_copy(update={"about": name}) for name in ("best", "simple"))
+    simple = simple.with_rules(simple.rule[0])
+    boards = {("best", "best"): [0.0], ("best", "simple"): [0.005 + noise, 0.005 - noise], ("simple", None): [0.9]}
+
+    def gains(study, contrasts, *_):
+        pairs = [(a.about, b and b.about) if b in (best, simple, None) else None for a, b in contrasts]
+        return [Mean.of(boards.get(pair, [1.0]) * 500) for pair in pairs]
+
+    monkeypatch.setattr(discovery, "gains", gains)
+    assert discovery._judge(Study(game, Pool(1)), [best, simple])[0].about == taken
+
+
+def test_a_rule_that_a_later_one_builds_on_is_judged_by_what_dropping_it_costs(offjack, tmp_path):
+    (tmp_path / "mine.toml").write_text("""game = "euchre"
+        rule = [
+            {name = "name", when = ["round = 1", "seat = 2", "trumps >= 3", "right_bower"], bid = "name"},
+            {name = "idle", when = ["round = 1", "seat = 2", "trumps >= 5", "right_bower"], bid = "name"},
+            {name = "alone", when = ["bidding"], bid = "alone"},
+        ]""")
+    options = "--rule", "canadian_loner=true", "--bot", "simple", "--json"
+    name, idle, _ = json.loads(offjack("study", "euchre", "judge", tmp_path / "mine.toml", *options)[1])["rules"]
+    assert (name["gain"], name["keep"], idle["keep"]) == (0, True, False)
+
+
+def test_mining_counts_a_hand_once_and_its_examples_say_the_suit_and_the_up_card(offjack, tmp_path):
+    (tmp_path / "mute.toml").write_text('game = "euchre"')
+    options = "--rule", "stick_the_dealer=false", "--bot", "expert:samples=4", "--scale", 0.04, "--json"
+    result = json.loads(offjack("study", "euchre", "mine", tmp_path / "mute.toml", *options)[1])
+    game = load_game("euchre", stick_the_dealer=False)
+    rows, words, kinds = game.deal(range(200), stream=Stream.MINING), vocabulary_of(game), Counter()
+    for _ in range(8):  # every seat passes twice
+        offered = offers(game, words.playbook, rows, np.zeros((200, game.actions)))
+        holdings = map(tuple, columns(words.playbook, offered.facts, words.holding))
+        kinds.update(holding for _, holding in set(zip(offered.decision, holdings, strict=True)))
+        game.step(rows, [game.engine.actions.index("pass")] * 200)
+    assert result["hand_values"][0]["hands"] == kinds[0, 0, 0]
+    example = r"((\w\w ){5}in \w+, \w\w (up|turned down)( / )?)+"
+    assert result["leaks"] and all(re.fullmatch(example, row["examples"]) for row in result["leaks"])
+
+
+def test_following_the_words_of_the_pitch_card_gives_the_agents_bid():
+    agent = load("pitch", "card")
+    suit, added, taken = agent.rule_set.about.removesuffix(".").split(". ")
+    assert "counting the off-jack and the jokers; of equals, the one with the higher trumps" in suit
+    assert taken.startswith("Then take away") and "minus" not in added
+    terms = [(sign, re.findall(r"(\d) for the ([\w-]+)", text)) for sign, text in ((1, added), (-1, taken))]
+    worth = {card: sign * int(points) for sign, found in terms for points, card in found}
+    order = ["ace", "king", "queen", "jack", "off-jack", "BJ", "LJ", *"T98765432"]
+
+    def trumps(hand, own, other):
+        names = dict(zip([*(rank + own for rank in "AKQJ"), "J" + other, "BJ", "LJ"], order, strict=False))
+        return sorted(order.index(names.get(card, card[0])) for card in hand if card in names or card[1] == own)
+
+    rows = agent.game.deal(range(500))
+    for row, action in zip(rows, agent.act(agent.game.view(rows)), strict=True):
+        suits = [trumps(agent.game.engine.hand_names(row, row["seat"]), *pair) for pair in ("CS", "SC", "DH", "HD")]
+        points = sum(worth.get(order[card], 0) for card in min(suits, key=lambda cards: (-len(cards), cards)))
+        bid = "bid 6" if points >= 11 else "bid 5" if points >= 7 else "bid 4" if points >= 5 else "pass"
+        assert agent.game.engine.actions[action] == bid

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import pickle
 import shlex
 import subprocess
 import sys
@@ -13,13 +14,20 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from offjack.agents import Agent, load
 from offjack.agents.networks.checkpoint import load_network
+from offjack.agents.winning import win_table
 from offjack.envs import load_game
 from offjack.eval import compare
-from offjack.train import DivergedError, train
+from offjack.runtime.pool import Pool
+from offjack.train import BiddingSettings, DivergedError, PlaySettings, train
+from offjack.train.bidding import BiddingLearner
+from offjack.train.loop import training_deals
 from offjack.train.muon import orthogonalise
+from offjack.train.play.lookahead import look_ahead
 from offjack.train.play.ppo import advantages
 from offjack.train.play.schedule import PlayLearner
+from offjack.train.settings import make_settings, read_settings_file
 
 TINY = {"updates": 6, "deals": 128, "hidden": [16], "save_every": 2, "monitor_deals": 50}
 STAGES = {"bidding": TINY, "play": TINY | {"warm_up": 3, "look_ahead": 0.3, "teacher": "basic"}}
@@ -30,6 +38,13 @@ def drawn(run):
     curves = EventAccumulator(str(run / "tensorboard")).Reload()
     points = {tag: [(point.step, point.value) for point in curves.Scalars(tag)] for tag in curves.Tags()["scalars"]}
     return {tag: found for tag, found in points.items() if found}
+
+
+class Meek(Agent):
+    """Always passes, and plays its lowest card. That is enough to beat `random`, so a learner must beat this."""
+
+    def act(self, views):
+        return self.game.legal(views).argmax(axis=1)
 
 
 def flags(settings):
@@ -46,8 +61,8 @@ def flags(settings):
 )
 def test_a_short_run_learns_and_draws_curves(game, stage, settings, tags, tmp_path):
     path = train(game, stage, tmp_path, settings | {"deals": 256, "hidden": [32], "monitor_deals": 100}, workers=1)
-    result = compare(game, path, "random", play="basic" if stage == "bidding" else "own", deals=2000)
-    assert result.points_per_hand > 10 * result.ci95
+    result = compare(game, path, Meek(game, "meek"), play="basic" if stage == "bidding" else "own", deals=2000)
+    assert result.points_per_hand > 2 * result.ci95
     logged = set(drawn(tmp_path))
     assert tags < logged
     assert any(tag.startswith("points_per_hand") for tag in logged)
@@ -156,16 +171,89 @@ def test_a_missing_device_is_refused(refused, tmp_path):
     assert "device" in refused("train", "euchre", "bidding", "--out", tmp_path, "--device", "cuda:99")
 
 
-def test_a_search_can_be_the_teacher(game, tmp_path):
-    settings = TINY | {
-        "updates": 2,
-        "deals": 8,
-        "start_from": "net",
-        "teacher": "best:samples=2",
-        "learning_rate": 1e-5,
-    }
-    path = train(game, "play", tmp_path, settings)
-    assert compare(game, path, "random", play="own", deals=300).points_per_hand > 0.5
+def agreement(path, game, teacher):
+    """How often a network opens the bidding as the teacher does."""
+    views = game.view(game.deal(range(300)))
+    return (load(game, path).act(views) == load(game, teacher).act(views)).mean()
+
+
+def test_a_network_takes_on_its_teachers_habits_even_a_searchs(tmp_path):
+    game, teacher = load_game("pitch"), "search:rollout=never,samples=1,caution=1"  # so cautious that it never bids
+    settings = TINY | {"updates": 12, "deals": 32, "minibatch": 64, "start_from": "net", "learning_rate": 0.01}
+    assert agreement("net", game, "never") < 0.7
+    assert agreement(train(game, "play", tmp_path, settings | {"teacher": teacher}), game, "never") > 0.95
+
+
+def test_fine_tuning_copies_no_teacher_and_leaves_net_no_worse(game, tmp_path):
+    path = train(game, "play", tmp_path, {"start_from": "net", "updates": 50, "deals": 256, "monitor_deals": 8})
+    assert "loss/imitation" not in drawn(tmp_path)
+    result = compare(game, path, "net", play="own", deals=10_000)
+    assert result.points_per_hand > -1.5 * result.ci95
+
+
+def test_look_ahead_gains_are_those_of_playing_each_action_out(game):
+    """Rare actions are tried now and then, and weighted up to match. The others must be exact."""
+    net = load(game, "net")
+    positions, gains = look_ahead(net, None, game.deal(range(40), stream="training"), np.random.default_rng(0))
+    probs, exact = net.policy(positions), np.zeros_like(gains)
+    for place, action in np.argwhere(game.legal(positions)):
+        after = positions[[place, place]]
+        game.step(after, [action, probs[place].argmax()])
+        net.play(after)
+        ours, theirs = (after["points"][:, (positions["seat"][place] + side) % 2].astype(int) for side in range(2))
+        exact[place, action] = np.subtract(*(ours - theirs)) / win_table(game).spread
+    equals = game.equals(game.view(positions))
+    exact[equals == np.take_along_axis(equals, probs.argmax(axis=1, keepdims=True), axis=1)] = 0
+    sure, tried = probs >= 0.05, gains != 0
+    assert exact[sure].any()
+    assert gains[sure] == pytest.approx(exact[sure], abs=1e-5)
+    assert (gains * np.minimum(probs / 0.05, 1))[tried] == pytest.approx(exact[tried], abs=1e-5)
+
+
+def test_training_hands_have_only_scores_that_can_happen(game):
+    scores = training_deals(game, PlaySettings(game_share=1.0), range(2000))["score"]
+    assert (scores.min(), scores.max()) == ({"euchre": 0, "pitch": -10}[game.name], game.target - 1)
+
+
+def test_a_resumed_exploiter_is_measured_under_its_own_rules(offjack, tmp_path):
+    command = "exploit", "pitch", "ladder", "--out", tmp_path, "--deals", 8, "--json"
+    first = offjack(*command, "--rule", "stock=one_draw", *flags({"updates": 1, "deals": 8, "monitor_deals": 8}))[1]
+    assert offjack(*command, "--resume")[1] == first
+    assert "different job" in offjack(*command, "--resume", "--rule", "stock=bidder_fills")[2]
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_resuming_never_loses_the_network(stage, offjack, refused, tmp_path):
+    command = "train", "euchre", stage, "--out", tmp_path, "--resume"
+    offjack(*command, *flags(STAGES[stage]))
+    network = (path := tmp_path / "network.safetensors").read_bytes()
+    path.unlink()
+    assert offjack(*command)[0] == 0
+    assert path.read_bytes() == network
+    (tmp_path / "state.safetensors").unlink()
+    assert "no state.safetensors" in refused(*command)
+    assert path.read_bytes() == network
+
+
+def test_resuming_where_there_is_only_clutter_says_that_it_starts_anew(offjack, tmp_path):
+    (tmp_path / ".DS_Store").touch()
+    code, _, err = offjack("train", "euchre", "bidding", "--out", tmp_path, "--resume", *flags(TINY))
+    assert (code, "found no run to resume" in err) == (0, True)
+
+
+def test_one_hidden_layer_needs_no_brackets_in_a_settings_file(tmp_path):
+    (tmp_path / "mine.toml").write_text("hidden = 64")
+    assert make_settings(PlaySettings, read_settings_file(tmp_path / "mine.toml")).hidden == (64,)
+
+
+@pytest.mark.parametrize(("kind", "settings"), [(PlayLearner, PlaySettings()), (BiddingLearner, BiddingSettings())])
+def test_on_another_device_workers_get_no_tensors_and_clipping_is_left_to_torch(kind, settings, monkeypatch):
+    learner, asked = kind(load_game("euchre"), settings, Pool(1), "cpu"), []
+    learner.device = torch.device("mps")
+    assert b"torch" not in pickle.dumps(learner.agent())
+    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", lambda *_, foreach: asked.append(foreach))
+    learner.descend(sum(weights.sum() for weights in learner.modules.parameters()), 1.0)
+    assert asked == [None]
 
 
 def test_the_exploiter_learns_against_its_victim(game, offjack, tmp_path):
@@ -173,4 +261,5 @@ def test_the_exploiter_learns_against_its_victim(game, offjack, tmp_path):
         {"updates": 30, "warm_up": 0, "deals": 256, "hidden": [32], "start_from": "", "learning_rate": 0.005}
     )
     out = offjack("exploit", game.name, "random", "--out", tmp_path, *settings, "--deals", 2000, "--json")[1]
-    assert json.loads(out)["points_per_hand"] > 10 * json.loads(out)["ci95"]
+    meek = compare(game, Meek(game, "meek"), "random", play="own", deals=2000)
+    assert json.loads(out)["points_per_hand"] > meek.points_per_hand + meek.ci95

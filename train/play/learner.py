@@ -1,12 +1,13 @@
 """What the three algorithms share: the network and the critic, their optimizers, and running them on positions."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
 
 from offjack.agents.base import Agent
-from offjack.agents.networks.modules import Network, mlp, module_of
+from offjack.agents.networks.modules import mlp, module_of
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.registry import load
 from offjack.envs.rows import Array, Rows
@@ -55,7 +56,7 @@ class ActorCritic(Learner[PlaySettings]):
         }
 
     def agent(self) -> Agent:
-        return self.snapshot() if self.device.type == "cpu" else Network(self.game, self.modules["network"])
+        return self.snapshot()
 
     def rival(self) -> Agent:
         return self.opponent or super().rival()
@@ -82,7 +83,7 @@ class ActorCritic(Learner[PlaySettings]):
         return loss, {"loss/policy": loss, "policy/entropy": entropy}
 
     def _run(self, module: str, *inputs: Tensor) -> Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.precision == torch.bfloat16):
+        with torch.autocast(self.device.type, self.precision) if self.precision == torch.bfloat16 else nullcontext():
             return self.modules[module](*inputs).float()
 
 

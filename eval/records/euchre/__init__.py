@@ -7,6 +7,7 @@ SCOREBOOK = Scorebook(
     file_type=notation.FILE_TYPE,
     suffix=".egn",
     max_deals=notation.MAX_DEALS,
+    has_up_card=True,
     read=notation.read,
     write=notation.write,
     guesses=deals.guesses,

@@ -9,8 +9,8 @@ from offjack.envs.euchre.layout import CARDS, DECK, DISCARD, HAND_SIZE, SUIT_OF
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, DONE, PLAY, SEATS, Row, Rows
 from offjack.envs.transcript import transcript
-from offjack.eval.records.guess import Guess, Known, Ledger, Recorded, check_trick_sizes, lay_out, take
-from offjack.eval.records.record import Deal
+from offjack.eval.records.guess import Guess, Known, Ledger, Points, Recorded, check_trick_sizes, lay_out, take
+from offjack.eval.records.record import UNKNOWN, Cards, Deal
 from offjack.runtime.errors import InputError
 
 _DISCARD = "the discard"
@@ -24,10 +24,10 @@ def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Itera
     up = ledger.in_deck(deal.up_card)
     for seat, hand in enumerate(deal.hands):
         ledger.deal(hand, seat)
-    row, moves = _rehearse(game, like, deal, up, ledger)
+    row, moves, points = _rehearse(game, like, deal, up, ledger)
     own = [[card for card in ledger.of(seat) if card != up] for seat in range(SEATS)]
     whole = {seat for seat in range(SEATS) if len(own[seat]) == HAND_SIZE}
-    if moves and moves[-1].place == _DISCARD and not deal.put_down and deal.dealer in whole:
+    if moves and moves[-1].place == _DISCARD and not (deal.put_down or deal.tricks) and deal.dealer in whole:
         moves.pop()  # the deal stops with the dealer still to choose
     discards: list[str | None] = [None]
     if any(move.place == _DISCARD for move in moves):
@@ -44,11 +44,15 @@ def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Itera
             hands[deal.dealer].append(discard)
         if deck := _fill(hands, up, row, names):
             filled = [m._replace(name=str(discard), guessed=in_doubt) if m.place == _DISCARD else m for m in moves]
-            yield Guess(deck, filled, as_dealt, after_draw if in_doubt else as_dealt)
+            yield Guess(deck, filled, as_dealt, after_draw if in_doubt else as_dealt, points)
 
 
-def _rehearse(game: Game, like: Rows, deal: Deal, up: str, ledger: Ledger) -> tuple[Row, list[Recorded]]:
-    """Learn whose each move was, by handing every player the card that he is about to play."""
+def _rehearse(game: Game, like: Rows, deal: Deal, up: str, ledger: Ledger) -> tuple[Row, list[Recorded], Points | None]:
+    """Learn whose each move was, by handing every player the card that he is about to play.
+
+    The moves stop at an unknown card, as every player saw it and we did not. If the rest of the play is there, its
+    points come back too, with each unknown card taken to win nothing.
+    """
     others = [card for card in CARDS if card != up]
     rows = lay_out(game, like, [*others[: SEATS * HAND_SIZE], up, *others[SEATS * HAND_SIZE :]])
     row, moves, ordered = rows[0], [], False
@@ -73,13 +77,32 @@ def _rehearse(game: Game, like: Rows, deal: Deal, up: str, ledger: Ledger) -> tu
         raise InputError("trick 1: cards are played before the auction is over: give all the calls")
     check_trick_sizes(deal.tricks, SEATS - int(row["sitting_out"]).bit_count(), "check it, and who went alone")
     plays = [(card, f"trick {number}") for number, trick in enumerate(deal.tricks, 1) for card in trick]
+    known: tuple[Row, int] | None = None  # the position, and the number of moves, before the first unknown card
     for count, (card, where) in enumerate(plays):
-        moves.append(Recorded(int(row["seat"]), card, where, notes=deal.play_notes.get(count, ())))
+        if card[0] == UNKNOWN:
+            known = known or (row.copy(), len(moves))
+        name = _stand_in(game, row, card, deal.tricks[row["trick"] % len(deal.tricks)]) if card[0] == UNKNOWN else card
+        moves.append(Recorded(int(row["seat"]), name, where, notes=deal.play_notes.get(count, ())))
         if row["phase"] != DONE:
-            _show(ledger, moves[-1], up)
-            row["hands"][row["seat"]] = 1 << game.engine.action_names(row).index(card)
+            if name == card:
+                _show(ledger, moves[-1], up)
+            row["hands"][row["seat"]] = 1 << game.engine.action_names(row).index(name)
         take(game, rows, moves[-1], ledger.players)
-    return row, moves
+    if known is None:
+        return row, moves, None
+    settled = row["phase"] == DONE and all(any(card[0] != UNKNOWN for card in trick) for trick in deal.tricks)
+    return known[0], moves[: known[1]], row["points"].tolist() if settled else None
+
+
+def _stand_in(game: Game, row: Row, card: str, trick: Cards) -> str:
+    """The weakest card that an unknown one may be. If it is led, it is of the suit of the next card known."""
+    names = game.engine.action_names(row)[:DECK]
+    if card[1] != UNKNOWN:
+        return next(name for name in names if name[1] == card[1])
+    suits = [SUIT_OF[names.index(name)] for name in trick if name in names]
+    if row["seat"] == row["leader"]:
+        return next(name for slot, name in enumerate(names) if not suits or SUIT_OF[slot] == suits[0])
+    return next(name for slot, name in enumerate(names) if SUIT_OF[slot] != SUIT_OF[row["table"][row["leader"]]])
 
 
 def _show(ledger: Ledger, move: Recorded, up: str) -> None:

@@ -1,5 +1,7 @@
 """Euchre Game Notation (EGN). Versions 1.0 to 1.6 are read, and 1.4 is written."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +13,7 @@ from offjack.envs.rows import SEATS
 from offjack.eval.records import document, spelling
 from offjack.eval.records.document import Document, Entry, Phase
 from offjack.eval.records.json_text import fold
-from offjack.eval.records.record import Deal, Record
+from offjack.eval.records.record import Deal, Notes, Record
 from offjack.runtime.errors import InputError, blame, quote
 
 FILE_TYPE = "Euchre Game Notation"
@@ -66,16 +68,30 @@ def _read_deal(entry: Entry, may_defend: bool) -> Deal:
     if said.is_alone and calls and calls[-1] != "pass":
         calls[-1] += " alone"
         calls += _answers(said, (start.dealer + len(calls)) % SEATS, may_defend)
+    tricks = document.read_tricks(said.tricks, unknown_cards=True)
     return Deal(
         dealer=start.dealer,
         hands=hands,
         up_card=up_card,
         calls=tuple(calls),
         put_down=document.known_cards([said.discard]),
-        tricks=document.read_tricks(said.tricks),
+        tricks=tricks,
         call_notes=document.read_notes(said.call_annotations),
-        play_notes=document.read_notes(said.play_annotations),
+        play_notes=_notes_by_card(document.read_notes(said.play_annotations), _trick_size(calls)),
     )
+
+
+def _trick_size(calls: Sequence[str]) -> int:
+    return SEATS - sum(call.endswith("alone") for call in calls)
+
+
+def _notes_by_card(notes: Notes, size: int) -> Notes:
+    """EGN numbers a play `trick * 4 + card`, even where a trick has fewer. A number to spare means its last card."""
+    found: dict[int, tuple[str, ...]] = {}
+    for number, texts in sorted(notes.items()):
+        place = number // SEATS * size + min(number % SEATS, size - 1)
+        found[place] = found.get(place, ()) + texts
+    return found
 
 
 def _read_call(call: str, number: int, up_card: str) -> str:
@@ -84,7 +100,7 @@ def _read_call(call: str, number: int, up_card: str) -> str:
         if fold(call) in ("n", "x"):
             what = "no trump (allow_no_trump)" if fold(call) == "n" else "a suit that is left unsaid"
             raise InputError(f"offjack does not play {quote(call)}, a call of {what}: name a suit")
-        name = "order" if fold(call) == "o" else names[parse_action(call, names)]
+        name = names[parse_action(call, names)]
     return SUIT_NAMES[SUITS.index(up_card[-1])] if name == "order" and up_card[-1] in SUITS else name
 
 
@@ -121,4 +137,7 @@ def _write_deal(deal: Deal) -> tuple[dict[str, Any], list[dict[str, Any]]]:
             bidding["aloneDefender"] = (deal.dealer + passes + 2 * len(answers)) % SEATS
     if deal.put_down:
         bidding["discard"] = deal.put_down[0].capitalize()
-    return start, [bidding | spelling.spell_notes("callAnnotations", deal.call_notes), *spelling.spell_play(deal)]
+    size = _trick_size(deal.calls)
+    notes = {place // size * SEATS + place % size: texts for place, texts in deal.play_notes.items()}
+    play = spelling.spell_play(replace(deal, play_notes=notes))
+    return start, [bidding | spelling.spell_notes("callAnnotations", deal.call_notes), *play]

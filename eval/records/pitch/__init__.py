@@ -6,6 +6,7 @@ from offjack.eval.records.scorebook import Scorebook
 SCOREBOOK = Scorebook(
     file_type=notation.FILE_TYPE,
     suffix=".json",
+    marks_skipped_turns=True,
     read=notation.read,
     write=notation.write,
     guesses=deals.guesses,

@@ -41,8 +41,6 @@ def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Itera
 
 def check_typed(game: Game, deal: Deal, me: int) -> None:
     """Refuse what the player in seat `me` cannot have seen."""
-    if deal.up_card:
-        raise InputError("pitch has no up-card: leave it out")
     if len(deal.calls) > SEATS and len(deal.hands[me]) == game.engine.hand_size(game.rules):
         raise InputError("trump is named, so give the hand as it is now: your trumps, those you drew included")
 

@@ -35,6 +35,11 @@ class Draw:
         if deal.kept is None and len(self.whole) < SEATS:
             raise InputError("kept is missing: say how many trumps each player held before the draw")
         self.kept = deal.kept or tuple(len(self._among(hand)) for hand in deal.hands)
+        size = self.game.engine.hand_size(self.game.rules)
+        if max(self.kept) > size or sum(self.kept) > SLOTS:
+            raise InputError(
+                f"kept is too high, as each player is dealt {size} cards and there are {SLOTS} trumps: mend it"
+            )
         for seat in set(range(SEATS)) - self.whole:
             for card in self._blanks(deal.hands[seat]):
                 raise InputError(f"{card} is not a trump, so it was thrown away: leave it out of the hand")
@@ -47,6 +52,10 @@ class Draw:
     def burials(self) -> Iterator[Recorded]:
         """Whoever kept more than six buries down to six. Any more belong to whoever gets the rest of the stock."""
         shares = [max(self.kept[seat] - FULL_HAND, 0) for seat in self.order]
+        if self.deal.tricks and len(self.deal.put_down) < sum(shares):
+            seat = max(self.order, key=self.kept.__getitem__)
+            fault = f"{self.ledger.players[seat]} kept {self.kept[seat]} trumps, and must bury down to {FULL_HAND}"
+            raise InputError(f"{fault}: give the buried cards")
         shares[2 if self.rule == "rest_to_partner" else 0] += max(len(self.deal.put_down) - sum(shares), 0)
         seats = [seat for seat, share in zip(self.order, shares, strict=True) for _ in range(share)]
         for seat, card in zip(seats, self.deal.put_down, strict=False):

@@ -31,6 +31,9 @@ def read(content: Document) -> Record:
 
 def _read_deal(entry: Entry, size: int) -> Deal:
     said, hands, calls = entry.merged(), entry.hands(size), []
+    for seat, hand in enumerate(entry.initial_state.player_cards):
+        if hand and len(hand) < size:
+            raise InputError(f"the hand of seat {seat} has {len(hand)} cards: give {size}, with Xx if unknown")
     for number, call in enumerate(said.calls, 1):
         with blame(f"call {number}"):
             calls.append(_CALLS[parse_action(call, _CALLS)])
@@ -46,7 +49,7 @@ def _read_deal(entry: Entry, size: int) -> Deal:
         kept=tuple(said.kept) if said.kept else None,
         draws=tuple(_read_draw(draw) for draw in said.draws or [None] * SEATS),
         put_down=tuple(map(document.read_card, said.buried)),
-        tricks=document.read_tricks(said.tricks),
+        tricks=document.read_tricks(said.tricks, unknown_cards=False),
         call_notes=document.read_notes(said.call_annotations),
         play_notes=document.read_notes(said.play_annotations),
     )

@@ -1,0 +1,63 @@
+"""Euchre Match Notation (EMN): a league's file of several EGN games, in which partners may change."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from offjack.envs.rows import SEATS
+from offjack.eval.records.document import MAX_TITLE, Name, Part, check_version, cut_to
+from offjack.eval.records.record import Record
+from offjack.runtime.documents import validate
+from offjack.runtime.errors import InputError, blame, unknown
+
+FILE_TYPE = "Euchre Match Notation"
+NEWEST = (1, 0)
+MAX_GAMES, MAX_PLAYERS = 200, 800
+
+
+@dataclass(frozen=True)
+class MatchRecord:
+    """A player has one name in all the games, and no two players share one."""
+
+    title: str
+    games: tuple[Record, ...]
+
+
+class _Player(Part):
+    id: Name
+    name: Name = ""
+
+
+class _Metadata(Part):
+    title: Annotated[str, cut_to(MAX_TITLE)] = ""
+    players: Annotated[list[_Player], Field(max_length=MAX_PLAYERS)]
+
+
+class _Game(Part):
+    players: Annotated[list[Name], Field(min_length=SEATS, max_length=SEATS)]
+    game_data: dict[str, Any]
+
+
+class _Match(Part):
+    version: str
+    metadata: _Metadata
+    games: Annotated[list[_Game], Field(min_length=1, max_length=MAX_GAMES)]
+
+
+def read(content: dict[str, Any], read_game: Callable[[dict[str, Any]], Record]) -> MatchRecord:
+    match = validate(_Match, content)
+    check_version(match.version, NEWEST)
+    names = {player.id: player.name.strip() or player.id for player in match.metadata.players}
+    uses, games = Counter(names.values()), []
+    names = {key: name if uses[name] == 1 else f"{name} ({key})" for key, name in names.items()}
+    for number, game in enumerate(match.games, 1):
+        with blame(f"game {number}"):
+            for key in sorted(set(game.players) - names.keys()):
+                raise unknown("player id", key, list(names)[:20])
+            if len(set(game.players)) < SEATS:
+                raise InputError("one player has two seats: give four different ids")
+            games.append(replace(read_game(game.game_data), players=tuple(names[key] for key in game.players)))
+    return MatchRecord(match.metadata.title, tuple(games))
