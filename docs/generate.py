@@ -11,6 +11,7 @@ from offjack.agents.rules.files import BIDDING, read_rule_set
 from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, load_game
 from offjack.eval.studies.report import card_page
+from offjack.eval.studies.vocabulary import vocabulary_of
 from offjack.runtime.options import spell_pairs
 from offjack.train.settings import BiddingSettings, PlaySettings, Settings
 
@@ -81,7 +82,8 @@ def pages() -> dict[Path, str]:
     docs = Path(__file__).parent
     texts = {f"reference/{page.__name__}.md": "\n\n".join(page()) + "\n" for page in (encoding, facts, settings)}
     for game in map(load_game, GAMES):
-        texts[f"cards/{game.name}.html"] = card_page(read_rule_set(rule_files(game)["card"]), spell_pairs(game.rules))
+        card = read_rule_set(rule_files(game)["card"])
+        texts[f"cards/{game.name}.html"] = card_page(card, vocabulary_of(game).choosing, spell_pairs(game.rules))
     return {docs / name: text for name, text in texts.items()}
 
 
