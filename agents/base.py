@@ -27,6 +27,8 @@ class Agent(ABC):
 
     open_hand = False
     """True only for an agent that cheats: it is handed whole positions instead of views."""
+    has_values = False
+    """Whether `values_in` works, as it does for a network with a value head."""
     shard_size = 4096
     """How many deals make one unit of work. Slow agents take fewer, so that progress shows."""
 
@@ -50,6 +52,10 @@ class Agent(ABC):
         """`policy`, likewise."""
         return self.policy(self._shown(rows, which))
 
+    def values_in(self, rows: Rows, which: Array) -> Array:
+        """What each hand is worth to the team about to act, in points, judged from the view of the seat to act."""
+        raise InputError(f"{self.name} has no value head: use a module that returns (logits, value)")
+
     def play(self, rows: Rows, until: int = DONE) -> None:
         """Play all four seats of these positions, in place, up to the phase `until`."""
         waiting = self.game.skip_forced(rows, until=until)
@@ -69,57 +75,6 @@ class Agent(ABC):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r} for {self.game.name}>"
-
-
-class Split(Agent):
-    """One agent in the auction, and another after it."""
-
-    def __init__(self, bidder: Agent, player: Agent, name: str | None = None) -> None:
-        super().__init__(bidder.game, name or f"{bidder.name}+{player.name}")
-        self.bidder, self.player = bidder, player
-        self.shard_size = min(bidder.shard_size, player.shard_size)
-        self.open_hand = bidder.open_hand or player.open_hand
-
-    def act(self, views: Rows) -> Array:
-        actions = np.empty(len(views), np.int64)
-        for agent, which in self._share(views):
-            actions[which] = agent.act_in(views, which)
-        return actions
-
-    def policy(self, views: Rows) -> Array:
-        probs = np.empty((len(views), self.game.actions), np.float32)
-        for agent, which in self._share(views):
-            probs[which] = agent.policy_in(views, which)
-        return probs
-
-    def play(self, rows: Rows, until: int = DONE) -> None:
-        self.bidder.play(rows, AFTER_AUCTION)
-        self.player.play(rows, until)
-
-    def _share(self, views: Rows) -> list[tuple[Agent, Array]]:
-        bidding = views["phase"] == AUCTION
-        shares = (self.bidder, np.flatnonzero(bidding)), (self.player, np.flatnonzero(~bidding))
-        return [(agent, which) for agent, which in shares if len(which)]
-
-
-class Blind(Agent):
-    """An agent that is never told the score, and so plays each hand of a game for its points."""
-
-    def __init__(self, agent: Agent) -> None:
-        super().__init__(agent.game, f"blind:{agent.name}")
-        self.agent, self.shard_size, self.open_hand = agent, agent.shard_size, agent.open_hand
-
-    def act(self, views: Rows) -> Array:
-        return self.agent.act(without_score(views))
-
-    def policy(self, views: Rows) -> Array:
-        return self.agent.policy(without_score(views))
-
-
-def without_score(views: Rows) -> Rows:
-    views = views.copy()
-    views["score"], views["target"] = 0, 0
-    return views
 
 
 def position_of(env: Any, game: Game | None = None) -> Rows:
@@ -144,12 +99,16 @@ def take_turns(rows: Rows, agents: Sequence[Agent], seating: Array, until: int =
     game, seating = agents[0].game, np.broadcast_to(seating, (len(rows), SEATS))
     waiting = game.skip_forced(rows, until=until)
     while len(waiting):
-        whose = seating[waiting, rows["seat"][waiting]]
-        for place, agent in enumerate(agents):
-            which = waiting[whose == place]
-            if len(which):
-                _obey(agent, rows, _ask(agent, rows, which), which)
-        waiting = game.skip_forced(rows, waiting[whose < len(agents)], until=until)
+        waiting = take_one_turn(rows, waiting, agents, seating[waiting, rows["seat"][waiting]], until)
+
+
+def take_one_turn(rows: Rows, waiting: Array, agents: Sequence[Agent], whose: Array, until: int = DONE) -> Array:
+    """Have `agents[whose[i]]` choose in position `waiting[i]`. Returns where another choice then waits."""
+    for place, agent in enumerate(agents):
+        which = waiting[whose == place]
+        if len(which):
+            _obey(agent, rows, _ask(agent, rows, which), which)
+    return agents[0].game.skip_forced(rows, waiting[whose < len(agents)], until=until)
 
 
 def _ask(agent: Agent, rows: Rows, which: Array) -> Array:

@@ -4,19 +4,23 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from offjack.agents.base import Agent, Blind
+from offjack.agents.base import Agent
 from offjack.agents.compiled import Random
 from offjack.agents.functions import FunctionAgent
 from offjack.agents.rules.agent import RuleAgent
 from offjack.agents.search.bot import SamplingBot
+from offjack.agents.search.rollouts import Evaluator
 from offjack.agents.search.solver import open_hand
-from offjack.agents.shipped import from_network_file, from_rule_file, network_files, rule_files
+from offjack.agents.shipped import from_network_file, from_onnx_file, from_rule_file, network_files, rule_files, seated
+from offjack.agents.wrappers import Blind, Sampled
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
 from offjack.runtime.errors import InputError, blame, quote, unknown
@@ -29,8 +33,9 @@ SEARCHES: dict[str, dict[str, Any]] = {
     "best": {"rollout": "net", "samples": 160, "inference": 4, "caution": 1.0, "race": True},
 }
 _SEARCH_SETTINGS: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("rollout", "partner", "opponents"), str),
-    **dict.fromkeys(("samples", "inference", "seed"), int),
+    **dict.fromkeys(("rollout", "partner", "opponents", "evaluator", "leaf"), str),
+    **dict.fromkeys(("samples", "inference", "depth", "seed"), int),
+    "sampler": lambda text: import_object(text),
     "caution": float,
     **{name: Option(name, True).read for name in ("race", "heed_score")},
 }
@@ -44,6 +49,12 @@ _ABOUT = {
     "open-hand": "CHEATS: bids as basic, then sees every card and plays perfectly.",
 }
 _OBJECT = re.compile(r"(\w+(?:\.\w+)*):(\w+(?:\.\w+)*)")
+_MAY_IMPORT = ContextVar("may_import", default=True)
+_READERS: dict[str, Callable[[Game, Path, str], Agent]] = {
+    ".toml": from_rule_file,
+    ".safetensors": from_network_file,
+    ".onnx": from_onnx_file,
+}
 
 
 class Search(SamplingBot):
@@ -56,18 +67,31 @@ class Search(SamplingBot):
     `caution=z` leaves the rollout player's own choice only for a gain of more than z standard errors.
     `race` takes the samples in heats, and spends no more on a candidate once it is hopeless.
     In a whole game, results are valued by the chance of winning it, unless `heed_score` is off.
+
+    `depth=n` stops a rollout after n more real choices, and asks the rollout player's value head for the rest.
+    With `leaf="own"` it goes on from there to the searcher's next choice, so that the head knows the searcher's cards.
+    `evaluator` replaces that head: another network, or `f(positions[B]) -> points[B]` to the team about to act.
+    `sampler(views[B], samples, seed) -> positions[B, samples]`, or `(positions, weights)`, replaces `Game.sample`.
+
+    The method is perfect-information Monte Carlo (Ginsberg, 2001), but each rollout player sees only its own view.
     """
 
     def _load(self, player: object) -> Agent:
         return load(self.game, player)
 
+    def _load_evaluator(self, evaluator: Any) -> Agent | Evaluator:
+        if isinstance(evaluator, str) and _OBJECT.fullmatch(evaluator) and not evaluator.startswith("sampled:"):
+            evaluator = import_object(evaluator)
+        return evaluator if callable(evaluator) and not hasattr(evaluator, "forward") else self._load(evaluator)
+
 
 def load(game: str | Engine | Game, agent: object, **house_rules: object) -> Agent:
     """An agent for a game.
 
-    `agent` is a name (`offjack agents` lists them); the path of a `.toml` rule file or a `.safetensors`
-    network; `package.module:object`; `search:rollout=AGENT,samples=N`; `blind:AGENT`; or an `Agent`, a
-    torch module, or a function of an observation and a mask, or of a `Turn`.
+    `agent` is a name (`offjack agents` lists them); the path of a `.toml` rule file, a `.safetensors`
+    checkpoint or an `.onnx` file; `package.module:make@CHECKPOINT`; `package.module:object`;
+    `search:rollout=AGENT,samples=N`; `blind:AGENT`; `sampled:AGENT`; or an `Agent`, a torch module, or a function
+    of an observation and a mask, or of a `Turn`.
     """
     game = load_game(game, **house_rules)
     if isinstance(agent, str | os.PathLike):
@@ -115,16 +139,19 @@ def _from_text(game: Game, text: str) -> Agent:
     name, suffix = head.strip().lower().replace("_", "-"), Path(text).suffix.lower()
     if name == "blind" and colon:
         return Blind(_from_text(game, rest.strip()))
+    if name == "sampled" and colon:
+        return Sampled(_from_text(game, rest.strip()))
     if name in SEARCHES and ("=" in rest or not rest):
         with blame(quote(text)):
             return Search(game, **SEARCHES[name] | _search_settings(rest), name=text if colon else name)
     if name in rule_files(game) and ("=" in rest or not rest):
         return from_rule_file(game, rule_files(game)[name], text if colon else name, _settings(rest))
-    if suffix in (".toml", ".safetensors"):
-        read = from_rule_file if suffix == ".toml" else from_network_file
-        return read(game, Path(os.path.expanduser(text)), text)  # noqa: PTH111 (Path's raises on an unknown user)
-    if match := _OBJECT.fullmatch(text):
-        return _from_object(game, _import(*match.groups()), text)
+    if (parts := split_factory(text))[0]:
+        return from_network_file(game, network_path(game, parts[1]), text, import_object(parts[0]))
+    if suffix in _READERS:
+        return _READERS[suffix](game, _path(text), text)
+    if _OBJECT.fullmatch(text):
+        return _from_object(game, import_object(text), text)
     if not colon and name in network_files(game):
         return from_network_file(game, network_files(game)[name], name)
     if not colon and name in ("random", "open-hand"):
@@ -154,13 +181,41 @@ def _search_settings(text: str) -> dict[str, Any]:
     return settings
 
 
-def _import(module: str, name: str) -> object:
+def split_factory(text: str) -> tuple[str, str]:
+    """The two halves of `package.module:make@CHECKPOINT`. The first is empty if the text is not of that form."""
+    factory, at, rest = text.partition("@")
+    return (factory, rest) if at and _OBJECT.fullmatch(factory) else ("", text)
+
+
+def network_path(game: Game, text: str) -> Path:
+    """The file of a checkpoint, or of a shipped network."""
+    return network_files(game).get(text.strip().lower()) or _path(text)
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's raises on an unknown user)
+
+
+def import_object(text: str) -> Any:
+    """What `package.module:object` names. The text must be the user's own, never a file's or a request's."""
+    if not (match := _OBJECT.fullmatch(text)):
+        raise InputError(f"{quote(text)} names no object: write package.module:object")
+    if not _MAY_IMPORT.get():
+        raise InputError(f"it names the code {text}, and a file never causes an import")
     try:
-        return attrgetter(name)(import_module(module))
+        return attrgetter(match[2])(import_module(match[1]))
     except Exception as error:
-        raise InputError(
-            f"cannot load {module}:{name} ({error!r}): check that Python can import it from here"
-        ) from error
+        raise InputError(f"cannot load {text} ({error!r}): check that Python can import it from here") from error
+
+
+@contextmanager
+def importing_nothing() -> Iterator[None]:
+    """For loading names that came from a file."""
+    token = _MAY_IMPORT.set(False)
+    try:
+        yield
+    finally:
+        _MAY_IMPORT.reset(token)
 
 
 def _from_object(game: Game, agent: Any, name: str | None) -> Agent:
@@ -168,10 +223,12 @@ def _from_object(game: Game, agent: Any, name: str | None) -> Agent:
         if agent.game.name != game.name:
             raise InputError(f"{agent.name} plays {agent.game.name}, not {game.name}: load an agent for {game.name}")
         return agent
+    if "torch.export" in sys.modules and isinstance(agent, sys.modules["torch.export"].ExportedProgram):
+        agent = agent.module()
     if "torch" in sys.modules and isinstance(agent, sys.modules["torch"].nn.Module):
         from offjack.agents.networks.modules import Network
 
-        return Network(game, agent, name)
+        return seated(Network(game, agent, name), getattr(agent, "bids_only", False) is True)
     if inspect.isclass(agent):
         raise InputError(f"{name or agent.__name__} is a class: pass an instance of it")
     if callable(agent):

@@ -3,16 +3,20 @@
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
-from offjack.agents.base import Agent, Split
+from offjack.agents.base import Agent
 from offjack.agents.compiled import Random
-from offjack.agents.networks.checkpoint import load_network
+from offjack.agents.networks.checkpoint import MAX_NETWORK_BYTES, load_network
+from offjack.agents.networks.onnx import OnnxNetwork
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.playbook import playbook_of
 from offjack.agents.rules.agent import RuleAgent
 from offjack.agents.rules.files import read_rule_set
+from offjack.agents.wrappers import Split
 from offjack.envs.game import Game
-from offjack.runtime.errors import blame
+from offjack.runtime.errors import InputError, blame
+from offjack.runtime.files import read_bytes
 
 
 def rule_files(game: Game) -> dict[str, Path]:
@@ -34,10 +38,31 @@ def from_rule_file(game: Game, path: Path, name: str, styles: Mapping[str, str] 
         return RuleAgent(game, rule_set.model_copy(update={"play": rule_set.play | dict(styles or {})}), name)
 
 
-def from_network_file(game: Game, path: Path, name: str) -> Agent:
+def from_network_file(game: Game, path: Path, name: str, make: Any = None) -> Agent:
+    """`make` is the factory of the user's module that the weights belong in."""
     weights, label = load_network(path, game)
-    network = Perceptron(game, weights, name, label.house_rules)
-    return Split(network, basic(game), name) if label.decides == "bidding" else network
+    if make is not None:
+        from offjack.agents.networks import modules  # imports torch
+
+        network = modules.build(game, make, name, label.encoding, label.house_rules)
+        with blame(str(path)):
+            modules.fill(network.module, weights)
+        return seated(network, label.decides == "bidding")
+    if label.architecture.kind != "mlp":
+        raise InputError(
+            f"{path} holds the weights of your own module: name its factory, as package.module:make@{path}"
+        )
+    return seated(Perceptron(game, weights, name, label.house_rules, label.encoding), label.decides == "bidding")
+
+
+def from_onnx_file(game: Game, path: Path, name: str) -> Agent:
+    network = OnnxNetwork(game, read_bytes(path, MAX_NETWORK_BYTES), name)
+    return seated(network, network.bids_only)
+
+
+def seated(network: Agent, bids_only: bool) -> Agent:
+    """A network that only bids plays its cards as `basic`."""
+    return Split(network, basic(network.game), network.name) if bids_only else network
 
 
 def basic(game: Game) -> Agent:

@@ -27,6 +27,8 @@ for command in (
     matches.rules,
     training.train,
     training.exploit,
+    training.curves,
+    training.export,
     studies.study,
     studies.chances,
     players.advise,

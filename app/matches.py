@@ -25,7 +25,7 @@ from offjack.runtime.files import check_output
 if TYPE_CHECKING:
     from offjack.eval import Comparison
 
-AgentName = Annotated[str, typer.Argument(help="A name, a .toml or .safetensors file, module:object, or search:...")]
+AgentName = Annotated[str, typer.Argument(help="A name, a file, module:object, module:make@FILE, or search:...")]
 
 
 def compare(

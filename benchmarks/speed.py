@@ -24,7 +24,7 @@ import torch
 from timing import Work, decisions, duration, rates
 
 from offjack.agents import Agent, Search, load
-from offjack.agents.networks.modules import module_of
+from offjack.agents.networks.mlp import module_of
 from offjack.agents.registry import SEARCHES
 from offjack.agents.search.solver import exact_rewards
 from offjack.envs import GAMES, BatchEnv, load_game

@@ -6,10 +6,22 @@ import pettingzoo
 from offjack.envs import euchre, pitch
 from offjack.envs.faces.batch import BatchEnv, BatchStep
 from offjack.envs.game import GAMES, Game, load_game
+from offjack.envs.history import token_count
 from offjack.envs.rng import Stream
 from offjack.runtime.errors import InputError
 
-__all__ = ["GAMES", "BatchEnv", "BatchStep", "Game", "InputError", "Stream", "euchre", "load_game", "pitch"]
+__all__ = [
+    "GAMES",
+    "BatchEnv",
+    "BatchStep",
+    "Game",
+    "InputError",
+    "Stream",
+    "euchre",
+    "load_game",
+    "pitch",
+    "token_count",
+]
 
 for _name in GAMES:
     pettingzoo.register("aec", f"offjack/{_name}-v0", entry_point=f"offjack.envs.{_name}:env")

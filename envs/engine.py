@@ -8,11 +8,17 @@ import numpy as np
 from offjack.envs.features import Features
 from offjack.envs.rows import MAX_HOUSE_RULES, MAX_TARGET, SEATS, SHARED_FIELDS, Array, Row
 from offjack.runtime.errors import InputError, blame, quote, unknown, whole_number
+from offjack.runtime.native.jit import inline
 from offjack.runtime.options import Option, Value
 
 MAX_ACTIONS = 63  # a set of actions is one signed 64-bit integer
 MAX_CARD_ACTIONS = 31  # and a hand is a signed 32-bit one
 _BYTE = 127
+
+
+@inline
+def _untold(view: Row, turn: int) -> int:
+    return view.viewer
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,6 +59,8 @@ class Engine:
     """(view, decks, histories, key): draw decks that fit the view, and fill in each history's HIDDEN turns."""
     lowest_equal: Callable[[Row, int], int]
     """The lowest legal action of a view that comes to the same as the given one."""
+    mover: Callable[[Row, int], int] = _untold
+    """(view, turn): the seat that took that turn. Without it, a history's tokens do not tell the seats apart."""
 
     action_names: Callable[[Row], list[str]]
     """The name of each action, for the seat to act in this position."""

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from offjack.envs.encodings import encoding_of
 from offjack.envs.engine import Engine
+from offjack.envs.history import tokenizer
 from offjack.envs.kernels import find_winners, hand_number, hash_words, kernels_of
 from offjack.envs.rng import MAX_SEED, Stream
 from offjack.envs.rows import DONE, MAX_TARGET, NOBODY, SEATS, Array, Rows, copied, put
@@ -169,14 +171,33 @@ class Game:
         self.kernels.view(rows, which, seat, views)
         return views
 
-    def observe(self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY) -> tuple[Array, Array]:
+    def observe(
+        self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY, encoding: int = 1
+    ) -> tuple[Array, Array]:
         """The observations (float32) and action masks (int8) of `seat`; by default, of the seat to act."""
-        seat = whole_number("seat", seat, NOBODY, SEATS - 1)
+        seat, layout = whole_number("seat", seat, NOBODY, SEATS - 1), encoding_of(self.engine, encoding)
         which = self.places(rows, which, seat)
-        observations = np.empty((len(which), self.observation_size), np.float32)
+        observations = np.empty((len(which), layout.size), np.float32)
         masks = np.empty((len(which), self.actions), np.int8)
         self.kernels.observe(rows, which, seat, observations, masks)
+        layout.finish(rows, which, observations)
         return observations, masks
+
+    def encoding_size(self, encoding: int) -> int:
+        """How many features an observation has in this encoding. `observation_size` is that of the first."""
+        return encoding_of(self.engine, encoding).size
+
+    def history(self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY) -> Array:
+        """The moves so far as `seat` saw them, by default the seat to act: int64[rows, the most turns + 1].
+
+        Each row is the token 1, a token for each move, and then zeros. A move's token is
+        `2 + places * (actions + 1) + action`, where its seat is `places` to the left, and `actions` stands for unseen.
+        """
+        seat = whole_number("seat", seat, NOBODY, SEATS - 1)
+        which = self.places(rows, which, seat)
+        tokens = np.zeros((len(which), self.engine.row["history"].shape[0] + 1), np.int64)
+        tokenizer(self.engine)(rows, which, seat, tokens)
+        return tokens
 
     def imagine(self, views: Rows, samples: int, seed: int = 0) -> Rows:
         """Determinize: deals that could have led to each view, all equally likely: [views, samples].

@@ -115,6 +115,12 @@ def team_sign(seat: Any) -> Any:
 
 
 @inline
+def holder(sets: Array, card: int) -> int:
+    """The seat whose set has this card."""
+    return (sets[1] >> card & 1) + 2 * (sets[2] >> card & 1) + 3 * (sets[3] >> card & 1)
+
+
+@inline
 def clear_table(row: Row) -> None:
     for seat in range(SEATS):
         row.table[seat] = NO_CARD

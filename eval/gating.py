@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from offjack.agents.networks.checkpoint import MAX_NETWORK_BYTES
+from offjack.agents.registry import split_factory
 from offjack.agents.winning import win_table
 from offjack.envs.game import Game
 from offjack.envs.rng import Stream
@@ -84,7 +85,7 @@ def gate(
     if not 0 < margin < math.inf:
         raise InputError(f"the margin must be above 0 points a hand, not {quote(margin)}")
     deals = FIXED_DEALS if fixed else whole_number("max deals", max_deals, 1, MAX_DEALS)
-    content = read_bytes(Path(str(candidate)), MAX_NETWORK_BYTES) if promote else b""
+    content = read_bytes(Path(split_factory(str(candidate))[1]), MAX_NETWORK_BYTES) if promote else b""
     match = make_match(game, candidate, incumbent, play, seed, Stream.GATE)
     test = SequentialTest(-margin, 0.0, spread) if no_worse else SequentialTest(0.0, margin, spread)
     with progress_bar("gate", deals, progress) as advance:

@@ -16,7 +16,7 @@ from offjack.runtime.files import write_atomically
 PLOT_SUFFIXES = (".png", ".svg")
 OURS, THEIRS = "#17563b", "#c2571a"
 _SERIES = {"": ("measured", OURS), "published_": ("published", THEIRS), "valued_": ("as the bot values it", THEIRS)}
-_AS_TEXT = {"parse_math": False}  # names come from users
+_AS_TEXT: dict[str, Any] = {"parse_math": False}  # names come from users
 
 
 def forest_plot(rows: list[dict[str, Any]]) -> Figure:
@@ -72,6 +72,24 @@ def win_map(wins: WinTable, game: str, target: int) -> Figure:
     axes.set(
         title=f"{game}: the chances of the team about to deal", xlabel="the other team's score", ylabel="its score"
     )
+    return figure
+
+
+def curves_plot(summary: dict[str, Any]) -> Figure:
+    """Each group's mean over its seeds, in a band of its 95% interval."""
+    figure = Figure((7.5, 4.5), layout="constrained")
+    axes = figure.subplots()
+    for group in summary["groups"]:
+        deals, mean, margin = (np.array(group[key], float) for key in ("deals", "mean", "ci95"))
+        label = f"{textwrap.shorten(group['name'], 70, placeholder='...')} (seeds: {len(group['seeds'])})"
+        (line,) = axes.plot(deals / 1e6, mean, marker="." if len(deals) < 60 else "", label=label)
+        axes.fill_between(deals / 1e6, mean - margin, mean + margin, color=line.get_color(), alpha=0.2, linewidth=0)
+    axes.set_xlabel("millions of training deals")
+    axes.set_ylabel(summary["figure"], **_AS_TEXT)
+    axes.grid(color="#eee")
+    axes.spines[["top", "right"]].set_visible(False)
+    for text in axes.legend(frameon=False).get_texts():
+        text.set(**_AS_TEXT)
     return figure
 
 

@@ -55,7 +55,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-def check_output(path: Path | None, overwrite: bool, suffixes: Sequence[str] = ()) -> None:
+def check_output(path: Path | None, overwrite: bool, suffixes: Sequence[str] = (), force: str = "add --force") -> None:
     """Refuse a bad output file before the work is done, not after."""
     if path is None:
         return
@@ -64,7 +64,7 @@ def check_output(path: Path | None, overwrite: bool, suffixes: Sequence[str] = (
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"cannot write {path}: name a file in a folder that exists")
     if path.exists() and not overwrite:
-        raise InputError(f"{path} is already there: add --force to overwrite it, or choose another name")
+        raise InputError(f"{path} is already there: {force} to overwrite it, or choose another name")
     try:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:

@@ -8,13 +8,14 @@ from typing import Any
 from offjack.runtime.errors import printable
 
 
-def csv_bytes(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> bytes:
-    """With a BOM, without which Excel misreads UTF-8."""
+def csv_bytes(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], header: bool = True) -> bytes:
+    """The header comes with a BOM, without which Excel misreads UTF-8."""
     text = io.StringIO()
     writer = csv.DictWriter(text, columns, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
+    if header:
+        writer.writerow({column: _cell(column) for column in columns})
     writer.writerows({column: _cell(value) for column, value in row.items()} for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    return text.getvalue().encode("utf-8-sig" if header else "utf-8")
 
 
 def _cell(value: Any) -> Any:

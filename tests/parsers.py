@@ -16,7 +16,7 @@ from unittest.mock import patch
 import numpy as np
 
 from offjack.agents import load, registry
-from offjack.agents.networks.checkpoint import label_for, load_network, save_network, write_tensors
+from offjack.agents.networks.checkpoint import Architecture, label_for, load_network, save_network, write_tensors
 from offjack.agents.networks.perceptron import shapes_of
 from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, InputError, load_game
@@ -94,7 +94,9 @@ def record_samples():
 
 @cache
 def _tensors():
-    return {name: np.zeros(shape, np.float32) for name, shape in shapes_of(PITCH, (1,)).items()}
+    return {
+        name: np.zeros(shape, np.float32) for name, shape in shapes_of(PITCH.observation_size, 1, PITCH.actions).items()
+    }
 
 
 def checkpoint(data):
@@ -106,7 +108,7 @@ def checkpoint(data):
 
 
 def checkpoint_samples():
-    save_network(FILE, _tensors(), label_for(PITCH, (1,), "bidding", "offjack train"))
+    save_network(FILE, _tensors(), label_for(PITCH, Architecture(hidden=(1,)), 1, "bidding", "offjack train"))
     data = FILE.read_bytes()
     entries = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
     return ["\n".join(f"{key} {value}" for key, value in entries.items() if key != "sha256").encode()]

@@ -4,6 +4,7 @@ import re
 import runpy
 import shlex
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -113,3 +114,18 @@ def test_an_example_is_short_and_beats_random(name, lines, capsys):
     results = re.findall(r"against random: (\S+) ± (\S+)", capsys.readouterr().out)
     assert results
     assert all(float(points) > 2 * float(margin) for points, margin in results)
+
+
+@pytest.mark.parametrize(
+    ("name", "game", "updates", "deals"), [("residual", "euchre", 15, 200), ("transformer", "pitch", 8, 40)]
+)
+def test_an_example_of_a_users_model_beats_random_in_miniature(
+    name, game, updates, deals, capsys, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    monkeypatch.setattr("sys.argv", [name, game, f"--updates={updates}", f"--deals={deals}"])
+    import_module(name).main()
+    printed = capsys.readouterr().out
+    points, margin = re.findall(r"network against random: (\S+) ± (\S+)", printed)[0]
+    assert float(points) > 2 * float(margin) and "search against" in printed

@@ -5,23 +5,23 @@ backed up under the softmax of the network's own estimates. Only auctions with a
 are grown in full; the others follow the network's favourite bid to a leaf.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import nn
 
-from offjack.agents.base import AFTER_AUCTION, Agent, Split
-from offjack.agents.networks.choices import legal_softmax
-from offjack.agents.networks.modules import mlp
-from offjack.agents.networks.scorer import Scorer
-from offjack.agents.registry import load
+from offjack.agents.base import AFTER_AUCTION, Agent
+from offjack.agents.choices import legal_softmax
 from offjack.agents.winning import win_table, worth
-from offjack.envs.rows import AUCTION, Array, Rows, team_sign
+from offjack.agents.wrappers import Split
+from offjack.envs.rows import AUCTION, Array, Rows, join, team_sign
 from offjack.eval.contracts import ContractTable, branch, contract_table
 from offjack.runtime.pool import shards
-from offjack.train.loop import Learner, training_deals
+from offjack.train.learner import Learner, Step, training_deals
+from offjack.train.lineup import Lineup, Seating
 from offjack.train.settings import BiddingSettings
 
 SHARD = 1024
@@ -29,89 +29,91 @@ RARE = 0.15  # auctions less likely than this are grown in full only now and the
 SHARPNESS = 20.0  # the network's outputs are values times this, so that they also serve as logits
 
 
-@dataclass(frozen=True)
-class _Examples:
-    """Decisions to learn from. A target is a bid's value less the value of the decision, for the bidder."""
+class _Examples(NamedTuple):
+    """Decisions to learn from. Values are to the bidder's team, in standard deviations of a hand's reward."""
 
-    rows: list[Rows]
-    targets: list[Array]
-    weights: list[Array]
+    rows: Rows
+    targets: Array
+    """Each bid's value, less that of the decision."""
+    weights: Array
+    values: Array
+    reach: Array
 
 
 class BiddingLearner(Learner[BiddingSettings]):
     stage, decides = "bidding", "bidding"
 
     def build(self) -> dict[str, nn.Module]:
-        self.player = load(self.game, self.settings.play)
-        return {"network": mlp(self.game.observation_size, self.settings.hidden, self.game.actions)}
+        self.card_player = self.load(self.settings.play)
+        return {}
 
     def agent(self) -> Agent:
-        return Split(self.snapshot(), self.player)
+        return Split(self.player(), self.card_player)
 
     def rival(self) -> Agent:
         rules = super().rival()
-        return Split(rules, self.player, rules.name)
+        return Split(rules, self.card_player, rules.name)
 
-    def update(self, number: int) -> dict[str, float]:
+    def steps(self, number: int) -> Iterator[Step]:
         settings = self.settings
         cooling = settings.last_temperature / settings.temperature
         temperature = settings.temperature * cooling ** self.anneal(number, 0, 1)
-        work = partial(_targets, self.snapshot(), self.player, settings, temperature)
-        parts = zip(*self.pool.map(work, shards(settings.deals, SHARD, number * settings.deals)), strict=True)
-        losses = []
-        for observations, targets, weights in self.minibatches(number, *map(np.concatenate, parts)):
-            errors = self.modules["network"](observations) / SHARPNESS - targets
-            loss = (weights * errors.square()).sum() / len(errors)
-            self.descend(loss)
-            losses.append(loss.detach())
-        return {"loss/values": torch.stack(losses).mean().item(), "schedule/temperature": temperature}
+        work = partial(_examples, self.lineup(number), self.card_player, settings, temperature)
+        parts = self.pool.map(work, shards(settings.deals, SHARD, number * settings.deals))
+        rows, *columns = map(join, zip(*parts, strict=True))
+        for places, targets, weights, worths, reach in self.minibatches(number, np.arange(len(rows)), *columns):
+            logits, values = self.model(self.model.inputs(rows, places.cpu().numpy(), self.device)[0])
+            loss = (weights * (logits / SHARPNESS - targets).square()).sum() / len(places)
+            figures = {"loss/values": loss, "schedule/temperature": torch.tensor(temperature)}
+            yield self.with_value((loss, figures), values, worths, reach / reach.mean())
 
 
-def _targets(
-    network: Scorer, player: Agent, settings: BiddingSettings, temperature: float, numbers: range
-) -> tuple[Array, Array, Array]:
-    """Observations, targets and weights from one shard of deals."""
-    rows = training_deals(network.game, settings, numbers)
-    tree = _Tree(network, contract_table(rows, player), temperature, settings, numbers)
-    tree.grow(rows, np.arange(len(rows)), np.ones(len(rows)))
-    examples = tree.examples
-    observations = np.concatenate([network.game.observe(rows)[0] for rows in examples.rows])
-    return observations, np.concatenate(examples.targets, dtype="f4"), np.concatenate(examples.weights, dtype="f4")
+def _examples(
+    lineup: Lineup, player: Agent, settings: BiddingSettings, temperature: float, numbers: range
+) -> _Examples:
+    rows = training_deals(player.game, settings, numbers)
+    tree = _Tree(lineup.seat(settings.seed, numbers), contract_table(rows, player), temperature, settings, numbers)
+    tree.values(rows, np.arange(len(rows)), np.ones(len(rows)))
+    positions, *columns = map(join, zip(*tree.examples, strict=True))
+    return _Examples(positions, *(column.astype(np.float32) for column in columns))
 
 
 class _Tree:
     def __init__(
-        self, network: Scorer, table: ContractTable, temperature: float, settings: BiddingSettings, numbers: range
+        self, seating: Seating, table: ContractTable, temperature: float, settings: BiddingSettings, numbers: range
     ) -> None:
-        self.game, self.network, self.table = network.game, network, table
+        self.game, self.seating, self.table = seating.network.game, seating, table
         self.temperature, self.exploration = temperature, settings.exploration
         self.random = np.random.default_rng([settings.seed, numbers.start])
-        self.examples = _Examples([], [], [])
+        self.examples: list[_Examples] = []
 
     def grow(self, rows: Rows, deals: Array, reach: Array) -> Array:
-        """Try every bid in these open auctions, add them to the examples, and return their values to seats 0 and 2."""
-        estimates, legal = self.network.logits(rows) / SHARPNESS, self.game.legal(rows)
+        """Try every bid in these open auctions, keep them as examples, and return their values to seats 0 and 2."""
+        estimates, legal = self.seating.network.logits(rows) / SHARPNESS, self.game.legal(rows)
         policy = legal_softmax(estimates / self.temperature, legal)
         uniform = legal / legal.sum(axis=1, keepdims=True)
         attention = reach[:, None] * ((1 - self.exploration) * policy + self.exploration * uniform)
 
         children, parents, actions = branch(self.game, rows, legal)
         values = np.zeros_like(policy)
-        values[parents, actions] = self._values(children, deals[parents], attention[parents, actions])
+        values[parents, actions] = self.values(children, deals[parents], attention[parents, actions])
         expected = (policy * values).sum(axis=1)
 
         shortfall = np.where(legal, estimates, -np.inf).max(axis=1, keepdims=True) - estimates
-        self.examples.rows.append(rows)
-        self.examples.targets.append(team_sign(rows["seat"][:, None]) * (values - expected[:, None]))
         # Hopeless bids have the noisiest values and need the least accuracy.
-        self.examples.weights.append(reach[:, None] * legal / (1 + np.square(2 * shortfall)))
+        weights, sign = reach[:, None] * legal / (1 + np.square(2 * shortfall)), team_sign(rows["seat"])
+        self.examples.append(
+            _Examples(rows, sign[:, None] * (values - expected[:, None]), weights, sign * expected, reach)
+        )
         return expected
 
-    def _values(self, rows: Rows, deals: Array, reach: Array) -> Array:
+    def values(self, rows: Rows, deals: Array, reach: Array) -> Array:
+        """The values of these auctions to seats 0 and 2. The likely ones are grown, at the learner's next turn."""
+        self.seating.let_others_move(rows, deals, AFTER_AUCTION)
         in_full = (rows["phase"] == AUCTION) & (self.random.random(len(rows)) * RARE < reach)
         grown, followed = np.flatnonzero(in_full), np.flatnonzero(~in_full)
         values, leaves = np.empty(len(rows)), rows.take(followed)
-        self.network.play(leaves, AFTER_AUCTION)
+        self.seating.play(leaves, deals[followed], AFTER_AUCTION)
         self.table.finish(leaves, deals[followed])
         values[followed] = worth(self.game, leaves) / win_table(self.game).spread
         if len(grown):

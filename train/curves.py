@@ -1,11 +1,13 @@
-"""A run's curves, for TensorBoard.
+"""A run's curves, as CSV and for TensorBoard.
 
-Its own writer works in a thread, where a full disk would bring a traceback and not our one line.
+TensorBoard's own writer works in a thread, where a full disk would bring a traceback and not our one line.
 """
 
+import csv
 import io
 import time
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,25 +15,62 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+from offjack.runtime.errors import InputError
+from offjack.runtime.files import write_atomically
+from offjack.runtime.sheets import csv_bytes
+
+CSV = "curves.csv"
+Row = dict[str, float]
+
 
 class Curves:
-    """Whatever an earlier start of the run drew from `first_step` on is wiped."""
+    """Whatever an earlier start of the run drew after its first `done` updates is wiped."""
 
-    def __init__(self, folder: Path, first_step: int) -> None:
-        self._path = folder / f"events.out.tfevents.{time.time_ns()}"
+    def __init__(self, folder: Path, done: int, deals_an_update: int) -> None:
+        self._folder, self._deals = folder, deals_an_update
+        self._events = folder / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
         self._waiting = io.BytesIO()
         self._note(file_version="brain.Event:2")
-        self._note(step=first_step, session_log=SessionLog(status=SessionLog.START))
+        self._note(step=done * deals_an_update + 1, session_log=SessionLog(status=SessionLog.START))
+        self._rows = [row for row in read_curves(folder) if row["update"] <= done]
+        self._columns: list[str] = []  # those of the file, which holds the first `_written` rows
+        self._written = 0
 
-    def add(self, step: int, figures: Mapping[str, float]) -> None:
+    def add(self, update: int, figures: Mapping[str, float]) -> None:
         values = [Summary.Value(tag=name, simple_value=value) for name, value in figures.items()]
-        self._note(step=step, summary=Summary(value=values))
+        self._note(step=update * self._deals, summary=Summary(value=values))
+        self._rows.append(
+            {"update": update, "deals": update * self._deals} | {n: float(f"{v:.6g}") for n, v in figures.items()}
+        )
 
     def save(self) -> None:
-        self._path.parent.mkdir(exist_ok=True)
-        with self._path.open("ab") as file:
-            file.write(self._waiting.getvalue())
-        self._waiting = io.BytesIO()
+        """Rows are appended. The CSV file is written anew only when it needs another column."""
+        self._events.parent.mkdir(exist_ok=True)
+        _append(self._events, self._waiting.getvalue())
+        self._waiting, new = io.BytesIO(), self._rows[self._written :]
+        columns = list(dict.fromkeys(chain(self._columns, *new)))
+        if columns == self._columns:
+            _append(self._folder / CSV, csv_bytes(columns, new, header=False))
+        else:
+            write_atomically(self._folder / CSV, csv_bytes(columns, self._rows))
+        self._columns, self._written = columns, len(self._rows)
 
     def _note(self, **content: Any) -> None:
         RecordWriter(self._waiting).write(Event(wall_time=time.time(), **content).SerializeToString())
+
+
+def read_curves(folder: Path) -> list[Row]:
+    """A row for each update, with the figures that it has. A last line that a crash cut short is left out."""
+    if not (folder / CSV).is_file():
+        return []
+    lines = (folder / CSV).read_text("utf-8-sig", errors="replace").split("\n")[:-1]
+    try:
+        rows = [{name: float(cell) for name, cell in row.items() if cell} for row in csv.DictReader(lines)]
+        return [row | {"update": int(row["update"]), "deals": int(row["deals"])} for row in rows]
+    except (ValueError, TypeError, KeyError, OverflowError, csv.Error):
+        raise InputError(f"{folder / CSV} is not as training wrote it: restore or delete it") from None
+
+
+def _append(path: Path, content: bytes) -> None:
+    with path.open("ab") as file:
+        file.write(content)

@@ -3,14 +3,16 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import KW_ONLY, asdict, fields
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 from pydantic.dataclasses import dataclass
 from pydantic_core import ArgsKwargs
 
+from offjack.agents.networks.checkpoint import MAX_LAYERS, MAX_WIDTH
+from offjack.envs.encodings import NEWEST_ENCODING
 from offjack.envs.rng import MAX_SEED
 from offjack.runtime.documents import MAX_TOML_BYTES, explain, parse_toml
 from offjack.runtime.errors import InputError, blame, unknown
@@ -24,11 +26,24 @@ Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Deals = Annotated[int, Field(ge=1, le=2**20)]
 Widths = Annotated[
-    tuple[Annotated[int, Field(ge=1, le=8192)], ...],
-    Field(min_length=1, max_length=16),
+    tuple[Annotated[int, Field(ge=1, le=MAX_WIDTH)], ...],
+    Field(min_length=1, max_length=MAX_LAYERS),
     BeforeValidator(lambda given: re.findall(r"[^][(),\s]+", str(given)) if isinstance(given, str | int) else given),
 ]
 _STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
+AGENT_SETTINGS = "play", "teacher", "opponent", "partners", "opponents"
+
+
+def _agent_names(given: Any) -> Any:
+    """From JSON, or from names with commas between. A `KEY=VALUE` after a comma belongs to the name before it."""
+    if not isinstance(given, str):
+        return given
+    if given.startswith('["'):
+        return json.loads(given)
+    return [name.strip() for name in re.split(r",(?!\s*\w+=)", given.strip("[] ")) if name.strip()]
+
+
+Agents = Annotated[tuple[str, ...], Field(max_length=64), BeforeValidator(_agent_names)]
 
 
 @dataclass(frozen=True, config=_STRICT)
@@ -55,6 +70,35 @@ class Settings:
     """Updates between duplicate matches against the published rules."""
     monitor_deals: Count = 10_000
     """Deals in each of those matches."""
+    _: KW_ONLY
+    encoding: Annotated[int, Field(ge=1, le=NEWEST_ENCODING)] = 1
+    """The version of the observation. An `mlp` in `start_from` is widened to it."""
+    value_head: bool = False
+    """Give the default model a value head. Your own model has one if it returns `(logits, value)`."""
+    value_weight: Amount = 0.1
+    """The weight of a value head's squared error, in variances of a hand's reward."""
+    partners: Agents = ()
+    """Each deal draws the learner's partner from these agents. `self` is the learner, and `past` a snapshot."""
+    opponents: Agents = ()
+    """The same for its opponents. With none, it plays itself."""
+    snapshot_every: Annotated[int, Field(ge=0)] = 0
+    """Keep a copy of the network in `snapshots/` after so many updates; 0 for never."""
+
+    fine_tuning: ClassVar[dict[str, Any]] = {}
+    """With `start_from`, these replace the defaults, so that a trained network is improved and not torn down."""
+
+    @classmethod
+    def defaults_beside(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """The defaults that these values change. A teacher needs its warm-up."""
+        changed = cls.fine_tuning if values.get("start_from") else {}
+        return {name: value for name, value in changed.items() if not (name == "warm_up" and values.get("teacher"))}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fine_tune(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return cls.defaults_beside(given) | given
+        return ArgsKwargs(given.args, cls.defaults_beside(given.kwargs or {}) | (given.kwargs or {}))
 
 
 @dataclass(frozen=True, config=_STRICT)
@@ -71,6 +115,10 @@ class BiddingSettings(Settings):
     """The same at the end."""
     exploration: Share = 0.15
     """The share of attention that goes to auctions that the network would not choose."""
+    start_from: str = ""
+    """A network (`learned`, or a checkpoint) whose weights to begin with. Its shape replaces `hidden`."""
+
+    fine_tuning: ClassVar[dict[str, Any]] = {"learning_rate": 2e-4, "temperature": 0.02}
 
 
 @dataclass(frozen=True, config=_STRICT)
@@ -93,7 +141,7 @@ class PlaySettings(Settings):
     look_ahead: Share = 0.95
     """The share of updates, at the end, that play out every likely action instead of asking the critic."""
     opponent: str = ""
-    """A frozen agent to play against, instead of self-play."""
+    """One frozen agent to play against, and to be monitored against."""
     gae_lambda: Share = 0.85
     """How far advantages look ahead. There is no discount."""
     clip: Positive = 0.2
@@ -107,22 +155,18 @@ class PlaySettings(Settings):
     weight_decay: Share = 0.03
     """Each step shrinks the weights by this share of the learning rate."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """Of the gradient steps' sums; weights stay float32. `auto` takes bfloat16 on processors that have it."""
+    """Of the gradient steps' sums. `auto` takes bfloat16 for an `mlp` on processors that have it, and else float32."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _fine_tune(cls, given: Any) -> Any:
-        values = given if isinstance(given, dict) else given.kwargs or {}
-        if not values.get("start_from"):
-            return given
-        values = FINE_TUNING | ({"warm_up": cls.warm_up} if values.get("teacher") else {}) | values
-        return values if isinstance(given, dict) else ArgsKwargs(given.args, values)
+    fine_tuning: ClassVar[dict[str, Any]] = {
+        "teacher": "",
+        "warm_up": 0,
+        "look_ahead": 1.0,
+        "learning_rate": 1e-4,
+        "entropy": 0.002,
+    }
 
 
-FINE_TUNING = {"teacher": "", "warm_up": 0, "look_ahead": 1.0, "learning_rate": 1e-4, "entropy": 0.002}
-"""With `start_from`, these replace the defaults, so that a trained network is improved and not torn down."""
-
-Kind = TypeVar("Kind", bound=Settings)
+Kind = TypeVar("Kind", bound=BiddingSettings | PlaySettings)
 
 
 def make_settings(kind: type[Kind], values: Mapping[str, Any]) -> Kind:
@@ -150,10 +194,7 @@ def read_settings_file(path: Path) -> dict[str, Any]:
 
 def changed_settings(settings: Settings) -> list[str]:
     """`KEY=VALUE` for each setting that is not at its default."""
-    kind, start = type(settings), {name: getattr(settings, name, "") for name in ("start_from", "teacher")}
-    defaults = asdict(kind()) | (
-        asdict(make_settings(kind, start)) | dict.fromkeys(start, "") if start["start_from"] else {}
-    )
+    defaults = asdict(type(settings)()) | settings.defaults_beside(asdict(settings))
     changed = {name: value for name, value in asdict(settings).items() if value != defaults[name]}
     return [
         f"{name}={v if isinstance(v, str) else json.dumps(v, separators=(',', ':'))}" for name, v in changed.items()

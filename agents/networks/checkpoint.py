@@ -11,21 +11,38 @@ import safetensors.numpy
 from pydantic import BaseModel, ConfigDict, Field
 
 from offjack.agents.networks.perceptron import Weights, shapes_of
+from offjack.envs.encodings import NEWEST_ENCODING
 from offjack.envs.game import Game
 from offjack.envs.rows import Array
 from offjack.runtime.documents import validate
 from offjack.runtime.errors import InputError, blame, quote
 from offjack.runtime.files import check_format, read_bytes, write_atomically
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 is the same, with only the `mlp`, no value head and encoding 1."""
 MAX_NETWORK_BYTES = 500_000_000
-_LOAD_IT_YOURSELF = "load your module in Python, or as package.module:object"
-Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=8192)], ...], Field(min_length=1, max_length=16)]
+MAX_LAYERS, MAX_WIDTH = 16, 8192
+_LOAD_IT_YOURSELF = "load your module in Python, and store it with save_checkpoint"
+_TYPES = {
+    "F64": "<f8",
+    "F32": "<f4",
+    "F16": "<f2",
+    "I64": "<i8",
+    "I32": "<i4",
+    "I16": "<i2",
+    "I8": "i1",
+    "U8": "u1",
+    "BOOL": "?",
+}
+Decides = Literal["bidding", "everything"]
 
 
 class Architecture(BaseModel):
-    kind: Literal["mlp"] = "mlp"
-    hidden: Layers
+    """Our `mlp`, or a `module` of the user's. A file never names that one's code: the user does, each time."""
+
+    kind: Literal["mlp", "module"] = "mlp"
+    hidden: Annotated[tuple[Annotated[int, Field(ge=1, le=MAX_WIDTH)], ...], Field(max_length=MAX_LAYERS)] = ()
+    value_head: bool = False
 
 
 class Label(BaseModel):
@@ -38,41 +55,43 @@ class Label(BaseModel):
     house_rules: dict[str, bool | int | str]
     encoding: int
     architecture: Architecture
-    decides: Literal["bidding", "everything"]
+    decides: Decides
     command: str
 
 
-def label_for(game: Game, hidden: tuple[int, ...], decides: Literal["bidding", "everything"], command: str) -> Label:
+def label_for(game: Game, architecture: Architecture, encoding: int, decides: Decides, command: str = "") -> Label:
     return Label(
         format=FORMAT,
         game=game.name,
         house_rules=game.rules,
-        encoding=game.engine.features.version,
-        architecture=Architecture(hidden=hidden),
+        encoding=encoding,
+        architecture=architecture,
         decides=decides,
         command=command,
     )
 
 
+def entries_of(label: Label) -> dict[str, str]:
+    return {key: value if isinstance(value, str) else json.dumps(value) for key, value in label.model_dump().items()}
+
+
 def save_network(path: Path, weights: Weights, label: Label) -> None:
-    entries = {key: value if isinstance(value, str) else json.dumps(value) for key, value in label.model_dump().items()}
-    write_tensors(path, weights, entries)
+    write_tensors(path, weights, entries_of(label))
 
 
 def load_network(path: Path, game: Game) -> tuple[Weights, Label]:
     tensors, entries = read_tensors(path)
     with blame(str(path)):
-        label = _read_label(entries)
-        if label.game != game.name:
-            raise InputError(f"this network plays {quote(label.game)}, not {game.name}: use one for {game.name}")
-        if label.encoding != game.engine.features.version:
-            raise InputError(
-                f"it reads observation encoding {label.encoding}, which this release lacks: upgrade offjack"
-            )
-        if {name: tensor.shape for name, tensor in tensors.items()} != shapes_of(game, label.architecture.hidden):
-            raise InputError("its weights do not fit its stated architecture: fetch or train it again")
-        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
-            raise InputError("its weights are not all finite numbers: fetch or train it again")
+        label = read_label(entries, game)
+        if label.architecture.kind == "mlp":
+            hidden, outputs = label.architecture.hidden, game.actions + label.architecture.value_head
+            shapes = {name: tensor.shape for name, tensor in tensors.items()}
+            if not hidden or shapes != shapes_of(game.encoding_size(label.encoding), *hidden, outputs):
+                raise InputError("its weights do not fit its stated architecture: fetch or train it again")
+            if any(tensor.dtype != np.float32 for tensor in tensors.values()):
+                raise InputError(f"it is not all float32, as our networks are: {_LOAD_IT_YOURSELF}")
+            if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
+                raise InputError("its weights are not all finite numbers: fetch or train it again")
     return tensors, label
 
 
@@ -89,7 +108,7 @@ def read_tensors(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
     data = read_bytes(path, MAX_NETWORK_BYTES)
     try:
         found = safetensors.deserialize(data)
-        tensors = {key: np.frombuffer(t["data"], "<f4").reshape(t["shape"]) for key, t in found if t["dtype"] == "F32"}
+        tensors = {key: _array(**tensor) for key, tensor in found if tensor["dtype"] in _TYPES}
         header, body = _split(data)
     except (safetensors.SafetensorError, ValueError):
         raise InputError(f"{path} is damaged, or is not a safetensors file: fetch or train it again") from None
@@ -101,12 +120,17 @@ def read_tensors(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
     return tensors, entries
 
 
+def _array(data: bytes, dtype: str, shape: list[int]) -> Array:
+    return np.frombuffer(data, _TYPES[dtype]).reshape(shape)
+
+
 def _split(data: bytes) -> tuple[dict, bytes]:
     end = 8 + int.from_bytes(data[:8], "little")
     return json.loads(data[8:end]), data[end:]
 
 
-def _read_label(entries: dict[str, str]) -> Label:
+def read_label(entries: dict[str, str], game: Game) -> Label:
+    """The label of a network that must be for this game."""
     if "format" not in entries:
         raise InputError(f"it is not an offjack network: {_LOAD_IT_YOURSELF}")
     try:
@@ -115,4 +139,9 @@ def _read_label(entries: dict[str, str]) -> Label:
     except (ValueError, RecursionError):
         raise InputError("its metadata is damaged: fetch or train it again") from None
     check_format(fields["format"], FORMAT)
-    return validate(Label, fields)
+    label = validate(Label, fields)
+    if label.game != game.name:
+        raise InputError(f"this network plays {quote(label.game)}, not {game.name}: use one for {game.name}")
+    if not 1 <= label.encoding <= NEWEST_ENCODING:
+        raise InputError(f"it reads observation encoding {label.encoding}, which this release lacks: upgrade offjack")
+    return label

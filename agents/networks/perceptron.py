@@ -4,7 +4,6 @@ Five in six of an observation's numbers are zero, and half of a hidden layer's. 
 the inputs that are not, and the last layer works out only the legal actions. No position's result depends on its batch.
 """
 
-import warnings
 from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import pairwise
@@ -12,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from offjack.agents.networks.choices import members
+from offjack.agents.choices import members
 from offjack.agents.networks.scorer import Scorer
+from offjack.envs.encodings import encoding_of, mark_rules
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
 from offjack.envs.kernels import kernels_of
@@ -23,7 +23,7 @@ from offjack.runtime.native.bits import lowest, without_lowest
 from offjack.runtime.native.jit import kernel
 from offjack.runtime.native.lanes import LANES, add_product, load, nonzero, rectify, spread, store, total
 from offjack.runtime.native.memory import borrowed
-from offjack.runtime.options import Value, spell_pairs
+from offjack.runtime.options import Value
 
 Weights = Mapping[str, Array]
 """A network's tensors, under the names that torch gives those of `mlp`."""
@@ -33,47 +33,55 @@ _CACHE_LINE = 64
 
 
 class Perceptron(Scorer):
-    """Fully connected layers with ReLU between them. `trained_under` is a checkpoint's house rules."""
+    """Fully connected layers with ReLU between them. One output beyond the actions is a value head."""
 
     def __init__(
-        self, game: Game, weights: Weights, name: str, trained_under: Mapping[str, Value] | None = None
+        self,
+        game: Game,
+        weights: Weights,
+        name: str,
+        trained_under: Mapping[str, Value] | None = None,
+        encoding: int = 1,
     ) -> None:
-        super().__init__(game, name)
-        self.weights, self.trained_under = weights, trained_under or {}
-        self._rules_checked: set[bytes] = set()
+        super().__init__(game, name, encoding, trained_under)
         *hidden, (last, biases) = _layers(weights)
-        self.hidden = tuple(len(matrix) for matrix, _ in hidden)
+        self.weights, self.hidden = weights, tuple(len(matrix) for matrix, _ in hidden)
+        self.has_values = len(biases) > game.actions
         self._packed = (
-            np.array([-(-width // LANES) for width in (game.observation_size, *self.hidden)]),
+            np.array([-(-width // LANES) for width in (game.encoding_size(encoding), *self.hidden)]),
             _aligned([*(_panels(*layer) for layer in hidden), _padded(last, 1, LANES)]),
             np.array(biases),
+            encoding_of(game.engine, encoding).layout,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Perceptron, (self.game, self.weights, self.name, self.trained_under)  # a copy would lose its alignment
+        """A plain copy would lose its alignment."""
+        return Perceptron, (self.game, self.weights, self.name, self.trained_under, self.encoding)
 
     def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
-        which = self.game.places(rows, which, MOVERS_VIEW)
-        self._mention_other_rules(rows[which[0] :])
-        return _compile(self.game.engine)(rows, which, *self._packed)
+        return _compile(self.game.engine)(rows, self.game.places(rows, which, MOVERS_VIEW), False, *self._packed)
 
-    def _mention_other_rules(self, views: Rows) -> None:
-        if (codes := views["rules"][0].tobytes()) in self._rules_checked:
-            return
-        self._rules_checked.add(codes)
-        rules = self.game.rules_of(views).items()
-        if changed := {name: value for name, value in rules if self.trained_under.get(name, value) != value}:
-            trained = spell_pairs({name: self.trained_under[name] for name in changed})
-            message = f"{self.name} was trained under {trained}, not {spell_pairs(changed)}, and may play worse"
-            warnings.warn(message, stacklevel=2)
+    def value(self, rows: Rows, which: Array) -> Array:
+        return _compile(self.game.engine)(rows, self.game.places(rows, which, MOVERS_VIEW), True, *self._packed)[0][
+            :, -1
+        ]
 
 
-def shapes_of(game: Game, hidden: tuple[int, ...]) -> dict[str, tuple[int, ...]]:
-    """The shape of each of the `Weights` of a network with these hidden layers."""
+def shapes_of(*widths: int) -> dict[str, tuple[int, ...]]:
+    """The shape of each of the `Weights` of a network with these widths, from its inputs to its outputs."""
     shapes: dict[str, tuple[int, ...]] = {}
-    for layer, (inputs, outputs) in enumerate(pairwise((game.observation_size, *hidden, game.actions))):
+    for layer, (inputs, outputs) in enumerate(pairwise(widths)):
         shapes |= zip(_names(layer), ((outputs, inputs), (outputs,)), strict=True)
     return shapes
+
+
+def widened(weights: Weights, inputs: int, outputs: int) -> Weights:
+    """The same network with more inputs and outputs. The new ones start with weights of zero."""
+    hidden = [len(matrix) for matrix, _ in _layers(weights)[:-1]]
+    return {
+        name: np.pad(weights[name], [(0, more) for more in np.subtract(shape, weights[name].shape)])
+        for name, shape in shapes_of(inputs, *hidden, outputs).items()
+    }
 
 
 def _layers(weights: Weights) -> list[tuple[Array, Array]]:
@@ -123,9 +131,10 @@ def _layer(below: Array, runs_below: int, weights: Array, above: Array, runs_abo
 
 @kernel
 def _last_layer(below: Array, runs: int, weights: Array, biases: Array, masks: Array, logits: Array) -> None:
+    """Work out the legal actions or, if `logits` has a column to spare, the value alone."""
     below, weights, masks = borrowed(below), borrowed(weights), borrowed(masks)
     for i in range(len(below)):
-        actions = members(masks[i])
+        actions = members(masks[i]) if logits.shape[1] == masks.shape[1] else 1 << masks.shape[1]
         while actions:
             action, actions = lowest(actions), actions & (actions - 1)
             sums = spread(0)
@@ -138,9 +147,14 @@ def _last_layer(below: Array, runs: int, weights: Array, biases: Array, masks: A
 def _compile(engine: Engine) -> Callable[..., tuple[Array, Array]]:
     observe, actions = kernels_of(engine).observe, len(engine.actions)
 
-    def forward(rows: Rows, which: Array, runs: Array, weights: Array, biases: Array) -> tuple[Array, Array]:
+    def forward(
+        rows: Rows, which: Array, for_value: bool, runs: Array, weights: Array, biases: Array, layout: Any
+    ) -> tuple[Array, Array]:
         """`runs` is the width of the observation, and of each hidden layer."""
-        logits, masks = np.zeros((len(which), actions), np.float32), np.empty((len(which), actions), np.int8)
+        logits, masks = (
+            np.zeros((len(which), actions + for_value), np.float32),
+            np.empty((len(which), actions), np.int8),
+        )
         tile, widest = min(TILE, len(which)), runs.max() * LANES
         observations, signals = np.zeros((tile, runs[0] * LANES), np.float32), np.empty((2, tile, widest), np.float32)
         lit = np.empty((tile, runs.max()), np.int64)
@@ -148,6 +162,8 @@ def _compile(engine: Engine) -> Callable[..., tuple[Array, Array]]:
             places, used = which[first : first + tile], 0
             below = observations[: len(places)]
             observe(rows, places, NOBODY, below, masks[first:])
+            if layout[1] > layout[0]:
+                mark_rules(rows, places, below, *layout)
             for layer in range(1, len(runs)):
                 above = signals[layer % 2, : len(places)]
                 used += _layer(below, runs[layer - 1], weights[used:], above, runs[layer], lit)

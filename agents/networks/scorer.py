@@ -1,14 +1,17 @@
 """Agents that give every action a logit."""
 
+import warnings
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from offjack.agents.base import Agent
-from offjack.agents.networks.choices import best_legal, legal_softmax
+from offjack.agents.choices import best_legal, legal_softmax
+from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows
 from offjack.runtime.errors import InputError
+from offjack.runtime.options import Value, spell_pairs
 
 CHUNK = 1024  # positions scored at a time: enough to hide a call's overhead, few enough to stay in the cache
 
@@ -17,13 +20,30 @@ Reading = Callable[[Array, Array], Array]
 
 
 class Scorer(Agent):
-    """Takes the legal action with the highest logit. Its policy is their softmax."""
+    """Takes the legal action with the highest logit. Its policy is their softmax.
+
+    `trained_under` is the house rules that it learned, if they are known.
+    """
 
     shard_size = 2048
+
+    def __init__(self, game: Game, name: str, encoding: int, trained_under: Mapping[str, Value] | None) -> None:
+        super().__init__(game, name)
+        self.encoding, self.trained_under = encoding, trained_under or {}
+        self._rules_checked: set[bytes] = set()
 
     @abstractmethod
     def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
         """The logits and the action masks of one or more positions, from the observation of the seat to act."""
+
+    @abstractmethod
+    def value(self, rows: Rows, which: Array) -> Array:
+        """The value head's outputs, likewise. It is asked only if `has_values`."""
+
+    def values_in(self, rows: Rows, which: Array) -> Array:
+        if not self.has_values:
+            return super().values_in(rows, which)
+        return np.concatenate([np.empty(0, np.float32), *(self.value(rows, chunk) for chunk in chunks(which))])
 
     def act(self, views: Rows) -> Array:
         return self.act_in(views, np.arange(len(views)))
@@ -45,6 +65,7 @@ class Scorer(Agent):
     def read(self, reading: Reading, rows: Rows, which: Array) -> Array:
         if not len(which):
             return reading(np.empty((0, self.game.actions), np.float32), np.empty((0, self.game.actions), np.int8))
+        self._mention_other_rules(rows[which[0] :])
         parts = []
         for chunk in chunks(which):
             logits, masks = self.score(rows, chunk)
@@ -52,6 +73,16 @@ class Scorer(Agent):
                 raise InputError(f"{self.name} returned NaN: expected a finite logit for each action")
             parts.append(reading(logits, masks))
         return np.concatenate(parts)
+
+    def _mention_other_rules(self, views: Rows) -> None:
+        if (codes := views["rules"][0].tobytes()) in self._rules_checked:
+            return
+        self._rules_checked.add(codes)
+        rules = self.game.rules_of(views).items()
+        if changed := {name: value for name, value in rules if self.trained_under.get(name, value) != value}:
+            trained = spell_pairs({name: self.trained_under[name] for name in changed})
+            message = f"{self.name} was trained under {trained}, not {spell_pairs(changed)}, and may play worse"
+            warnings.warn(message, stacklevel=2)
 
 
 def chunks(places: Array) -> list[Array]:

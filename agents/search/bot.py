@@ -10,18 +10,23 @@ from typing import Any
 
 import numpy as np
 
-from offjack.agents.base import Agent, AgentError, position_of, take_turns, without_score
+from offjack.agents.base import Agent, AgentError, position_of
 from offjack.agents.search.inference import likely_worlds
+from offjack.agents.search.rollouts import Cutoff, Evaluator, roll_out
+from offjack.agents.search.samplers import Sampler, checked_samples
 from offjack.agents.search.tally import Tally
-from offjack.agents.winning import win_table, worth
+from offjack.agents.winning import win_table
+from offjack.agents.wrappers import without_score
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
 from offjack.envs.rng import MAX_SEED
-from offjack.envs.rows import DONE, SEATS, Array, Rows, team_sign
+from offjack.envs.rows import DONE, SEATS, Array, Rows
 from offjack.runtime.errors import InputError, quote, whole_number
+from offjack.runtime.options import Option
 from offjack.runtime.pool import stop_if_abandoned
 
-MAX_SAMPLES, MAX_INFERENCE = 20_000, 32
+MAX_SAMPLES, MAX_INFERENCE, MAX_DEPTH = 20_000, 32, 1000
+LEAF = Option("leaf", "any", ("any", "own"))
 CHUNK = 16_384  # sampled deals in one lockstep batch, before they are multiplied by the candidates
 FIRST_HEAT = 16  # samples in a race; each later heat doubles the total
 
@@ -58,6 +63,10 @@ class SamplingBot(Agent):
         caution: float = 0.0,
         race: bool = False,
         heed_score: bool = True,
+        depth: int | None = None,
+        leaf: str = "any",
+        evaluator: object = None,
+        sampler: Sampler | None = None,
         seed: int = 0,
         name: str = "search",
     ) -> None:
@@ -78,6 +87,14 @@ class SamplingBot(Agent):
                 self.players.append(self._load(player))
         if self.caution and self.players[0].open_hand:
             raise InputError("an open-hand player has no choice of its own to fall back on: leave caution at 0")
+        if sampler is not None and (self.inference or not callable(sampler)):
+            raise InputError("sampler must be a function, and it replaces inference: leave inference at 0")
+        self.sampler: Sampler | None = sampler
+        self.cutoff: Cutoff | None = self._cutoff(depth, LEAF.read(leaf) == "own", evaluator)
+
+    @abstractmethod
+    def _load_evaluator(self, evaluator: object) -> Agent | Evaluator:
+        """The network or the function that a setting names."""
 
     @abstractmethod
     def _load(self, player: object) -> Agent:
@@ -112,6 +129,15 @@ class SamplingBot(Agent):
                 figures[:, part] = *tally.values(), tally.gaps(choices[part])[1]
         values, errors, gap_errors = np.where(equals >= 0, np.take_along_axis(figures, equals[None], axis=2), np.nan)
         return Valuation(values, errors, gap_errors, equals, choices)
+
+    def _cutoff(self, depth: int | None, at_own_turn: bool, evaluator: object) -> Cutoff | None:
+        if depth is None and evaluator is None and not at_own_turn:
+            return None
+        judge = self.players[0] if evaluator is None else self._load_evaluator(evaluator)
+        if isinstance(judge, Agent) and not judge.has_values:
+            mend = "use a module that returns (logits, value), or give an evaluator"
+            raise InputError(f"{judge.name} has no value head to finish a rollout with: {mend}")
+        return Cutoff(whole_number("depth", 0 if depth is None else depth, 0, MAX_DEPTH), at_own_turn, judge)
 
     def _known(self, views: Rows) -> Rows:
         views = self.game.view(views)
@@ -166,15 +192,13 @@ class SamplingBot(Agent):
         rows = worlds.take(whose[candidates] * worlds.shape[1] + drawn)
         movers = rows["seat"].copy()
         self.game.step(rows, actions[candidates])
-        if len(self.players) == 1:
-            self.players[0].play(rows)
-        else:
-            take_turns(rows, self.players, self.roles[(np.arange(SEATS) - movers[:, None]) % SEATS])
         results = np.zeros((len(whose), worlds.shape[1]))
-        results[candidates, drawn] = worth(self.game, rows) * team_sign(movers)
+        results[candidates, drawn] = roll_out(rows, movers, self.players, self.roles, self.cutoff)
         tally.add(decisions, weights, results)
 
     def _worlds(self, views: Rows, samples: int, seed: int) -> tuple[Rows, Array]:
+        if self.sampler:
+            return checked_samples(self.game, self.sampler, views, samples, seed)
         if not self.inference:
             return self.game.sample(views, samples, seed), np.ones((len(views), samples))
         pool = samples * self.inference

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from offjack.agents.base import Agent, Split, position_of
+from offjack.agents.base import Agent, position_of
 from offjack.agents.playbook import Playbook, playbook_of
 from offjack.agents.shipped import basic
+from offjack.agents.wrappers import Split
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
 from offjack.envs.rng import roll

@@ -27,6 +27,7 @@ ENGINE = Engine(
     encode=encoding.encode,
     sample=sampler.sample,
     lowest_equal=rules.lowest_equal,
+    mover=rules.mover,
     action_names=names.action_names,
     hand_names=names.hand_names,
     describe=names.describe,

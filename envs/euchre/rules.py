@@ -38,6 +38,7 @@ from offjack.envs.rows import (
     Array,
     Row,
     clear_table,
+    holder,
     left_of,
     partner,
     team,
@@ -108,6 +109,18 @@ def lowest_equal(view: Row, action: int) -> int:
         return action
     live = unseen(view, view.seat) | view.tricks[view.trick]
     return lowest(view.hands[view.seat] & SAME_SUIT[action] & above(highest(live & below(action))))
+
+
+@inline
+def mover(view: Row, turn: int) -> int:
+    if turn <= view.passes:
+        return left_of(view.dealer, turn + 1)
+    answer = turn - discard_turn(view) - (not turned_down(view))
+    if answer < 0:
+        return view.dealer
+    if view.history[turn] >= PASS:
+        return left_of(view.maker, 1 + 2 * answer)
+    return holder(view.played, view.history[turn])
 
 
 @inline

@@ -46,6 +46,7 @@ from offjack.envs.rows import (
     Row,
     clear_table,
     from_seat,
+    holder,
     left_of,
     partner,
     places_from,
@@ -115,6 +116,13 @@ def lowest_equal(view: Row, action: int) -> int:
     if action >= PASS:
         return action
     return lowest_like(view.hands[view.seat], unseen(view, view.seat) | view.tricks[view.trick], action)
+
+
+@inline
+def mover(view: Row, turn: int) -> int:
+    if turn < NAMING_TURN:
+        return left_of(view.dealer, turn + 1)
+    return view.maker if turn == NAMING_TURN else holder(view.shown, view.history[turn])
 
 
 @inline

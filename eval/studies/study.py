@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -62,7 +63,7 @@ class Study:
 
     def identity(self) -> dict[str, Any]:
         """All that the figures depend on, apart from the code and the rules under study."""
-        own = [Path(word) for word in self.bot_name.replace(",", "=").split("=") if Path(word).is_file()]
+        own = [Path(word) for word in re.split("[,=@]", self.bot_name) if Path(word).is_file()]
         return {
             "game": self.game.name,
             "house_rules": self.game.rules,

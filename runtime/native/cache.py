@@ -61,7 +61,8 @@ class KernelCache(NullCache):
         self._function.__qualname__ = f"{name}_{source[:16]}"
         tools = sys.version, numba.__version__, llvmlite.__version__, np.__version__
         flags = numba.config.BOUNDSCHECK, int(numba.config.OPT), numba.config.DEBUGINFO_DEFAULT
-        key = hashlib.sha256(repr((source, str(signature), codegen.magic_tuple(), tools, flags)).encode())
+        home = self._function.__module__  # loading a kernel imports it
+        key = hashlib.sha256(repr((source, home, str(signature), codegen.magic_tuple(), tools, flags)).encode())
         folder = Path(numba.config.CACHE_DIR or user_cache_dir("offjack"), "kernels")
         return folder / f"{name.strip('<_>')}-{key.hexdigest()[:32]}"
 

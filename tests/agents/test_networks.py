@@ -11,7 +11,8 @@ import torch
 
 from offjack.agents import Search, load
 from offjack.agents.networks.checkpoint import read_tensors, write_tensors
-from offjack.agents.networks.modules import Network, mlp, module_of, weights_of
+from offjack.agents.networks.mlp import mlp, module_of
+from offjack.agents.networks.modules import Network, weights_of
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.shipped import network_files
 from offjack.envs import InputError, load_game

@@ -76,6 +76,14 @@ def test_any_edit_is_seen_and_nothing_else_compiles(run, tmp_path):
     assert run(PYTHONHASHSEED="7") == ["21222"]
 
 
+def test_a_kernel_that_has_moved_does_not_look_for_its_old_module(run, tmp_path):
+    (tmp_path / "rules.py").rename(tmp_path / "old.py")
+    (tmp_path / "rules.py").write_text("import old")
+    run()
+    (tmp_path / "old.py").replace(tmp_path / "rules.py")
+    assert run()[-1] == "11111"
+
+
 def test_an_edit_is_seen_when_the_cache_cannot_be_written(run, tmp_path):
     (tmp_path / "a file").touch()
     nowhere = str(tmp_path / "a file" / "cache")

@@ -22,7 +22,8 @@ from offjack.eval import compare
 from offjack.runtime.pool import Pool
 from offjack.train import BiddingSettings, DivergedError, PlaySettings, train
 from offjack.train.bidding import BiddingLearner
-from offjack.train.loop import training_deals
+from offjack.train.learner import training_deals
+from offjack.train.lineup import Lineup
 from offjack.train.muon import orthogonalise
 from offjack.train.play.lookahead import look_ahead
 from offjack.train.play.ppo import advantages
@@ -194,7 +195,9 @@ def test_fine_tuning_copies_no_teacher_and_leaves_net_no_worse(game, tmp_path):
 def test_look_ahead_gains_are_those_of_playing_each_action_out(game):
     """Rare actions are tried now and then, and weighted up to match. The others must be exact."""
     net = load(game, "net")
-    positions, gains = look_ahead(net, None, game.deal(range(40), stream="training"), np.random.default_rng(0))
+    positions, gains, _ = look_ahead(
+        Lineup(net).seat(0, range(40)), game.deal(range(40), stream="training"), np.random.default_rng(0)
+    )
     probs, exact = net.policy(positions), np.zeros_like(gains)
     for place, action in np.argwhere(game.legal(positions)):
         after = positions[[place, place]]
@@ -250,7 +253,7 @@ def test_one_hidden_layer_needs_no_brackets_in_a_settings_file(tmp_path):
 def test_on_another_device_workers_get_no_tensors_and_clipping_is_left_to_torch(kind, settings, monkeypatch):
     learner, asked = kind(load_game("euchre"), settings, Pool(1), "cpu"), []
     learner.device = torch.device("mps")
-    assert b"torch" not in pickle.dumps(learner.agent())
+    assert b"torch" not in pickle.dumps(learner.lineup(0))
     monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", lambda *_, foreach: asked.append(foreach))
     learner.descend(sum(weights.sum() for weights in learner.modules.parameters()), 1.0)
     assert asked == [None]

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from offjack.agents.networks.modules import mlp
+from offjack.agents.networks.mlp import mlp
 from offjack.envs.game import Game
 from offjack.envs.rows import SEATS, Array, Rows, left_of
 from offjack.runtime.native.bits import has
@@ -18,6 +18,9 @@ class Critic(nn.Module):
         super().__init__()
         self.body = mlp(observation_size, hidden, 1)
         self.other_hands = nn.Linear((SEATS - 1) * cards, hidden[0], bias=False)
+
+    def hidden_matrices(self) -> list[Tensor]:
+        return [layer.weight for layer in [*self.body][:-1] if isinstance(layer, nn.Linear)] + [self.other_hands.weight]
 
     def forward(self, observations: Tensor, other_hands: Tensor) -> Tensor:
         first, *rest = self.body

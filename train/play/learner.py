@@ -1,19 +1,16 @@
 """What the three algorithms share: the network and the critic, their optimizers, and running them on positions."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 
 import torch
 from torch import Tensor, nn
 
 from offjack.agents.base import Agent
-from offjack.agents.networks.modules import mlp, module_of
-from offjack.agents.networks.perceptron import Perceptron
-from offjack.agents.registry import load
 from offjack.envs.rows import Array, Rows
-from offjack.runtime.errors import InputError, quote
+from offjack.runtime.errors import InputError
 from offjack.runtime.pool import shards
-from offjack.train.loop import Learner
+from offjack.train.learner import Learner, Step
 from offjack.train.muon import Muon
 from offjack.train.play.critic import Critic, hidden_hands
 from offjack.train.settings import PlaySettings
@@ -21,33 +18,25 @@ from offjack.train.settings import PlaySettings
 SHARD = 2048
 ILLEGAL = -1e4  # finite, so that an illegal action's share of the entropy is 0 and not NaN
 
-Step = tuple[Tensor, dict[str, Tensor]]
-"""The loss of one minibatch, and figures for the curves."""
-
 
 class ActorCritic(Learner[PlaySettings]):
     stage, decides = "play", "everything"
 
     def build(self) -> dict[str, nn.Module]:
         game, settings = self.game, self.settings
-        self.precision = _precision(settings.precision, self.device)
-        self.teacher = load(game, settings.teacher) if settings.teacher and settings.warm_up else None
-        self.opponent = load(game, settings.opponent) if settings.opponent else None
-        network: nn.Module = mlp(game.observation_size, settings.hidden, game.actions)
-        if settings.start_from:
-            start = load(game, settings.start_from)
-            if not isinstance(start, Perceptron):
-                raise InputError(f"{quote(start.name)} is no checkpoint of `train play`: make it the teacher instead")
-            network = module_of(start)
-        return {
-            "network": network,
-            "critic": Critic(game.observation_size, game.engine.card_actions, settings.critic_hidden),
-        }
+        if settings.opponent and settings.opponents:
+            raise InputError("opponent is a pool of one: set it or opponents, not both")
+        ours = self.model.architecture.kind == "mlp"
+        self.precision = (
+            _precision(settings.precision, self.device) if ours or settings.precision != "auto" else torch.float32
+        )
+        self.teacher = self.load(settings.teacher) if settings.teacher and settings.warm_up else None
+        self.critic = Critic(game.encoding_size(self.model.encoding), game.engine.card_actions, settings.critic_hidden)
+        return {"critic": self.critic}
 
     def build_optimizers(self) -> dict[str, torch.optim.Optimizer]:
         """Muon for the matrices that feed a hidden layer, and Adam for the rest."""
-        outputs = [[*body.children()][-1] for body in self.modules.modules() if isinstance(body, nn.Sequential)]
-        matrices = [part.weight for part in self.modules.modules() if type(part) is nn.Linear and part not in outputs]
+        matrices = [*self.model.hidden_matrices(), *self.critic.hidden_matrices()]
         others = [w for w in self.modules.parameters() if not any(w is matrix for matrix in matrices)]
         rate, decay = self.settings.learning_rate, self.settings.weight_decay
         return {
@@ -55,26 +44,26 @@ class ActorCritic(Learner[PlaySettings]):
             "muon": Muon(matrices, rate, decay, self.precision),
         }
 
-    def agent(self) -> Agent:
-        return self.snapshot()
-
     def rival(self) -> Agent:
-        return self.opponent or super().rival()
+        return self.load(self.settings.opponent) if self.settings.opponent else super().rival()
+
+    def pools(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return self.settings.partners, (self.settings.opponent,) if self.settings.opponent else self.settings.opponents
 
     def shards(self, number: int) -> Iterator[range]:
         """The numbers of an update's deals."""
         return shards(self.settings.deals, SHARD, number * self.settings.deals)
 
-    def observe(self, rows: Rows, places: Array) -> tuple[Tensor, Tensor]:
-        observations, masks = (torch.from_numpy(part).to(self.device) for part in self.game.observe(rows, places))
-        return observations.to(self.precision), masks.view(torch.bool)
+    def act(self, inputs: list[Tensor], masks: Tensor) -> tuple[Tensor, Tensor | None]:
+        """The network's log-probabilities, and its values if it has a head for them."""
+        with self._in_precision():
+            logits, values = self.model(inputs)
+        return logits.masked_fill(~masks, ILLEGAL).log_softmax(1), values
 
-    def log_probs(self, observations: Tensor, masks: Tensor) -> Tensor:
-        return self._run("network", observations).masked_fill(~masks, ILLEGAL).log_softmax(1)
-
-    def values(self, rows: Rows, places: Array, observations: Tensor) -> Tensor:
+    def critic_values(self, rows: Rows, places: Array, observations: Tensor) -> Tensor:
         other_hands = torch.from_numpy(hidden_hands(self.game, rows.take(places))).to(self.device)
-        return self._run("critic", observations, other_hands)
+        with self._in_precision():
+            return self.critic(observations, other_hands).float()
 
     def with_entropy(self, number: int, gain: Tensor, log_probs: Tensor) -> Step:
         """The loss that raises `gain`, with the entropy bonus of this update."""
@@ -82,9 +71,8 @@ class ActorCritic(Learner[PlaySettings]):
         loss = -gain - self.anneal(number, self.settings.entropy, self.settings.last_entropy) * entropy
         return loss, {"loss/policy": loss, "policy/entropy": entropy}
 
-    def _run(self, module: str, *inputs: Tensor) -> Tensor:
-        with torch.autocast(self.device.type, self.precision) if self.precision == torch.bfloat16 else nullcontext():
-            return self.modules[module](*inputs).float()
+    def _in_precision(self) -> AbstractContextManager[object]:
+        return torch.autocast(self.device.type, self.precision) if self.precision == torch.bfloat16 else nullcontext()
 
 
 def _precision(setting: str, device: torch.device) -> torch.dtype:

@@ -9,15 +9,14 @@ from functools import partial
 
 import numpy as np
 
-from offjack.agents.base import Agent, take_turns
-from offjack.agents.networks.choices import draw_actions
+from offjack.agents.choices import draw_actions
 from offjack.agents.networks.modules import ROUND
 from offjack.agents.winning import win_table, worth
 from offjack.envs.rows import Array, Rows, join, team_sign
 from offjack.eval.contracts import branch
-from offjack.eval.duplicate import SEATINGS
-from offjack.train.loop import training_deals
-from offjack.train.play.learner import ActorCritic, Step, expected
+from offjack.train.learner import Step, training_deals
+from offjack.train.lineup import Lineup, Seating
+from offjack.train.play.learner import ActorCritic, expected
 from offjack.train.play.selfplay import learners_turns
 from offjack.train.settings import PlaySettings
 
@@ -27,38 +26,40 @@ WANDERING, MAX_WANDER = 0.25, 12  # this share of hands begins with up to so man
 
 def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
     """The policy gradient over all actions at once."""
-    work = partial(_shard, learner.agent(), learner.opponent, learner.settings)
-    rows, gains = map(join, zip(*learner.pool.map(work, learner.shards(number)), strict=True))
-    for places, gain in learner.minibatches(number, np.arange(len(rows)), gains, multiple=ROUND):
-        log_probs = learner.log_probs(*learner.observe(rows, places.cpu().numpy()))
-        yield learner.with_entropy(number, expected(log_probs, gain), log_probs)
+    work = partial(_shard, learner.lineup(number), learner.settings)
+    rows, *columns = map(join, zip(*learner.pool.map(work, learner.shards(number)), strict=True))
+    for places, gains, returns in learner.minibatches(number, np.arange(len(rows)), *columns, multiple=ROUND):
+        log_probs, values = learner.act(*learner.model.inputs(rows, places.cpu().numpy(), learner.device))
+        yield learner.with_value(learner.with_entropy(number, expected(log_probs, gains), log_probs), values, returns)
 
 
-def _shard(network: Agent, opponent: Agent | None, settings: PlaySettings, numbers: range) -> tuple[Rows, Array]:
+def _shard(lineup: Lineup, settings: PlaySettings, numbers: range) -> tuple[Rows, Array, Array]:
     rng = np.random.default_rng([settings.seed, numbers.start, 2])
-    return look_ahead(network, opponent, training_deals(network.game, settings, numbers), rng)
+    return look_ahead(lineup.seat(settings.seed, numbers), training_deals(lineup.network.game, settings, numbers), rng)
 
 
-def look_ahead(network: Agent, opponent: Agent | None, rows: Rows, rng: np.random.Generator) -> tuple[Rows, Array]:
+def look_ahead(seating: Seating, rows: Rows, rng: np.random.Generator) -> tuple[Rows, Array, Array]:
     """Play fresh deals with the network's favourite actions.
 
-    Returns the positions in which it chose, and each action's gain there over the favourite.
+    Returns the positions in which it chose, each action's gain there over the favourite, and what the favourite won.
+    Both are to the mover's team, in standard deviations of a hand's reward.
     """
-    game, log = network.game, []
+    network, game, log = seating.network, seating.network.game, []
     settles_at = rng.integers(1, MAX_WANDER, len(rows)) * (rng.random(len(rows)) < WANDERING)
-    for waiting in learners_turns(game, opponent, rows):
+    for waiting in learners_turns(seating, rows):
         before = rows.take(waiting)
         policy = network.policy(before)
         settled = before["turn"] >= settles_at[waiting]
-        game.step(rows, np.where(settled, policy.argmax(axis=1), draw_actions(policy, before)), waiting)
+        game.step(rows, np.where(settled, policy.argmax(axis=1), draw_actions(policy, before, 0)), waiting)
         log.append((waiting[settled], before.take(np.flatnonzero(settled)), policy[settled]))
     hands, positions, policy = map(join, zip(*log, strict=True))
 
     equals, odds = game.equals(game.view(positions)), np.minimum(policy / SURE, 1)
     differs = equals != np.take_along_axis(equals, policy.argmax(axis=1, keepdims=True), axis=1)
     others, parents, actions = branch(game, positions, differs & (rng.random(odds.shape, np.float32) < odds))
-    take_turns(others, [network, opponent], SEATINGS[0]) if opponent else network.play(others)
+    seating.play(others, hands[parents])
 
-    gains, sign = np.zeros_like(policy), team_sign(positions["seat"][parents])
-    gains[parents, actions] = sign * (worth(game, others) - worth(game, rows)[hands[parents]]) / odds[parents, actions]
-    return positions, gains / np.float32(win_table(game).spread)
+    scale = team_sign(positions["seat"]) / win_table(game).spread
+    gains, returns = np.zeros_like(policy), worth(game, rows)[hands] * scale
+    gains[parents, actions] = (worth(game, others) * scale[parents] - returns[parents]) / odds[parents, actions]
+    return positions, gains, returns.astype(np.float32)

@@ -13,44 +13,47 @@ from offjack.agents.networks.modules import ROUND, evaluating, padded
 from offjack.agents.networks.scorer import chunks
 from offjack.envs.rows import Array, Rows, join
 from offjack.runtime.native.jit import kernel
-from offjack.train.loop import training_deals
-from offjack.train.play.learner import ActorCritic, Step
+from offjack.train.learner import Step, training_deals
+from offjack.train.lineup import Lineup
+from offjack.train.play.learner import ActorCritic
 from offjack.train.play.selfplay import Decisions, play_hands
 from offjack.train.settings import PlaySettings
 
 
 class Minibatch(NamedTuple):
-    observations: Tensor
+    inputs: list[Tensor]
     masks: Tensor
+    critic_step: Step
+    returns: Tensor
     actions: Tensor
     old_probs: Tensor
     advantages: Tensor
-    critic_step: Step
 
 
 def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
     clip = learner.settings.clip
     for batch in experience(learner, number):
-        log_probs = learner.log_probs(batch.observations, batch.masks)
+        log_probs, values = learner.act(batch.inputs, batch.masks)
         ratio = log_probs.gather(1, batch.actions[:, None]).squeeze(1).exp() / batch.old_probs
         clipped = ratio.clamp(1 - clip, 1 + clip)
         gain = torch.min(ratio * batch.advantages, clipped * batch.advantages).mean()
         (loss, figures), (critic_loss, more) = learner.with_entropy(number, gain, log_probs), batch.critic_step
-        yield critic_loss + loss, figures | more | {"policy/clipped": (ratio != clipped).float().mean()}
+        figures |= more | {"policy/clipped": (ratio != clipped).float().mean()}
+        yield learner.with_value((critic_loss + loss, figures), values, batch.returns)
 
 
 def experience(learner: ActorCritic, number: int, teacher: Agent | None = None) -> Iterator[Minibatch]:
     """Play this update's hands, by the network or a teacher, and hand out their decisions in a random order."""
-    work = partial(_play_shard, learner.agent(), learner.opponent, teacher, learner.settings)
+    work = partial(_play_shard, learner.lineup(number), teacher, learner.settings)
     rows, actions, probs, last, rewards = map(join, zip(*learner.pool.map(work, learner.shards(number)), strict=True))
     values = _all_values(learner, rows)
     estimates = advantages(values, rows["seat"] & 1, last, rewards, learner.settings.gae_lambda)
-    columns = np.arange(len(rows)), values + estimates, actions, probs, estimates
+    columns = np.arange(len(rows)), values + estimates, rewards.astype(np.float32), actions, probs, estimates
     for places, targets, *rest in learner.minibatches(number, *columns, multiple=ROUND):
-        observations, masks = learner.observe(rows, places.cpu().numpy())
-        error = (learner.values(rows, places.cpu().numpy(), observations) - targets).square().mean()
+        inputs, masks = learner.model.inputs(rows, places.cpu().numpy(), learner.device)
+        error = (learner.critic_values(rows, places.cpu().numpy(), inputs[0]) - targets).square().mean()
         figures = {"loss/critic": error, "batch/decisions": torch.tensor(len(rows))}
-        yield Minibatch(observations, masks, rest[0], rest[1], rest[2], (error, figures))
+        yield Minibatch(inputs, masks, (error, figures), *rest)
 
 
 @kernel
@@ -67,13 +70,15 @@ def advantages(values: Array, teams: Array, last: Array, rewards: Array, gae_lam
 
 
 def _all_values(learner: ActorCritic, rows: Rows) -> Array:
-    with evaluating(learner.modules["critic"]):
-        parts = chunks(padded(np.arange(len(rows))))
-        values = [learner.values(rows, places, learner.observe(rows, places)[0]) for places in parts]
+    values = []
+    with evaluating(learner.critic):
+        for places in chunks(padded(np.arange(len(rows)))):
+            observations = learner.game.observe(rows, places, encoding=learner.model.encoding)[0]
+            values.append(learner.critic_values(rows, places, torch.from_numpy(observations).to(learner.device)))
     return torch.cat(values).cpu().numpy()[: len(rows)]
 
 
-def _play_shard(
-    network: Agent, opponent: Agent | None, teacher: Agent | None, settings: PlaySettings, numbers: range
-) -> Decisions:
-    return play_hands(network, teacher, opponent, training_deals(network.game, settings, numbers))
+def _play_shard(lineup: Lineup, teacher: Agent | None, settings: PlaySettings, numbers: range) -> Decisions:
+    return play_hands(
+        lineup.seat(settings.seed, numbers), teacher, training_deals(lineup.network.game, settings, numbers)
+    )

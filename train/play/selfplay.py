@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offjack.agents.base import Agent, take_turns
-from offjack.agents.networks.choices import draw_actions
+from offjack.agents.base import Agent
+from offjack.agents.choices import draw_actions
 from offjack.agents.winning import win_table, worth
-from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows, join, team_sign
+from offjack.train.lineup import Seating
 
-_LEARNERS_SEATS = np.array([1, 0, 1, 0], np.int8)  # only the opponent, agent 0, is seated
 _TEACHER_SLIPS = 0.05  # so that the pupil also sees how to carry on after a mistake
 
 
@@ -30,21 +29,20 @@ class Decisions(NamedTuple):
     """The hand's worth to the team that decided, in standard deviations."""
 
 
-def learners_turns(game: Game, opponent: Agent | None, rows: Rows) -> Iterator[Array]:
+def learners_turns(seating: Seating, rows: Rows) -> Iterator[Array]:
     """The places where the learner has a choice, round after round. The caller takes the actions."""
     while True:
-        if opponent:
-            take_turns(rows, [opponent], _LEARNERS_SEATS)
-        waiting = game.skip_forced(rows)
+        seating.let_others_move(rows)
+        waiting = seating.network.game.skip_forced(rows)
         if not len(waiting):
             return
         yield waiting
 
 
-def play_hands(network: Agent, teacher: Agent | None, opponent: Agent | None, rows: Rows) -> Decisions:
+def play_hands(seating: Seating, teacher: Agent | None, rows: Rows) -> Decisions:
     """Play out fresh deals, drawing from the network's policy or following a teacher. Forced moves are skipped."""
-    game, log = network.game, []
-    for waiting in learners_turns(game, opponent, rows):
+    network, game, log = seating.network, seating.network.game, []
+    for waiting in learners_turns(seating, rows):
         before = rows.take(waiting)
         if teacher:
             advice, legal = teacher.act_in(rows, waiting), game.legal(before)
@@ -52,7 +50,7 @@ def play_hands(network: Agent, teacher: Agent | None, opponent: Agent | None, ro
             policy[np.arange(len(advice)), advice] += 1 - _TEACHER_SLIPS
         else:
             policy = network.policy(before)
-        actions = draw_actions(policy, before)
+        actions = draw_actions(policy, before, 0)
         game.step(rows, actions, waiting)
         log.append((waiting, before, advice if teacher else actions, policy[np.arange(len(actions)), actions]))
 

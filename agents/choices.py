@@ -57,11 +57,11 @@ def legal_softmax(logits: Array, masks: Array) -> Array:
 
 
 @kernel
-def draw_actions(probs: Array, rows: Rows) -> Array:
+def draw_actions(probs: Array, rows: Rows, seed: int) -> Array:
     """One action for each row of probabilities, drawn by the deal's RNG key and the turn."""
     actions = np.zeros(len(probs), np.int64)
     for i in range(len(probs)):
-        left = uniform(rows[i].rng_key, rows[i].turn)
+        left = uniform(rows[i].rng_key ^ seed, rows[i].turn)
         for action in range(probs.shape[1]):
             if probs[i, action] > 0 and left >= 0:
                 actions[i] = action

@@ -1,0 +1,63 @@
+"""Writing a torch network as ONNX."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+
+from offjack.agents.networks.checkpoint import Label, entries_of
+from offjack.agents.networks.foreign import PROBES, ROUGH, probe_positions
+from offjack.agents.networks.modules import Network
+from offjack.agents.networks.onnx import PREFIX, OnnxNetwork
+from offjack.runtime.errors import InputError, needs_extra, quote
+
+
+def onnx_bytes(network: Network, label: Label) -> bytes:
+    """The model takes any batch size, and carries the label. It is checked against torch before it is returned."""
+    with needs_extra("onnx", "exporting"):
+        import onnxscript  # noqa: F401 (torch's exporter needs it)
+    size = network.fixed_batch or PROBES
+    inputs = network.inputs(probe_positions(network.game, 2 * size), np.arange(2 * size))[0]
+    examples = network.tensors([array[:size] for array in inputs])
+    try:
+        with _quiet(), network.probing():
+            program = torch.onnx.export(
+                network.module,
+                examples,
+                input_names=["observation", "history"][: len(examples)],
+                output_names=["logits", "value"][: 1 + network.has_values],
+                dynamic_shapes=None if network.fixed_batch else [{0: "batch"}] * len(examples),
+                dynamo=True,
+                verbose=False,
+            )
+    except Exception as error:
+        cause = quote(str(error.__cause__ or error).partition("\n")[0], 300)
+        raise InputError(
+            f"torch cannot export {network.name} ({cause}): use operations that torch.export knows"
+        ) from error
+    assert program is not None
+    model = program.model_proto
+    for node in model.graph.node:
+        node.ClearField("metadata_props")  # they hold stack traces, with the paths of this machine
+    for key, value in entries_of(label).items():
+        model.metadata_props.add(key=PREFIX + key, value=value)
+    exported = OnnxNetwork(network.game, model.SerializeToString(), network.name)
+    with network.probing():
+        for ours, theirs in zip(network.outputs(inputs), exported.outputs(inputs), strict=True):
+            if not np.allclose(ours, theirs, rtol=ROUGH, atol=ROUGH):
+                raise InputError(f"{network.name} gives other outputs as ONNX: keep Python's own logic out of forward")
+    return exported.model
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The exporter talks of its own workings, and of packages that we do not use."""
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,77 @@
+"""An ONNX file as an agent, on onnxruntime. It may come from any framework."""
+
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.networks.checkpoint import read_label
+from offjack.agents.networks.foreign import ROUGH, ForeignNetwork
+from offjack.envs.encodings import NEWEST_ENCODING
+from offjack.envs.game import Game
+from offjack.envs.rows import Array
+from offjack.runtime.errors import InputError, blame, needs_extra, quote
+
+PREFIX = "offjack."  # of the metadata that holds a checkpoint's label
+_FLOATS = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(float16)": np.float16}
+_INTEGERS = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
+
+
+class OnnxNetwork(ForeignNetwork):
+    """Names do not matter. The input of floats is the observation, and one of integers is the history.
+
+    With none of our metadata, the observation's width tells the encoding.
+    """
+
+    def __init__(self, game: Game, model: bytes, name: str) -> None:
+        self.model, self._session = model, _open(model, name)
+        self._inputs = sorted(self._session.get_inputs(), key=lambda given: given.type not in _FLOATS)
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        entries = {key.removeprefix(PREFIX): value for key, value in metadata.items() if key.startswith(PREFIX)}
+        with blame(name):
+            label = read_label(entries, game) if entries else None
+            encoding = self._check_inputs(game, label.encoding if label else None)
+        super().__init__(game, name, encoding, label.house_rules if label else None)
+        self.bids_only = label is not None and label.decides == "bidding"
+        self.reads_history, batch = len(self._inputs) > 1, self._inputs[0].shape[0]
+        self.fixed_batch = batch if isinstance(batch, int) and batch > 0 else None
+        self.examine(ROUGH)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OnnxNetwork, (self.game, self.model, self.name)
+
+    def run(self, *inputs: Array) -> list[Array]:
+        types: dict[str, Any] = _FLOATS | _INTEGERS
+        feed = {
+            given.name: x.astype(types[given.type], copy=False) for given, x in zip(self._inputs, inputs, strict=True)
+        }
+        try:
+            outputs = [np.asarray(output, np.float32) for output in self._session.run(None, feed)]
+        except Exception as error:  # onnxruntime's errors share no base
+            raise self.misfit(f"raised {quote(error, 300)}") from error
+        return sorted(outputs, key=lambda output: -output.size)
+
+    def _check_inputs(self, game: Game, stated: int | None) -> int:
+        """Returns the encoding."""
+        kinds = ["floats" if i.type in _FLOATS else "integers" if i.type in _INTEGERS else i.type for i in self._inputs]
+        if kinds not in (["floats"], ["floats", "integers"]) or len(self._inputs[0].shape) != 2:
+            given = ", ".join(f"{i.type} {i.shape}" for i in self._inputs) or "nothing"
+            raise InputError(f"it takes {given}: export it to take observations [B, n], and at most a history besides")
+        encodings = [stated] if stated else range(1, NEWEST_ENCODING + 1)
+        width, sizes = self._inputs[0].shape[1], {game.encoding_size(version): version for version in encodings}
+        if isinstance(width, int) and width not in sizes:
+            ours = " and ".join(f"{size} in encoding {version}" for size, version in sizes.items())
+            raise InputError(f"it reads {width} features, but {game.name} has {ours}: use a network for this game")
+        return sizes.get(width, encodings[0])
+
+
+def _open(model: bytes, name: str) -> Any:
+    """From bytes, so that the model cannot have other files read. One thread, as our workers bring their own."""
+    with needs_extra("onnx", "an ONNX file"):
+        import onnxruntime
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    try:
+        return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    except Exception as error:
+        fault = f"onnxruntime cannot open {name} ({quote(str(error), 200)})"
+        raise InputError(f"{fault}: export it again, as one file with its weights inside") from None

@@ -1,0 +1,58 @@
+"""What a sampled deal is worth: played to its end, or part of the way and then judged by a value head."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from offjack.agents.base import Agent, take_one_turn, take_turns
+from offjack.agents.winning import worth
+from offjack.envs.rows import DONE, SEATS, Array, Rows, team_sign
+from offjack.runtime.errors import InputError
+
+Evaluator = Callable[[Rows], ArrayLike]
+"""Whole sampled positions -> what each is worth to the team about to act, in points."""
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    depth: int
+    """How many real choices are made before the evaluator is asked."""
+    at_own_turn: bool
+    """Whether play then goes on until the searcher has a choice."""
+    evaluator: Agent | Evaluator
+
+    def judge(self, rows: Rows, which: Array) -> Array:
+        judge = self.evaluator
+        values = np.asarray(judge.values_in(rows, which) if isinstance(judge, Agent) else judge(rows.take(which)))
+        if values.shape != which.shape or values.dtype.kind not in "fiu" or not np.isfinite(values).all():
+            found = f"{values.dtype} of shape {values.shape}"
+            raise InputError(
+                f"the evaluator returned {found}: expected {len(which)} finite numbers, one for each position"
+            )
+        return values
+
+
+def roll_out(rows: Rows, searchers: Array, players: Sequence[Agent], roles: Array, cutoff: Cutoff | None) -> Array:
+    """Play positions on in place, and return their worth to the searchers' teams.
+
+    `players[roles[n]]` sits `n` places left of each position's searcher.
+    """
+    game = players[0].game
+    if cutoff is None:
+        if len(players) == 1:
+            players[0].play(rows)
+        else:
+            take_turns(rows, players, roles[(np.arange(SEATS) - searchers[:, None]) % SEATS])
+        return worth(game, rows) * team_sign(searchers)
+
+    waiting, choices = game.skip_forced(rows), 0
+    while len(waiting) and (choices < cutoff.depth or cutoff.at_own_turn):
+        places = (rows["seat"][waiting] - searchers[waiting]) % SEATS
+        whose = np.where((places == 0) & (choices >= cutoff.depth), len(players), roles[places])
+        waiting, choices = take_one_turn(rows, waiting, players, whose), choices + 1
+    values, unfinished = worth(game, rows), np.flatnonzero(rows["phase"] != DONE)
+    if len(unfinished):
+        values[unfinished] = cutoff.judge(rows, unfinished) * team_sign(rows["seat"][unfinished])
+    return values * team_sign(searchers)

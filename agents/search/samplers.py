@@ -1,0 +1,28 @@
+"""Taking sampled deals from a user's own sampler."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from offjack.envs.game import Game
+from offjack.envs.rows import NOBODY, Array, Rows, copied
+from offjack.runtime.errors import InputError
+
+Sampler = Callable[[Rows, int, int], Rows | tuple[Rows, Array]]
+"""(views[B], samples, seed) -> whole positions [B, samples], and weights of that shape if they are not all equal"""
+
+
+def checked_samples(game: Game, sampler: Sampler, views: Rows, samples: int, seed: int) -> tuple[Rows, Array]:
+    """Each position must look to the viewer as its view does, or the search would answer another question."""
+    shape, found = (len(views), samples), sampler(copied(views), samples, seed)
+    worlds, weights = found if isinstance(found, tuple) else (found, np.ones(shape))
+    if not isinstance(worlds, np.ndarray) or worlds.dtype != views.dtype or worlds.shape != shape:
+        raise InputError(f"the sampler must return positions of shape {list(shape)}, as Game.sample does")
+    worlds, weights = np.ascontiguousarray(worlds), np.asarray(weights, np.float64)
+    if weights.shape != shape or not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any(axis=1).all()):
+        raise InputError(f"the sampler's weights must be of shape {list(shape)}, from 0 up, and not all 0 for a view")
+    seen, wanted = game.view(worlds.reshape(-1)), views.repeat(samples)
+    seen["rng_key"] = wanted["rng_key"]
+    if (worlds["viewer"] != NOBODY).any() or seen.tobytes() != wanted.tobytes():
+        raise InputError("the sampler returned a position that does not fit its view: start from those of Game.sample")
+    return worlds, weights

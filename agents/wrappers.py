@@ -1,0 +1,78 @@
+"""Agents made of other agents."""
+
+import numpy as np
+
+from offjack.agents.base import AFTER_AUCTION, Agent
+from offjack.agents.choices import draw_actions
+from offjack.envs.rng import MAX_SEED
+from offjack.envs.rows import AUCTION, DONE, Array, Rows
+from offjack.runtime.errors import whole_number
+
+
+class Split(Agent):
+    """One agent in the auction, and another after it."""
+
+    def __init__(self, bidder: Agent, player: Agent, name: str | None = None) -> None:
+        super().__init__(bidder.game, name or f"{bidder.name}+{player.name}")
+        self.bidder, self.player = bidder, player
+        self.shard_size = min(bidder.shard_size, player.shard_size)
+        self.open_hand = bidder.open_hand or player.open_hand
+
+    def act(self, views: Rows) -> Array:
+        actions = np.empty(len(views), np.int64)
+        for agent, which in self._share(views):
+            actions[which] = agent.act_in(views, which)
+        return actions
+
+    def policy(self, views: Rows) -> Array:
+        probs = np.empty((len(views), self.game.actions), np.float32)
+        for agent, which in self._share(views):
+            probs[which] = agent.policy_in(views, which)
+        return probs
+
+    def play(self, rows: Rows, until: int = DONE) -> None:
+        self.bidder.play(rows, AFTER_AUCTION)
+        self.player.play(rows, until)
+
+    def _share(self, views: Rows) -> list[tuple[Agent, Array]]:
+        bidding = views["phase"] == AUCTION
+        shares = (self.bidder, np.flatnonzero(bidding)), (self.player, np.flatnonzero(~bidding))
+        return [(agent, which) for agent, which in shares if len(which)]
+
+
+class Blind(Agent):
+    """An agent that is never told the score, and so plays each hand of a game for its points."""
+
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(agent.game, f"blind:{agent.name}")
+        self.agent, self.shard_size, self.open_hand = agent, agent.shard_size, agent.open_hand
+
+    def act(self, views: Rows) -> Array:
+        return self.agent.act(without_score(views))
+
+    def policy(self, views: Rows) -> Array:
+        return self.agent.policy(without_score(views))
+
+
+class Sampled(Agent):
+    """An agent that draws its action from another's policy. A draw depends only on the seed, the deal and the turn."""
+
+    def __init__(self, agent: Agent, seed: int = 0) -> None:
+        super().__init__(agent.game, f"sampled:{agent.name}")
+        self.agent, self.seed = agent, whole_number("seed", seed, 0, MAX_SEED)
+        self.shard_size, self.open_hand, self.has_values = agent.shard_size, agent.open_hand, agent.has_values
+
+    def act(self, views: Rows) -> Array:
+        return draw_actions(self.policy(views), views, self.seed)
+
+    def policy(self, views: Rows) -> Array:
+        return self.agent.policy(views)
+
+    def values_in(self, rows: Rows, which: Array) -> Array:
+        return self.agent.values_in(rows, which)
+
+
+def without_score(views: Rows) -> Rows:
+    views = views.copy()
+    views["score"], views["target"] = 0, 0
+    return views

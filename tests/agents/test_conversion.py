@@ -1,0 +1,146 @@
+"""Users' networks in, and ours out: torch in all its forms, checkpoints and ONNX."""
+
+import pickle
+import sys
+
+import models
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from offjack.agents import Search, export_onnx, load, save_checkpoint, to_torch
+from offjack.agents.networks.checkpoint import read_tensors, write_tensors
+from offjack.envs import InputError, load_game
+from offjack.eval import compare
+
+EUCHRE = load_game("euchre")
+onnx = pytest.importorskip("onnx")
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def made(make, game=EUCHRE, encoding=1):
+    module = make(game.encoding_size(encoding), game.actions)
+    module.observation_encoding = encoding
+    load(game, module)  # a lazy module gets its weights
+    return module.eval()
+
+
+def plays_alike(game, ours, theirs, views):
+    ours, theirs = load(game, ours), load(game, theirs)
+    np.testing.assert_allclose(theirs.policy(views), ours.policy(views), atol=1e-3)
+    assert theirs.has_values == ours.has_values
+    if ours.has_values:
+        every = np.arange(len(views))
+        np.testing.assert_allclose(theirs.values_in(views, every), ours.values_in(views, every), atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["net", "learned"])
+def test_a_shipped_network_ties_itself_in_torch_and_in_onnx(game, name, offjack, tmp_path):
+    assert offjack("export", game.name, name, tmp_path / "it.onnx")[0] == 0
+    for copy in to_torch(game, name), tmp_path / "it.onnx":
+        assert compare(game, copy, name, play="own", deals=500).boards["tied"] >= 495
+
+
+@pytest.mark.parametrize(("make", "encoding"), [("Residual", 2), ("Recurrent", 1), ("plain", 2)])
+def test_a_module_comes_back_from_a_checkpoint_and_from_onnx(make, encoding, positions, tmp_path):
+    module, views = made(getattr(models, make), encoding=encoding), EUCHRE.view(positions(EUCHRE, 3))
+    path = save_checkpoint(EUCHRE, module, tmp_path / "mine.safetensors")
+    exported = load(EUCHRE, export_onnx(EUCHRE, f"models:{make}@{path}", tmp_path / "mine.onnx"))
+    for again in to_torch(EUCHRE, f"models:{make}@{path}"), pickle.loads(pickle.dumps(exported)):
+        plays_alike(EUCHRE, module, again, views)
+    assert str(tmp_path.parent.parent.name).encode() not in exported.model and b"models.py" not in exported.model
+    if make == "plain":  # our own shape needs no factory, and runs compiled
+        plays_alike(EUCHRE, module, path, views)
+    else:
+        with pytest.raises(InputError, match="name its factory"):
+            load(EUCHRE, path)
+    with pytest.raises(InputError, match="overwrite=True"):
+        save_checkpoint(EUCHRE, module, path)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda module, example: torch.jit.freeze(torch.jit.script(module)),
+        lambda module, example: torch.export.export(module, (example,)),
+        lambda module, example: torch.export.export(
+            module, (example,), dynamic_shapes=[{0: torch.export.Dim("n")}]
+        ).module(),
+        lambda module, example: torch.compile(module, backend="eager"),
+    ],
+    ids=["frozen", "exported for one batch size", "exported", "compiled"],
+)
+def test_a_module_plays_alike_in_every_form(convert, positions):
+    module = made(models.Residual)
+    converted = convert(module, torch.zeros(5, EUCHRE.observation_size))
+    plays_alike(EUCHRE, module, converted, EUCHRE.view(positions(EUCHRE, 3)))
+    assert Search(EUCHRE, converted, samples=2, depth=1).evaluate(EUCHRE.deal([0])).choices.shape == (1,)
+
+
+def test_a_lazy_module_can_still_learn_after_it_has_played():
+    module = nn.LazyLinear(EUCHRE.actions)
+    compare(EUCHRE, module, "random", deals=4)
+    module(torch.ones(1, EUCHRE.observation_size)).sum().backward()
+    assert module.weight.grad.any()
+
+
+def foreign_onnx(path, weights, batch):
+    """As another framework might write it: other names, doubles, a fixed batch, and no metadata."""
+    helper, double = onnx.helper, onnx.TensorProto.DOUBLE
+    graph = helper.make_graph(
+        [helper.make_node("MatMul", ["x", "w"], ["y"])],
+        "theirs",
+        [helper.make_tensor_value_info("x", double, [batch, weights.shape[0]])],
+        [helper.make_tensor_value_info("y", double, [batch, weights.shape[1]])],
+        [onnx.numpy_helper.from_array(weights.astype(float), "w")],
+    )
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path)
+    return path
+
+
+@pytest.mark.parametrize(("encoding", "batch"), [(1, 1), (2, None)])
+def test_an_onnx_file_from_elsewhere_is_an_agent_and_a_rollout_player(game, encoding, batch, positions, tmp_path):
+    module = made(lambda inputs, actions: nn.Linear(inputs, actions, bias=False), game, encoding)
+    path = foreign_onnx(tmp_path / "theirs.onnx", module.weight.detach().numpy().T, batch)
+    plays_alike(game, module, path, game.view(positions(game, 2)))
+    ours, theirs = (Search(game, player, samples=2).evaluate(game.deal([0])).values for player in (module, path))
+    np.testing.assert_array_equal(ours, theirs)
+
+
+def test_files_that_do_not_fit_are_named(refused, tmp_path):
+    def why(agent):
+        return refused("compare", "euchre", agent, "better")
+
+    assert "reads 288 features, but euchre has 276" in why(foreign_onnx(tmp_path / "a.onnx", np.ones((288, 28)), None))
+    assert "returned [7, 5]" in why(foreign_onnx(tmp_path / "b.onnx", np.ones((276, 5)), None))
+    (tmp_path / "c.onnx").write_text("no model")
+    assert "cannot open" in why(tmp_path / "c.onnx")
+    model = onnx.load(export_onnx("euchre", "learned", tmp_path / "d.onnx"))
+    assert "plays 'euchre', not pitch" in refused("compare", "pitch", tmp_path / "d.onnx", "ladder")
+    next(entry for entry in model.metadata_props if entry.key.endswith("encoding")).value = "3"
+    onnx.save(model, tmp_path / "e.onnx")
+    assert "encoding 3" in why(tmp_path / "e.onnx")
+    path = save_checkpoint(EUCHRE, made(models.Residual), tmp_path / "mine.safetensors")
+    assert "the weights do not fit: '0.bias' is missing in the file" in why(f"models:plain@{path}")
+    assert "no torch network" in refused("export", "euchre", "better", tmp_path / "f.onnx")
+    assert "--force" in refused("export", "euchre", "net", tmp_path / "d.onnx")
+
+
+def test_a_checkpoint_that_names_code_imports_none(tmp_path):
+    path = save_checkpoint(EUCHRE, made(models.Residual), tmp_path / "mine.safetensors")
+    tensors, entries = read_tensors(path)
+    write_tensors(path, tensors, entries | {"command": "offjack train euchre play --model this:s", "model": "this:s"})
+    with pytest.raises(InputError, match="name its factory"):
+        load(EUCHRE, path)
+    assert "this" not in sys.modules
+
+
+def test_a_module_that_mixes_its_batch_is_refused(game):
+    with pytest.raises(InputError, match="when the rest of its batch changes"):
+        load(game, models.Leaky(game.observation_size, game.actions))

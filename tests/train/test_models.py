@@ -1,0 +1,181 @@
+"""Training a user's own model, with pools of partners, snapshots and curves."""
+
+import csv
+import json
+import sys
+
+import models
+import numpy as np
+import pytest
+import torch
+
+from offjack.agents import Agent, load, to_torch
+from offjack.agents.winning import worth
+from offjack.envs import InputError
+from offjack.envs.rows import team_sign
+from offjack.eval import compare
+from offjack.train import loop, train
+
+TINY = {"updates": 6, "deals": 128, "save_every": 2, "monitor_deals": 20}
+STAGES = {"bidding": TINY, "play": TINY | {"warm_up": 2, "look_ahead": 0.3, "teacher": "basic", "critic_hidden": [8]}}
+POOLS = {"partners": "self,basic", "opponents": ["past", "random"], "snapshot_every": 2}
+
+
+def flags(settings):
+    return [f"--set={name}={json.dumps(v) if isinstance(v, list) else v}" for name, v in settings.items()]
+
+
+@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("make", ["Residual", "Recurrent"])
+def test_a_model_resumes_to_the_byte_with_any_workers(stage, make, offjack, refused, tmp_path, monkeypatch):
+    game, settings, update = "pitch" if make == "Residual" else "euchre", STAGES[stage] | POOLS, loop._update
+    whole = train(game, stage, tmp_path / "whole", settings, model=f"models:{make}", workers=1)
+    command = "train", game, stage, "--out", tmp_path / "broken", "--workers", 2
+
+    def stopping(learner, number, out):
+        if number == 5:
+            raise KeyboardInterrupt
+        return update(learner, number, out)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "_update", stopping)
+        assert offjack(*command, "--model", f"models:{make}", *flags(settings))[0] == 130
+    assert "name it again, with --model" in refused(*command, "--resume")
+    assert offjack(*command, "--resume", "--model", f"models:{make}")[0] == 0
+    for name in whole.name, "curves.csv", "snapshots/update-000006.safetensors":
+        assert (tmp_path / "broken" / name).read_bytes() == (whole.parent / name).read_bytes()
+    assert offjack("compare", game, f"best:rollout=models:{make}@{whole},samples=2", "basic", "--deals", 2)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("stage", "options"),
+    [("play", {"model": models.Residual}), ("play", {}), ("bidding", {"model": models.Residual})],
+    ids=["a user's", "the default model's", "in the bidding"],
+)
+def test_a_value_head_learns_points_to_the_team_about_to_act(game, stage, options, tmp_path):
+    settings = {
+        "updates": 30,
+        "deals": 256,
+        "minibatch": 256,
+        "game_share": 0,
+        "learning_rate": 0.01,
+        "value_weight": 1,
+    }
+    settings |= {"value_head": True, "encoding": 2, "hidden": [32], "monitor_deals": 8}
+    path = train(game, stage, tmp_path, settings | ({"teacher": "basic"} if stage == "play" else {}), **options)
+    agent = load(game, f"models:Residual@{path}" if options else path)
+    rows = game.deal(range(4000))
+    load(game, "basic").play(rows, 0 if stage == "bidding" else 3)
+    rows = rows.take(game.skip_forced(rows))
+    values, movers = getattr(agent, "bidder", agent).values_in(rows, np.arange(len(rows))), rows["seat"].copy()
+    load(game, agent if stage == "bidding" else "basic").play(rows)
+    results = worth(game, rows) * team_sign(movers)
+    assert np.corrcoef(values, results)[0, 1] > (
+        0.1 if stage == "bidding" else 0.25
+    )  # little is known at the first bid
+    assert 0.5 < np.polyfit(values, results, 1)[0] < 2
+
+
+@pytest.mark.parametrize(("stage", "start"), [("bidding", "learned"), ("play", "net")])
+def test_a_start_is_widened_to_a_new_encoding_and_a_value_head(game, stage, start, tmp_path):
+    settings = TINY | {"start_from": start, "encoding": 2, "value_head": True, "updates": 1, "learning_rate": 1e-9}
+    path = train(game, stage, tmp_path, settings)
+    assert compare(game, path, start, play="own", deals=300).boards["tied"] >= 297
+    assert len(to_torch(game, path)(torch.zeros(3, game.encoding_size(2)))) == 2
+
+
+def test_a_model_is_warm_started_gated_and_exploited(offjack, tmp_path):
+    first = train("euchre", "play", tmp_path / "first", STAGES["play"], model=models.Residual)
+    name, settings = f"models:Residual@{first}", TINY | {"updates": 1, "learning_rate": 1e-9}
+    second = train("euchre", "play", tmp_path / "second", settings | {"start_from": name})
+    ours, theirs = (to_torch("euchre", f"models:Residual@{path}").policy.weight for path in (first, second))
+    assert torch.allclose(ours, theirs, atol=1e-6)
+    assert (
+        offjack("gate", "euchre", name, name, "--fixed", "--no-worse", "--promote", tmp_path / "best.safetensors")[0]
+        == 0
+    )
+    assert (tmp_path / "best.safetensors").read_bytes() == first.read_bytes()
+    probe = "--model", "models:Residual", "--out", tmp_path / "probe", "--deals", 8, *flags(TINY)
+    assert offjack("exploit", "euchre", name, *probe)[0] == 0
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_partners_and_opponents_sit_in_their_own_seats(game, stage, tmp_path):
+    class Spy(Agent):
+        def act(self, views):
+            seats.setdefault(self.name, set()).update(views["seat"].tolist())
+            return self.game.legal(views).argmax(axis=1)
+
+    seats, (ann, bob, cy) = {}, (Spy(game, name) for name in ("Ann", "Bob", "Cy"))
+    train(game, stage, tmp_path, STAGES[stage] | {"partners": [ann], "opponents": [bob, cy, "self"], "hidden": [8]})
+    assert seats == {"Ann": {2}, "Bob": {1, 3}, "Cy": {1, 3}}
+
+
+def test_past_is_the_learners_earlier_snapshots(tmp_path, monkeypatch):
+    met, update = {}, loop._update
+
+    def watching(learner, number, out):
+        met[number] = learner.lineup(number).opponents[0].weights["0.bias"].tobytes()
+        return update(learner, number, out)
+
+    monkeypatch.setattr(loop, "_update", watching)
+    train(
+        "euchre", "bidding", tmp_path, TINY | {"updates": 12, "opponents": "past", "snapshot_every": 2, "hidden": [8]}
+    )
+    kept = [load("euchre", path).bidder.weights["0.bias"].tobytes() for path in sorted(tmp_path.glob("snapshots/*"))]
+    assert all(met[number] in kept[: number // 2] for number in range(2, 12))
+    assert len({met[number] for number in range(6, 12)}) > 1
+
+
+@pytest.mark.parametrize(
+    ("model", "settings", "message"),
+    [
+        (models.too_narrow, {}, r"returned \[7, 33\]"),
+        (models.no_module, {}, "must return a torch.nn.Module"),
+        (models.Leaky, {}, "rest of its batch"),
+        (lambda: None, {}, "takes \\(observation_size, actions\\)"),
+        (models.plain(276, 34), {}, "a factory, not a module"),
+        (lambda *sizes: models.plain(*sizes).requires_grad_(False), {}, "cannot learn"),
+        (models.Residual, {"start_from": "net"}, "weights do not fit"),
+        (None, {"opponents": "past"}, "snapshot_every"),
+        (None, {"partners": "beter"}, "did you mean 'better'"),
+    ],
+)
+def test_a_bad_model_or_pool_is_named_before_a_folder_is_made(model, settings, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        train("euchre", "play", tmp_path / "run", settings, model=model)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("setting", [{"teacher": "this:s"}, {"opponents": ["search:rollout=this:s"]}])
+def test_a_runs_folder_causes_no_import(setting, refused, tmp_path):
+    train("euchre", "play", tmp_path, STAGES["play"] | {"updates": 1})
+    job = json.loads((tmp_path / "job.json").read_text())
+    (tmp_path / "job.json").write_text(json.dumps(job | {"settings": job["settings"] | setting}))
+    assert "give it again" in refused("train", "euchre", "play", "--out", tmp_path, "--resume")
+    assert "this" not in sys.modules
+
+
+def test_runs_become_a_table_and_a_plot_with_intervals_across_seeds(offjack, refused, tmp_path):
+    runs, last = [], []
+    for rate, seed in (0.01, 0), (0.01, 1), (0.001, 0):
+        settings = STAGES["play"] | {"learning_rate": rate, "seed": seed, "value_head": True, "monitor_every": 3}
+        runs.append(train("pitch", "play", tmp_path / f"{rate}-{seed}", settings | {"hidden": [8]}).parent)
+        with (runs[-1] / "curves.csv").open(encoding="utf-8-sig") as file:
+            *rows, final = csv.DictReader(file)
+        assert len(rows) == 5 and all(float(final[name]) > 0 for name in ("policy/kl", "policy/entropy", "value/error"))
+        last.append(float(final["points_per_hand/against_ladder"]))
+    fast, slow = json.loads(offjack("curves", *runs, "--json", "--plot", tmp_path / "curves.png")[1])["groups"]
+    assert (fast["name"], fast["seeds"], fast["deals"], slow["ci95"]) == (
+        "learning_rate=0.01",
+        [0, 1],
+        [384, 768],
+        [None] * 2,
+    )
+    assert (fast["mean"][-1], fast["ci95"][-1]) == pytest.approx(
+        (np.mean(last[:2]), 12.706 * np.ptp(last[:2]) / 2), abs=1e-3
+    )
+    assert (tmp_path / "curves.png").stat().st_size > 5000
+    assert "learning_rate=0.001" in offjack("curves", *runs, "--figure", "policy/kl")[1]
+    assert "is no run" in refused("curves", tmp_path)
+    assert "adds nothing" in refused("curves", runs[0], runs[0])

@@ -1,0 +1,103 @@
+"""The network in training, whoever designed it: making it, running it with gradients, and copying it for play."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from offjack.agents.networks.checkpoint import Decides, Label, label_for, load_network, save_network
+from offjack.agents.networks.mlp import architecture_of, mlp
+from offjack.agents.networks.modules import Factory, Network, build, fill, weights_of
+from offjack.agents.networks.perceptron import Perceptron, Weights, widened
+from offjack.agents.networks.scorer import Scorer
+from offjack.agents.registry import network_path, split_factory
+from offjack.envs.game import Game
+from offjack.envs.rows import Array, Rows
+from offjack.runtime.errors import InputError, blame, quote
+from offjack.train.settings import BiddingSettings, PlaySettings
+
+
+class Model:
+    """`make` is the user's factory, or None for the default `mlp`."""
+
+    def __init__(
+        self, game: Game, settings: BiddingSettings | PlaySettings, decides: Decides, make: Factory | None
+    ) -> None:
+        self.game, self.decides = game, decides
+        weights, start = _start(game, settings.start_from, decides) if settings.start_from else (None, None)
+        self.encoding = max(settings.encoding, start.encoding if start else 1)
+        if make is None and start and start.architecture.kind != "mlp":
+            raise InputError(
+                f"{settings.start_from} holds the weights of your own module: name its factory as the model"
+            )
+        hidden = start.architecture.hidden if start else settings.hidden
+        value_head = settings.value_head or bool(start and start.architecture.value_head)
+        self._make: Factory = make or (lambda inputs, actions: mlp(inputs, hidden, actions, value_head))
+        network = self._build()
+        self.module, self.reads_history, self.has_values = network.module, network.reads_history, network.has_values
+        self.architecture = architecture_of(self.module)
+        if network.fixed_batch or not any(tensor.requires_grad for tensor in self.module.parameters()):
+            raise InputError("the model is frozen or exported, so it cannot learn: return the module that it came from")
+        if weights and start:
+            if make is None:
+                weights = widened(weights, game.encoding_size(self.encoding), game.actions + value_head)
+            with blame(f"start_from {settings.start_from}"):
+                fill(self.module, weights)
+        self._players: dict[str, Network] = {}
+
+    def player(self, name: str, weights: Weights | None = None) -> Scorer:
+        """The network as it stands, or with these weights. It is on the CPU, so that any worker can run it.
+
+        A user's module is made once for each name, and then refilled.
+        """
+        weights = weights or weights_of(self.module)
+        if self.architecture.kind == "mlp":
+            return Perceptron(self.game, weights, name, encoding=self.encoding)
+        if name not in self._players:
+            with torch.random.fork_rng(devices=[]):
+                self._players[name] = self._build()
+            if self._players[name].module is self.module:
+                raise InputError("the factory returned the same module twice: have it make a new one at each call")
+        fill(self._players[name].module.eval(), weights)
+        return self._players[name]
+
+    def inputs(self, rows: Rows, places: Array, device: torch.device) -> tuple[list[Tensor], Tensor]:
+        """The module's arguments for the positions at these places, and their action masks."""
+        observations, masks = self.game.observe(rows, places, encoding=self.encoding)
+        arrays = [observations, self.game.history(rows, places)] if self.reads_history else [observations]
+        return [torch.from_numpy(array).to(device) for array in arrays], torch.from_numpy(masks.view(bool)).to(device)
+
+    def __call__(self, inputs: list[Tensor]) -> tuple[Tensor, Tensor | None]:
+        """The logits, and the values if there is a head for them."""
+        found = self.module(*inputs)
+        logits, *values = found if isinstance(found, tuple | list) else [found]
+        return logits.float(), values[0].float().flatten() if values else None
+
+    def hidden_matrices(self) -> list[Tensor]:
+        """The weights of the linear layers that are not heads. A user's heads are known by their widths."""
+        layers = [layer for layer in self.module.modules() if type(layer) is nn.Linear]
+        if self.architecture.kind == "mlp":
+            return [layer.weight for layer in layers[:-1]]
+        heads = 1, self.game.actions, self.game.actions + 1
+        return list({layer.weight: None for layer in layers if layer.out_features not in heads})
+
+    def save(self, path: Path, command: str) -> None:
+        label = label_for(self.game, self.architecture, self.encoding, self.decides, command)
+        save_network(path, weights_of(self.module), label)
+
+    def _build(self) -> Network:
+        def on_cpu(inputs: int, actions: int) -> nn.Module:
+            module = self._make(inputs, actions)
+            return module.to("cpu", torch.float32) if isinstance(module, nn.Module) else module
+
+        return build(self.game, on_cpu, "the model", self.encoding)
+
+
+def _start(game: Game, text: str, decides: Decides) -> tuple[Weights, Label]:
+    path = network_path(game, split_factory(text)[1])
+    if path.suffix.lower() == ".safetensors":
+        weights, label = load_network(path, game)
+        if decides in ("bidding", label.decides):
+            return weights, label
+    mend = "name learned or a .safetensors file" if decides == "bidding" else "make it the teacher instead"
+    raise InputError(f"{quote(text)} is no checkpoint that this stage can start from: {mend}")
