@@ -11,6 +11,10 @@ demo: .venv/core
 	@$(BIN)/offjack compare pitch learned ladder --deals 100000
 	@echo
 	@$(BIN)/offjack compare euchre learned better --deals 200000
+	@echo
+	@$(BIN)/offjack diff pitch learned ladder --deals 100000 --top 5
+	@echo
+	@$(BIN)/offjack diff euchre learned better --deals 200000 --top 5
 
 test: .venv/dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not integration"

@@ -27,6 +27,8 @@ class Agent(ABC):
 
     open_hand = False
     """True only for an agent that cheats: it is handed whole positions instead of views."""
+    own_play = True
+    """False for an agent that only bids, and plays its cards as `basic`."""
     has_values = False
     """Whether `values_in` works, as it does for a network with a value head."""
     shard_size = 4096
@@ -63,12 +65,20 @@ class Agent(ABC):
             _obey(self, rows, _ask(self, rows, waiting), waiting)
             waiting = self.game.skip_forced(rows, waiting, until=until)
 
-    def choose(self, env: Any) -> int:
-        """The action id for the seat to act in one of our PettingZoo or Gymnasium envs."""
-        rows = position_of(env, self.game)
-        action = _ask(self, rows, np.arange(1))
-        _obey(self, rows, action, np.arange(1))
-        return int(action[0])
+    def choose(self, env: Any, where: Array | None = None) -> Any:
+        """The action id for the seat to act in one of our PettingZoo or Gymnasium envs.
+
+        For a `BatchEnv` or a vector env it is an array: for every slot, or for those at which `where` is true.
+        """
+        rows = positions_of(env, self.game)
+        asked = np.ones(len(rows), np.bool_) if where is None else np.asarray(where)
+        if asked.dtype != np.bool_ or asked.shape != rows.shape:
+            raise InputError(f"where must be {len(rows)} booleans, one for each slot")
+        actions = np.zeros(len(rows), np.int64)  # a vector env ignores the action of an episode that has ended
+        if len(which := np.flatnonzero(asked & (rows["phase"] != DONE))):
+            actions[which] = _ask(self, rows, which)
+            _obey(self, rows, actions[which], which)
+        return actions[asked] if _is_batch(env) else int(actions[0])
 
     def _shown(self, rows: Rows, which: Array) -> Rows:
         return rows.take(which) if self.open_hand else self.game.view(rows, which)
@@ -77,17 +87,28 @@ class Agent(ABC):
         return f"<{type(self).__name__} {self.name!r} for {self.game.name}>"
 
 
-def position_of(env: Any, game: Game | None = None) -> Rows:
-    """An env's position, which must be of `game` and have a seat to act."""
+def positions_of(env: Any, game: Game | None = None) -> Rows:
+    """A copy of an env's positions, which must be of `game`. An env of one hand must have a seat to act."""
     inner = getattr(env, "unwrapped", env)
-    if not hasattr(type(inner), "position"):
+    if not (_is_batch(env) or hasattr(type(inner), "position")):
         raise InputError(f"expected one of offjack's envs, not {type(inner).__name__}")
     if game is not None and inner.game.name != game.name:
         raise InputError(f"this agent plays {game.name}, but the env is {inner.game.name}: load one for that game")
-    rows: Rows = inner.position
-    if rows["phase"][0] == DONE:
+    rows: Rows = inner.positions if _is_batch(env) else inner.position
+    if not _is_batch(env) and rows["phase"][0] == DONE:
         raise InputError("the hand is over, so there is nothing to choose: call reset()")
     return rows
+
+
+def position_of(env: Any, game: Game | None = None) -> Rows:
+    """The same, where only an env of one hand will do."""
+    if _is_batch(env):
+        raise InputError("this takes an env of one hand: for a batch, work on the rows of its `positions`")
+    return positions_of(env, game)
+
+
+def _is_batch(env: Any) -> bool:
+    return hasattr(type(getattr(env, "unwrapped", env)), "positions")
 
 
 def take_turns(rows: Rows, agents: Sequence[Agent], seating: Array, until: int = DONE) -> None:
@@ -121,7 +142,8 @@ def _ask(agent: Agent, rows: Rows, which: Array) -> Array:
             for half in np.array_split(which, 2):
                 _ask(agent, rows, half)
         cause = str(error) if isinstance(error, InputError) else f"{agent.name} raised {error!r}"
-        raise AgentError(cause, int(which[0])) from error
+        inner = error.__cause__ if isinstance(error, AgentError) else None  # a network's own exception
+        raise AgentError(cause, int(which[0])) from inner or error
     if actions.shape != which.shape or actions.dtype.kind not in "iu":
         expected = f"expected {len(which)} whole numbers, one action for each view"
         raise AgentError(f"{agent.name} returned {actions.dtype} of shape {actions.shape}: {expected}", int(which[0]))

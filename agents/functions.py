@@ -4,41 +4,19 @@ import inspect
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from operator import index
 from typing import Any
 
 import numpy as np
 
 from offjack.agents.base import Agent
+from offjack.agents.turns import Turn
 from offjack.envs.actions import parse_action
-from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.game import Game
-from offjack.envs.rows import NO_CARD, NO_SUIT, SEATS, Array, Rows
-from offjack.envs.transcript import Move, transcript
+from offjack.envs.rows import Array, Rows
 from offjack.runtime.errors import InputError, blame, quote
 
 _ONE_AT_A_TIME = threading.RLock()  # a user's function need not be safe to call from two threads
-
-
-@dataclass(frozen=True)
-class Turn:
-    """All that the seat to act may know, by name."""
-
-    seat: int
-    dealer: int
-    hand: list[str]
-    legal: list[str]
-    """Return one of these."""
-    trump: str | None
-    trick: list[str]
-    """The cards in this trick, the lead first."""
-    moves: list[Move]
-    """Everything that has happened in this hand."""
-    facts: dict[str, str]
-    """The game's own public facts, such as Euchre's `up-card`."""
-    score: tuple[int, int] | None
-    """In a whole game, seats 0 and 2 first."""
 
 
 class FunctionAgent(Agent):
@@ -68,20 +46,7 @@ class FunctionAgent(Agent):
         raise InputError(f"{self.name} returned {quote(answer)}: {expected}")
 
     def _by_name(self, view: Rows) -> int:
-        row, engine = view[0], self.game.engine
-        names = engine.action_names(row)
-        table = [row["table"][(row["leader"] + places) % SEATS] for places in range(SEATS)]
-        turn = Turn(
-            seat=int(row["seat"]),
-            dealer=int(row["dealer"]),
-            hand=engine.hand_names(row, row["seat"]),
-            legal=[names[action] for action in np.flatnonzero(self.game.legal(view))],
-            trump=None if row["trump"] == NO_SUIT else SUIT_NAMES[row["trump"]],
-            trick=[names[card] for card in table if card != NO_CARD],
-            moves=transcript(self.game, view),
-            facts=engine.describe(row),
-            score=(int(row["score"][0]), int(row["score"][1])) if row["target"] else None,
-        )
+        turn, names = Turn.from_view(self.game, view), self.game.engine.action_names(view[0])
         answer = self.function(turn)
         with blame(self.name):
             return names.index(turn.legal[parse_action(answer, turn.legal)])

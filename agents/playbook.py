@@ -33,6 +33,8 @@ class Playbook:
     """The best of the published rule files, which is the yardstick."""
     facts: Mapping[str, Fact]
     bids: tuple[str, ...]
+    answer: tuple[int, str] | None = None
+    """A phase after the auction that rules may decide too, and the one bid that belongs to it."""
     styles: tuple[Option, ...]
     """The switches of the card play."""
 

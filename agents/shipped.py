@@ -7,8 +7,8 @@ from typing import Any
 
 from offjack.agents.base import Agent
 from offjack.agents.compiled import Random
-from offjack.agents.networks.checkpoint import MAX_NETWORK_BYTES, load_network
-from offjack.agents.networks.onnx import OnnxNetwork
+from offjack.agents.networks.checkpoint import load_network
+from offjack.agents.networks.onnx import OnnxNetwork, read_onnx
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.playbook import playbook_of
 from offjack.agents.rules.agent import RuleAgent
@@ -16,7 +16,6 @@ from offjack.agents.rules.files import read_rule_set
 from offjack.agents.wrappers import Split
 from offjack.envs.game import Game
 from offjack.runtime.errors import InputError, blame
-from offjack.runtime.files import read_bytes
 
 
 def rule_files(game: Game) -> dict[str, Path]:
@@ -56,7 +55,7 @@ def from_network_file(game: Game, path: Path, name: str, make: Any = None) -> Ag
 
 
 def from_onnx_file(game: Game, path: Path, name: str) -> Agent:
-    network = OnnxNetwork(game, read_bytes(path, MAX_NETWORK_BYTES), name)
+    network = OnnxNetwork(game, read_onnx(path), name)
     return seated(network, network.bids_only)
 
 

@@ -1,5 +1,7 @@
 """Agents made of other agents."""
 
+from abc import abstractmethod
+
 import numpy as np
 
 from offjack.agents.base import AFTER_AUCTION, Agent
@@ -9,14 +11,16 @@ from offjack.envs.rows import AUCTION, DONE, Array, Rows
 from offjack.runtime.errors import whole_number
 
 
-class Split(Agent):
-    """One agent in the auction, and another after it."""
+class _Pair(Agent):
+    """Two agents that share the decisions between them."""
 
-    def __init__(self, bidder: Agent, player: Agent, name: str | None = None) -> None:
-        super().__init__(bidder.game, name or f"{bidder.name}+{player.name}")
-        self.bidder, self.player = bidder, player
-        self.shard_size = min(bidder.shard_size, player.shard_size)
-        self.open_hand = bidder.open_hand or player.open_hand
+    def __init__(self, first: Agent, second: Agent, name: str | None = None) -> None:
+        super().__init__(first.game, name or f"{first.name}+{second.name}")
+        self.agents = first, second
+        self.shard_size, self.open_hand = min(first.shard_size, second.shard_size), first.open_hand or second.open_hand
+
+    @abstractmethod
+    def _is_firsts(self, views: Rows) -> Array: ...
 
     def act(self, views: Rows) -> Array:
         actions = np.empty(len(views), np.int64)
@@ -30,14 +34,36 @@ class Split(Agent):
             probs[which] = agent.policy_in(views, which)
         return probs
 
+    def _share(self, views: Rows) -> list[tuple[Agent, Array]]:
+        firsts = self._is_firsts(views)
+        shares = zip(self.agents, map(np.flatnonzero, (firsts, ~firsts)), strict=True)
+        return [(agent, which) for agent, which in shares if len(which)]
+
+
+class Split(_Pair):
+    """One agent in the auction, and another after it."""
+
+    def __init__(self, bidder: Agent, player: Agent, name: str | None = None) -> None:
+        super().__init__(bidder, player, name)
+        self.bidder, self.player, self.own_play = bidder, player, player.own_play
+
     def play(self, rows: Rows, until: int = DONE) -> None:
-        self.bidder.play(rows, AFTER_AUCTION)
+        self.bidder.play(rows, min(AFTER_AUCTION, until))
         self.player.play(rows, until)
 
-    def _share(self, views: Rows) -> list[tuple[Agent, Array]]:
-        bidding = views["phase"] == AUCTION
-        shares = (self.bidder, np.flatnonzero(bidding)), (self.player, np.flatnonzero(~bidding))
-        return [(agent, which) for agent, which in shares if len(which)]
+    def _is_firsts(self, views: Rows) -> Array:
+        return views["phase"] == AUCTION
+
+
+class Partnership(_Pair):
+    """A team of two agents. The first takes seat 0 or 1, so in a match the two teams' firsts hold the same cards."""
+
+    def __init__(self, first: Agent, partner: Agent) -> None:
+        super().__init__(first, partner)
+        self.own_play = first.own_play or partner.own_play
+
+    def _is_firsts(self, views: Rows) -> Array:
+        return views["seat"] < 2
 
 
 class Blind(Agent):
@@ -46,6 +72,7 @@ class Blind(Agent):
     def __init__(self, agent: Agent) -> None:
         super().__init__(agent.game, f"blind:{agent.name}")
         self.agent, self.shard_size, self.open_hand = agent, agent.shard_size, agent.open_hand
+        self.own_play = agent.own_play
 
     def act(self, views: Rows) -> Array:
         return self.agent.act(without_score(views))
@@ -61,6 +88,7 @@ class Sampled(Agent):
         super().__init__(agent.game, f"sampled:{agent.name}")
         self.agent, self.seed = agent, whole_number("seed", seed, 0, MAX_SEED)
         self.shard_size, self.open_hand, self.has_values = agent.shard_size, agent.open_hand, agent.has_values
+        self.own_play = agent.own_play
 
     def act(self, views: Rows) -> Array:
         return draw_actions(self.policy(views), views, self.seed)

@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 for command in (
     matches.compare,
+    matches.diff,
     matches.league,
     matches.gate,
     matches.agents,

@@ -1,7 +1,7 @@
 """Commands that set agents against each other, and that list them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -19,13 +19,15 @@ from offjack.app.shared import (
     print_json,
     print_table,
 )
-from offjack.runtime.errors import printable
-from offjack.runtime.files import check_output
+from offjack.runtime.errors import InputError, printable
+from offjack.runtime.files import check_output, write_atomically
 
 if TYPE_CHECKING:
-    from offjack.eval import Comparison
+    from offjack.eval import Comparison, Diff
 
 AgentName = Annotated[str, typer.Argument(help="A name, a file, module:object, module:make@FILE, or search:...")]
+PartnerA = Annotated[str | None, typer.Option(metavar="AGENT", help="The first agent's partner; by default, itself.")]
+PartnerB = Annotated[str | None, typer.Option(metavar="AGENT", help="The second agent's partner.")]
 
 
 def compare(
@@ -36,12 +38,16 @@ def compare(
     deals: Annotated[int | None, typer.Option(help="Duplicate deals to play; 20000 by default.")] = None,
     games: Annotated[int | None, typer.Option(help="Play this many duplicate whole games instead.")] = None,
     seed: Seed = 0,
+    partner_a: PartnerA = None,
+    partner_b: PartnerB = None,
     rule: HouseRules = None,
     workers: Workers = None,
     ray: Ray = None,
     swings: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save the ten boards with the biggest swings as records.")
     ] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write each board's result as CSV.")] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Measure A against B on duplicate deals."""
@@ -59,6 +65,10 @@ def compare(
         workers=workers,
         ray=ray,
         swings=swings,
+        partner_a=partner_a,
+        partner_b=partner_b,
+        csv=csv,
+        overwrite=force,
         progress=True,
     )
     print_json(result.to_dict()) if as_json else print_comparison(result)
@@ -66,25 +76,94 @@ def compare(
 
 def print_comparison(result: "Comparison") -> None:
     size = f"{result.games:,} duplicate games" if result.games else f"{result.deals:,} duplicate deals"
-    print(printable(f"{result.game}: {result.a} against {result.b}; {size}, {result.play} play, seed {result.seed}"))
+    _print_heading(result, size)
     if result.win_rate is not None:
         print(f"  games won        {interval(100 * result.win_rate, 100 * result.ci95, 1)[1:]} %  (95% interval)")
     if result.points_per_hand is not None:
         print(f"  points per hand  {interval(result.points_per_hand, result.ci95)}  (95% interval)")
     print(f"  boards           {', '.join(f'{count:,} {outcome}' for outcome, count in result.boards.items())}")
     if result.teams:
-        names = {"a": result.a, "b": result.b}
+        names = dict(zip("ab", _team_names(result), strict=True))
         rows = [
             [f"  {names[side]}", *(f"{share:.1%}" for share in team.values())] for side, team in result.teams.items()
         ]
         print_table(["  share of hands", "bids", "makes", "is set", "alone"], rows)
 
 
+def _team_names(result: "Comparison | Diff") -> list[str]:
+    return ["+".join(filter(None, team)) for team in ((result.a, result.partner_a), (result.b, result.partner_b))]
+
+
+def _print_heading(result: "Comparison | Diff", size: str) -> None:
+    teams = " against ".join(_team_names(result))
+    print(printable(f"{result.game}: {teams}; {size}, {result.play} play, seed {result.seed}"))
+    if result.note:
+        print(printable(f"  note: {result.note}"))
+
+
+def diff(
+    name: GameName,
+    a: AgentName,
+    b: AgentName,
+    play: Play = "basic",
+    deals: Annotated[int, typer.Option(help="Duplicate deals to price the differences on.")] = 20_000,
+    seed: Seed = 0,
+    partner_a: PartnerA = None,
+    partner_b: PartnerB = None,
+    rule: HouseRules = None,
+    workers: Workers = None,
+    ray: Ray = None,
+    top: Annotated[int, typer.Option(min=1, help="How many differences to print. Files and JSON have all.")] = 10,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the differences as CSV.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page, with a heat map.")] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Show where A and B differ, and what each difference is worth."""
+    from offjack.eval import diff
+    from offjack.eval.differences.result import say_example
+
+    game = open_game(name, rule)
+    for path in csv, html:
+        check_output(path, force)
+    if csv and html and csv.resolve() == html.resolve():
+        raise InputError("--csv and --html name one file: give each its own")
+    teams: dict[str, Any] = {"partner_a": partner_a, "partner_b": partner_b}
+    result = diff(game, a, b, play=play, deals=deals, seed=seed, workers=workers, ray=ray, progress=True, **teams)
+    if csv:
+        write_atomically(csv, result.to_csv())
+    if html:
+        write_atomically(html, result.to_html())
+    if as_json:
+        print_json(result.to_dict())
+        return
+    _print_heading(result, f"{deals:,} duplicate deals")
+    print(f"  points per hand  {interval(result.points_per_hand, result.ci95)}  (95% interval), of which:")
+    for row in result.differences[:top]:
+        where = "; ".join(row[part] for part in ("seat", "situation", "holding"))
+        print(f"\n  {interval(row['points_per_hand'], row['ci95'], 4)}  {where}")
+        each = (
+            f"on {row['frequency']:.2%} of deals, worth {interval(row['points_each_time'], row['each_time_ci95'], 2)}"
+        )
+        print(printable(f"      {result.a}: {row['a']}; {result.b}: {row['b']}; {each}"))
+        print(f"      as with {say_example(row['examples'][0])}")
+    if rest := result.differences[top:]:
+        print(f"\n  {sum(row['points_per_hand'] for row in rest):+.4f}  in {len(rest)} smaller differences")
+    elif not result.differences:
+        print("  nothing, as they never differed")
+
+
 def league(
     name: GameName,
     entrants: Annotated[
-        list[str] | None, typer.Argument(metavar="[AGENT]...", help="By default, all that do not search.")
+        list[str] | None,
+        typer.Argument(metavar="[AGENT]...", help="Agents, or teams as A+B. By default, all that do not search."),
     ] = None,
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="AGENT", help="Meet this pool, not each other; may be repeated.")
+    ] = None,
+    partner: Annotated[str | None, typer.Option(metavar="AGENT", help="Every entrant's partner.")] = None,
+    cross_play: Annotated[bool, typer.Option("--cross-play", help="Try each pair as partners instead.")] = False,
     play: Play = "own",
     deals: Annotated[int, typer.Option(help="Duplicate deals for each pair.")] = 20_000,
     seed: Seed = 0,
@@ -95,27 +174,34 @@ def league(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Play a round robin on the same deals."""
-    from offjack.agents.registry import quick_agents
-    from offjack.eval.league import league
+    """Play a round robin, a pool or cross-play, on the same deals."""
+    from offjack.eval import league
     from offjack.eval.plots import PLOT_SUFFIXES, league_map, save_figure
-    from offjack.runtime.cluster import open_pool
 
     game = open_game(name, rule)
     check_output(plot, force, PLOT_SUFFIXES)
-    pool = open_pool(workers, ray)
-    result = league(game, entrants or quick_agents(game), play=play, deals=deals, seed=seed, pool=pool, progress=True)
+    kind: dict[str, Any] = {"against": against or (), "partner": partner, "cross_play": cross_play}
+    result = league(
+        game, entrants or None, **kind, play=play, deals=deals, seed=seed, workers=workers, ray=ray, progress=True
+    )
     if as_json:
         print_json(result)
     else:
-        how = f"{deals:,} deals, {result['play']} play, seed {seed}"
-        print(printable(f"{game.name}: points per hand, row against column; {how}"))
+        what = (
+            f"row with column as partner, against {', '.join(result['against'])}"
+            if cross_play
+            else "row against column"
+        )
+        print(printable(f"{game.name}: points per hand, {what}; {deals:,} deals, {result['play']} play, seed {seed}"))
         rows = [
             [agent, interval(result["ratings"][i], result["ratings_ci95"][i])]
-            + ["" if i == j else interval(value, result["ci95"][i][j]) for j, value in enumerate(values)]
+            + [
+                "" if i == j and not result["against"] else interval(v, result["ci95"][i][j])
+                for j, v in enumerate(values)
+            ]
             for i, (agent, values) in enumerate(zip(result["agents"], result["points_per_hand"], strict=True))
         ]
-        print_table(["", "rating", *result["agents"]], rows)
+        print_table(["", "rating", *result["columns"]], rows)
     if plot:
         save_figure(league_map(result), plot)
 
@@ -133,17 +219,17 @@ def gate(
     ] = None,
     play: Play = "own",
     seed: Seed = 0,
+    partner_a: PartnerA = None,
+    partner_b: PartnerB = None,
     rule: HouseRules = None,
     workers: Workers = None,
     ray: Ray = None,
     as_json: Json = False,
 ) -> int:
     """Test whether a candidate beats the incumbent. Exits 1 if not."""
-    from offjack.eval.gating import gate
-    from offjack.runtime.cluster import open_pool
+    from offjack.eval import gate
 
     game = open_game(name, rule)
-    check_output(promote, overwrite=True)
     result = gate(
         game,
         candidate,
@@ -155,7 +241,10 @@ def gate(
         max_deals=max_deals,
         promote=promote,
         seed=seed,
-        pool=open_pool(workers, ray),
+        partner_a=partner_a,
+        partner_b=partner_b,
+        workers=workers,
+        ray=ray,
         progress=True,
     )
     if as_json:
@@ -165,6 +254,8 @@ def gate(
             printable(f"{result['verdict']}: is {result['candidate']} {result['question']} than {result['incumbent']}?")
         )
         print(f"  {interval(result['points_per_hand'], result['ci95'])} points per hand in {result['deals']:,} deals")
+        if "note" in result:
+            print(printable(f"  note: {result['note']}"))
         if not fixed:
             print("  A test that stops early exaggerates: measure the size of the gain with compare.")
     return 0 if result["verdict"] == "pass" else 1

@@ -26,19 +26,19 @@ DIALS = {"best": ("best:samples={}", (16, 64, 160, 400)), "with no race": ("best
 
 
 class Exam:
-    def __init__(self, net: Agent, deals: int, stream: Stream) -> None:
+    def __init__(self, net: Agent, deals: int, stream: Stream, judge: dict[str, int] = JUDGE) -> None:
         self.deals, (self.views, self.numbers) = deals, decisions(net, deals, stream)
         self.everyone = np.arange(len(self.views))
-        values = Search(net.game, net, **JUDGE).evaluate(self.views).values
+        values = Search(net.game, net, **judge).evaluate(self.views).values
         self.gains = values - values[self.everyone, net.act(self.views), None]
 
-    def sit(self, bot: Agent) -> tuple[Mean, float]:
-        """What one team would gain in a hand by the bot's answers, and its milliseconds for a decision."""
+    def gains_by_deal(self, bot: Agent) -> tuple[np.ndarray, float]:
+        """What one team would gain in each hand by the bot's answers, and its milliseconds for a decision."""
         bot.act(self.views[:8])
         start = time.process_time()
         gains = self.gains[self.everyone, bot.act(self.views)]
         milliseconds = 1e3 * (time.process_time() - start) / len(self.views)
-        return Mean.of(np.bincount(self.numbers, gains, self.deals) / 2), milliseconds
+        return np.bincount(self.numbers, gains, self.deals) / 2, milliseconds
 
 
 def plot(title: str, results: dict[str, tuple[Mean, float]], path: Path) -> None:
@@ -62,7 +62,8 @@ if __name__ == "__main__":
     exam, results = Exam(load(game, "net"), deals, Stream.MATCH), {}
     dialled = [name.format(count) for name, counts in DIALS.values() for count in counts]
     for name in dict.fromkeys([*STEPS, *dialled]):
-        gain, cost = results[name] = exam.sit(load(game, name))
+        gains, cost = exam.gains_by_deal(load(game, name))
+        gain, cost = results[name] = Mean.of(gains), cost
         print(f"{name}: {gain.value:+.3f} ± {gain.ci95:.3f} points per hand, {cost:.1f} ms a decision", flush=True)
     if len(sys.argv) > 3:
         plot(f"{game.title()}, {deals:,} deals", results, Path(sys.argv[3]))

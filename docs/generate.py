@@ -7,9 +7,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from offjack.agents.playbook import playbook_of
-from offjack.agents.rules.files import BIDDING, read_rule_set
+from offjack.agents.rules.files import SHARED_FACTS, read_rule_set
 from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, load_game
+from offjack.envs.encodings import encoding_of
 from offjack.eval.studies.report import card_page
 from offjack.eval.studies.vocabulary import vocabulary_of
 from offjack.runtime.options import spell_pairs
@@ -33,8 +34,10 @@ def encoding() -> list[str]:
         ]
         parts += [
             f"## {game.name.title()}",
-            f"Encoding version {features.version}: {features.size} features and {game.actions} actions.",
+            f"Encoding 1 has {features.size} features. There are {game.actions} actions.",
             table("start, width, part, meaning", rows),
+            f"Encoding 2 has {game.encoding_size(2)}: those, and then the house rules.",
+            table("feature, meaning", enumerate(encoding_of(game.engine, 2).added, features.size)),
             table("action, meaning", enumerate(game.engine.actions)),
         ]
     return parts
@@ -44,7 +47,7 @@ def facts() -> list[str]:
     parts = ["# What a rule file can say", f"A fact that runs from 0 to 1 is a yes or no. {NOTICE}"]
     for game in map(load_game, GAMES):
         if playbook := playbook_of(game):
-            known = {**playbook.facts, "bidding": BIDDING}
+            known = {**playbook.facts, **SHARED_FACTS}
             styles = [
                 (f"`{spell_pairs({style.name: style.default})}`", ", ".join(str(c).lower() for c in style.choices))
                 for style in playbook.styles
@@ -73,6 +76,7 @@ def settings() -> list[str]:
         rows = [
             (f"`{name}`", f"`{getattr(kind(), name)!r}`", text)
             for name, text in (remarks(Settings) | remarks(kind)).items()
+            if name != "fine_tuning"
         ]
         parts += [f"## `train GAME {stage}`", table("setting, default, meaning", rows)]
     return parts

@@ -23,11 +23,19 @@ __all__ = [
     "token_count",
 ]
 
-for _name in GAMES:
-    pettingzoo.register("aec", f"offjack/{_name}-v0", entry_point=f"offjack.envs.{_name}:env")
+
+def _register(name: str, version: int, encoding: int, vector_entry_point: str) -> None:
+    settings = {"encoding": encoding}
+    pettingzoo.register("aec", f"offjack/{name}-v{version}", f"offjack.envs.{name}:env", kwargs=settings)
+    pettingzoo.register("parallel", f"offjack/{name}-v{version}", f"offjack.envs.{name}:parallel_env", kwargs=settings)
     gymnasium.register(  # the entry points look the other seats' agents up by name
-        f"offjack/{_name.title()}-v0",
+        f"offjack/{name.title()}-v{version}",
         entry_point="offjack.agents.seating:make_env",
-        vector_entry_point="offjack.agents.seating:make_vector_env",
-        kwargs={"game": _name},
+        vector_entry_point=f"offjack.agents.seating:{vector_entry_point}",
+        kwargs={"game": name} | settings,
     )
+
+
+for _name in GAMES:
+    _register(_name, version=0, encoding=1, vector_entry_point="make_vector_env")
+    _register(_name, version=1, encoding=2, vector_entry_point="make_vector_env_v1")

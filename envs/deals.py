@@ -10,10 +10,11 @@ import numpy as np
 
 from offjack.envs.cards import parse_cards
 from offjack.envs.game import Game
-from offjack.envs.rows import SEATS, Rows
+from offjack.envs.rows import DONE, SEATS, Rows
+from offjack.envs.vetting import NO_VIEW
 from offjack.runtime.errors import InputError, quote, whole_number
 
-OPTIONS = ("dealer", "hands", "stock", "score")
+OPTIONS = ("dealer", "hands", "stock", "score", "position")
 LOWEST_SCORE = -1000
 
 
@@ -24,7 +25,11 @@ def set_deal(game: Game, rows: Rows, options: Mapping[str, Any]) -> Rows:
     for key in options.keys() - OPTIONS:  # other keys are allowed: conformance tests pass some
         for meant in get_close_matches(str(key).lower(), OPTIONS, n=1, cutoff=0.7):
             warnings.warn(f"the option {quote(key)} is ignored: did you mean {meant!r}?", stacklevel=3)
-    dealer, hands, stock, score = (options.get(key) for key in OPTIONS)
+    dealer, hands, stock, score, position = (options.get(key) for key in OPTIONS)
+    if position is not None:
+        if any(option is not None for option in (dealer, hands, stock, score)):
+            raise InputError("a position has its own dealer, cards and score: give it alone")
+        return _put_back(game, rows, position)
     rows = rows.copy()
     if dealer is not None:
         rows["dealer"] = whole_number("dealer", dealer, 0, SEATS - 1)
@@ -34,6 +39,15 @@ def set_deal(game: Game, rows: Rows, options: Mapping[str, Any]) -> Rows:
     if hands is None and stock is None:
         return rows
     return game.redeal(rows, [_deck(game, hands, stock, int(rows["rng_key"][0]))])
+
+
+def _put_back(game: Game, like: Rows, position: Any) -> Rows:
+    rows = game.check(np.array(position).reshape(-1), NO_VIEW)
+    if len(rows) != 1 or rows["phase"][0] == DONE:
+        raise InputError("position must be one position whose hand is not over, such as worlds[0, 0]")
+    if (rows["rules"] != like["rules"]).any() or rows["target"][0] != like["target"][0]:
+        raise InputError("the position has other house rules, or another kind of episode: make the env to match")
+    return rows
 
 
 def read_score(score: Any, target: int) -> tuple[int, int]:

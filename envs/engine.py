@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,11 @@ _BYTE = 127
 @inline
 def _untold(view: Row, turn: int) -> int:
     return view.viewer
+
+
+@inline
+def _no_secrets(row: Row, seat: int, out: Array) -> None:
+    pass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,6 +67,10 @@ class Engine:
     """The lowest legal action of a view that comes to the same as the given one."""
     mover: Callable[[Row, int], int] = _untold
     """(view, turn): the seat that took that turn. Without it, a history's tokens do not tell the seats apart."""
+    secrets: int = 0
+    """How many features `encode_secrets` writes."""
+    encode_secrets: Callable[[Row, int, Array], None] = _no_secrets
+    """(position, seat, zeros): for a central critic, what the four seats' observations leave out."""
 
     action_names: Callable[[Row], list[str]]
     """The name of each action, for the seat to act in this position."""
@@ -68,6 +78,10 @@ class Engine:
     """The cards that a seat holds, trumps first and each suit from the top."""
     describe: Callable[[Row], dict[str, str]]
     """A few public facts about a position, in words, beyond those that all games share."""
+    details: Callable[[Row], dict[str, Any]] = lambda _: {}
+    """The same for programs, from a view: numbers, flags and card names, with what the viewer alone knows too."""
+    phases: tuple[str, ...] = ("auction", "exchange", "answer", "play", "done")
+    """The name of each phase."""
 
     def __post_init__(self) -> None:
         """Kernels check no bounds, so a game that does not fit the rows is refused here."""

@@ -1,6 +1,7 @@
 """A batch of slots, each playing one episode after another. Every face of the games is built on this."""
 
 import secrets
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
@@ -17,29 +18,30 @@ from offjack.runtime.options import Option
 EPISODE = Option("episode", "hand", ("hand", "game"))
 MAX_SLOTS = 2**22
 _STREAM = int(Stream.ENV)
-_NUMBER, _HANDS = range(2)
+_SEED, _NUMBER, _STRIDE, _HANDS = range(4)
 
-State = tuple[Rows, Array, Rows, int]
-"""The rows; each slot's episode number and how many hands of it are played; a blank row; and the seed."""
+State = tuple[Rows, Array, Rows]
+"""The rows; each slot's seed, episode number, step to its next number and hands played; and a blank row."""
 
 
 class Episodes:
-    """Slot `t` plays the episodes numbered `t`, `t + size`, and so on. Each is a hand, or a whole game."""
+    """Under one seed, slot `t` plays the episodes numbered `t`, `t + size`, and so on. Each is a hand, or a game."""
 
     def __init__(self, game: Game, size: int, episode: str, seed: int | None) -> None:
         self.game = game
         self.size = whole_number("size", size, 1, MAX_SLOTS)
         self.whole_games = EPISODE.read(episode) == "game"
         self.rows = np.zeros(self.size, game.engine.row)
-        self._counts = np.zeros((self.size, 2), np.int64)
+        self._counts = np.zeros((self.size, 4), np.int64)
         self._blank = game.blank.copy()
         self._blank["target"] = self.whole_games * game.target
-        self.numbers[:], self.seed, self._seeded = np.arange(-self.size, 0), 0, False
+        self._number_afresh()
+        self._seeded = False
         self.reseed(seed)
 
     @property
     def state(self) -> State:
-        return self.rows, self._counts, self._blank, self.seed
+        return self.rows, self._counts, self._blank
 
     @property
     def numbers(self) -> Array:
@@ -52,10 +54,20 @@ class Episodes:
         That is drawn here and not once, so that copies and forks of an unseeded env part ways at their next reset.
         """
         if seed is not None:
-            self.seed, self._seeded = whole_number("seed", seed, 0, MAX_SEED), True
-            self.numbers[:] = np.arange(-self.size, 0)
+            self._counts[:, _SEED], self._seeded = whole_number("seed", seed, 0, MAX_SEED), True
+            self._number_afresh()
         elif not self._seeded:
-            self.seed = secrets.randbits(MAX_SEED.bit_length())
+            self._counts[:, _SEED] = secrets.randbits(MAX_SEED.bit_length())
+
+    def seed_apart(self, seeds: Mapping[int, int]) -> None:
+        """Give some slots seeds of their own. Each then plays what a batch of one would under its seed."""
+        checked = {slot: whole_number("a seed", seed, 0, MAX_SEED) for slot, seed in seeds.items()}
+        self.reseed(None)
+        for slot, seed in checked.items():
+            self._counts[slot, :_HANDS], self._seeded = (seed, -1, 1), True
+
+    def _number_afresh(self) -> None:
+        self._counts[:, _NUMBER], self._counts[:, _STRIDE] = np.arange(-self.size, 0), self.size
 
     def begin(self, slots: Array) -> None:
         """Start the next episode in these slots."""
@@ -71,9 +83,11 @@ class Episodes:
 
 @inline
 def _deal_key(state: State, slot: int) -> int:
-    _, counts, blank, seed = state
+    _, counts, blank = state
     episode = counts[slot, _NUMBER]
-    return deal_key(seed, _STREAM, hand_number(episode, counts[slot, _HANDS]) if blank[0].target else episode)
+    return deal_key(
+        counts[slot, _SEED], _STREAM, hand_number(episode, counts[slot, _HANDS]) if blank[0].target else episode
+    )
 
 
 class Dealing:
@@ -85,13 +99,13 @@ class Dealing:
 
         @inline
         def begin_one(state: State, slot: int, deck: Array) -> None:
-            rows, counts, blank, _ = state
-            counts[slot, _NUMBER], counts[slot, _HANDS] = counts[slot, _NUMBER] + len(counts), 0
+            rows, counts, blank = state
+            counts[slot, _NUMBER], counts[slot, _HANDS] = counts[slot, _NUMBER] + counts[slot, _STRIDE], 0
             deal_one(rows, slot, blank, _deal_key(state, slot), NOBODY, deck)
 
         @inline
         def settle_one(state: State, slot: int, deck: Array) -> tuple[bool, int, bool]:
-            rows, counts, blank, _ = state
+            rows, counts, blank = state
             row = rows[slot]
             if not blank[0].target:
                 return True, row.points[0] - row.points[1], False
@@ -104,16 +118,16 @@ class Dealing:
             deal_next_one(rows, slot, blank, _deal_key(state, slot), deck)
             return False, 0, False
 
-        def begin(rows: Rows, counts: Array, blank: Rows, seed: int, slots: Array) -> None:
+        def begin(rows: Rows, counts: Array, blank: Rows, slots: Array) -> None:
             deck = np.empty(deck_size, np.int8)
             for slot in slots:
-                begin_one((rows, counts, blank, seed), slot, deck)
+                begin_one((rows, counts, blank), slot, deck)
 
-        def settle(rows: Rows, counts: Array, blank: Rows, seed: int, slots: Array) -> tuple[Array, Array, Array]:
+        def settle(rows: Rows, counts: Array, blank: Rows, slots: Array) -> tuple[Array, Array, Array]:
             deck, rewards = np.empty(deck_size, np.int8), np.empty(len(slots), np.int64)
             over, cut_short = np.empty(len(slots), np.bool_), np.empty(len(slots), np.bool_)
             for i, slot in enumerate(slots):
-                over[i], rewards[i], cut_short[i] = settle_one((rows, counts, blank, seed), slot, deck)
+                over[i], rewards[i], cut_short[i] = settle_one((rows, counts, blank), slot, deck)
             return slots[over], rewards[over], cut_short[over]
 
         self.begin_one, self.settle_one = begin_one, settle_one

@@ -183,6 +183,21 @@ class Game:
         layout.finish(rows, which, observations)
         return observations, masks
 
+    def state(self, rows: Rows, *, seat: int = NOBODY, encoding: int = 1) -> Array:
+        """All of each whole position, for a central critic: float32[rows, `state_size`].
+
+        That is the four observations in encoding 1, clockwise from `seat` (by default, the seat to act); then what
+        none of them shows, such as Pitch's stock; then what a later `encoding` adds.
+        """
+        seat, layout = whole_number("seat", seat, NOBODY, SEATS - 1), encoding_of(self.engine, encoding)
+        states = np.zeros((len(self.check(rows, NO_VIEW)), self.state_size(encoding)), np.float32)
+        self.kernels.state(rows, seat, states)
+        layout.finish(rows, np.arange(len(rows)), states[:, -layout.size :])
+        return states
+
+    def state_size(self, encoding: int = 1) -> int:
+        return (SEATS - 1) * self.observation_size + self.engine.secrets + self.encoding_size(encoding)
+
     def encoding_size(self, encoding: int) -> int:
         """How many features an observation has in this encoding. `observation_size` is that of the first."""
         return encoding_of(self.engine, encoding).size

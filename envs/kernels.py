@@ -98,6 +98,7 @@ class Kernels:
     def __init__(self, engine: Engine) -> None:
         start, legal, step, hide = engine.start, engine.legal, engine.step, engine.hide
         encode, sample, lowest_equal = engine.encode, engine.sample, engine.lowest_equal
+        encode_secrets = engine.encode_secrets
         deck_size, turns = len(engine.cards), engine.row["history"].shape[0]
         observation_size, action_count = engine.features.size, len(engine.actions)
 
@@ -205,6 +206,14 @@ class Kernels:
             for i, place in enumerate(which):
                 show(rows[place], viewer, observations[i], masks[i])
 
+        def state(rows: Rows, viewer: int, states: Array) -> None:
+            states, mask = borrowed(states), np.empty(action_count, np.int8)
+            for i, row in enumerate(rows):
+                first = row.seat if viewer == NOBODY else viewer
+                for places in range(SEATS):
+                    show(row, left_of(first, places), states[i, places * observation_size :], mask)
+                encode_secrets(row, first, states[i, SEATS * observation_size :])
+
         def observe_one(rows: Rows, viewer: int, observation: Array, mask: Array) -> None:
             show(rows[0], viewer, borrowed(observation), borrowed(mask))
 
@@ -250,6 +259,7 @@ class Kernels:
         self.replay = kernel(replay)
         self.view = kernel(view)
         self.observe = kernel(observe)
+        self.state = kernel(state)
         self.imagine = kernel(imagine)
         self.equals = kernel(equals)
         self._one_row = np.zeros(1, engine.row)

@@ -1,9 +1,11 @@
 """What has happened in a hand, by name."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.game import Game
-from offjack.envs.rows import HIDDEN, Rows
+from offjack.envs.rows import HIDDEN, NO_CARD, NO_SUIT, NOBODY, PLAY, Row, Rows
 
 
 class Move(NamedTuple):
@@ -14,14 +16,25 @@ class Move(NamedTuple):
 
 
 def transcript(game: Game, view: Rows) -> list[Move]:
-    """The moves behind one view, as its viewer saw them. An action's name depends on where it was taken."""
-    world, moves = game.imagine(view, 1)[0], []
+    """The moves behind one view, as its viewer saw them."""
+    return [move for move, _ in retell(game, view)]
+
+
+def retell(game: Game, view: Rows) -> Iterator[tuple[Move, bool]]:
+    """Each move, and whether it ended a trick. An action's name depends on where it was taken."""
+    world = game.imagine(view, 1)[0]
     for turn in range(view["turn"][0]):
         row = world[0]
         action = row["history"][turn]
         unseen = view["history"][0, turn] == HIDDEN and action < game.engine.card_actions
-        moves.append(
-            Move(int(row["seat"]), None if unseen else game.engine.action_names(row)[action], int(row["phase"]))
-        )
+        move = Move(int(row["seat"]), None if unseen else game.engine.action_names(row)[action], int(row["phase"]))
         game.replay(world, turn + 1)
-    return moves
+        yield move, move.phase == PLAY and max(row["table"].tolist()) == NO_CARD
+
+
+def contract_of(game: Game, row: Row) -> str | None:
+    """`hearts alone`, or `bid 6 in hearts`."""
+    if row["maker"] == NOBODY:
+        return None
+    bid, trump = game.engine.action_names(row)[row["bid"]], SUIT_NAMES[row["trump"]]
+    return bid if row["trump"] == NO_SUIT or trump in bid else f"{bid} in {trump}"

@@ -1,29 +1,34 @@
 """`compare`: two agents on duplicate deals, or duplicate games."""
 
 import os
+import warnings
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from offjack.agents.base import Agent
 from offjack.agents.registry import load
+from offjack.agents.wrappers import Partnership
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, game_for
 from offjack.envs.rng import MAX_SEED, Stream
-from offjack.envs.rows import NOBODY
-from offjack.eval.duplicate import Match
+from offjack.envs.rows import NOBODY, Array
+from offjack.eval.duplicate import OWN, Match
+from offjack.eval.per_deal import Ledger, board_columns
 from offjack.eval.stats import Mean, rounded
 from offjack.eval.swings import Swing, biggest, swings_of
 from offjack.runtime.cluster import open_pool
 from offjack.runtime.errors import InputError, whole_number
+from offjack.runtime.files import check_output
 from offjack.runtime.options import Value
 from offjack.runtime.pool import Pool, shards
 from offjack.runtime.progress import progress_bar
 
 FORMAT = 1
-OWN = "own"
 DEFAULT_DEALS = 20_000
 MAX_DEALS = 10**12
 CONDUCT = ("bids", "makes", "set", "alone")
@@ -50,10 +55,16 @@ class Comparison:
     is `set`, and goes `alone`."""
     games: int | None = None
     win_rate: float | None = None
+    partner_a: str | None = None
+    partner_b: str | None = None
+    note: str | None = None
+    """Says so if an agent with card play of its own had its cards played for it."""
+    per_deal: dict[str, Array] | None = field(default=None, compare=False, repr=False)
+    """If asked for: a column of each board's figures, ready for `pandas.DataFrame`."""
 
     def to_dict(self) -> dict[str, Any]:
         """What `offjack compare --json` prints."""
-        fields = {key: value for key, value in vars(self).items() if value is not None}
+        fields = {key: value for key, value in vars(self).items() if value is not None and key != "per_deal"}
         return {"format": FORMAT} | {k: rounded(v) if isinstance(v, float) else v for k, v in fields.items()}
 
 
@@ -62,21 +73,28 @@ def compare(
     a: object,
     b: object,
     *,
-    play: object = "basic",
+    play: object = None,
     deals: int | None = None,
     games: int | None = None,
     seed: int = 0,
+    partner_a: object = None,
+    partner_b: object = None,
     workers: int | None = None,
     ray: str | None = None,
     swings: str | os.PathLike[str] | None = None,
+    per_deal: bool = False,
+    csv: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     progress: bool = False,
     **house_rules: object,
 ) -> Comparison:
     """Play A against B on `deals` duplicate deals (20,000 by default), or on `games` duplicate games.
 
-    An agent is anything that `load` takes. `play` makes every decision after the auction at all four
-    seats; `"own"` leaves those to A and B. The result depends on neither `workers` nor `ray`.
+    An agent is anything that `load` takes, and is its own partner unless given another. `play` (by default `basic`)
+    makes every decision after the auction at all four seats; `"own"` leaves those to the teams.
+    `per_deal` keeps each board's figures in the result, and `csv` streams them to a file.
     `swings` is a folder for records of the ten boards that were won or lost by the most.
+    The result depends on neither `workers` nor `ray`.
     """
     if deals is not None and games is not None:
         raise InputError("a match is of deals or of games: give one of the two")
@@ -84,24 +102,40 @@ def compare(
         raise InputError("swings are single boards: give deals instead of games, or leave swings out")
     size = DEFAULT_DEALS if deals is None and games is None else deals if games is None else games
     size = whole_number("deals" if games is None else "games", size, 1, MAX_DEALS)
-    match = make_match(game_for(compare, game, house_rules), a, b, play, seed)
+    sheet = None if csv is None else Path(csv)
+    check_output(sheet, overwrite, force="add --force, or overwrite=True,")
+    match = make_match(game_for(compare, game, house_rules), (a, partner_a), (b, partner_b), play, seed)
     pool = open_pool(workers, ray)
-    return run_match(match, size, pool, whole_games=games is not None, swings=swings, progress=progress)
+    with Ledger(per_deal, sheet) as ledger:
+        result = run_match(
+            match, size, pool, games is not None, swings, ledger if per_deal or sheet else None, progress
+        )
+    return replace(result, per_deal=ledger.columns())
 
 
 def make_match(game: Game, a: object, b: object, play: object, seed: int, stream: Stream = Stream.MATCH) -> Match:
+    """A team is an agent, or `(agent, partner)`. With `play` left as None, the match's `note` is a warning."""
     seed = whole_number("seed", seed, 0, MAX_SEED)
     own = isinstance(play, str) and play.strip().lower() == OWN
-    return Match(game, load(game, a), load(game, b), None if own else load(game, play), seed, stream)
+    player = None if own else load(game, "basic" if play is None else play)
+    match = Match(game, load_team(game, a), load_team(game, b), player, seed, stream)
+    if play is None and (note := match.note):
+        warnings.warn(note, stacklevel=3)
+    return match
+
+
+def load_team(game: Game, team: object) -> Agent:
+    agent, partner = team if isinstance(team, tuple) and len(team) == 2 else (team, None)
+    return load(game, agent) if partner is None else Partnership(load(game, agent), load(game, partner))
 
 
 def run_match(
     match: Match,
     size: int,
     pool: Pool,
-    *,
     whole_games: bool = False,
     swings: str | os.PathLike[str] | None = None,
+    ledger: Ledger | None = None,
     progress: bool = False,
 ) -> Comparison:
     paths = []
@@ -113,11 +147,13 @@ def run_match(
     work = partial(_tally_games, match) if whole_games else partial(_tally_deals, match, bool(paths))
     shard_size = max(match.shard_size // 4, 1) if whole_games else match.shard_size
     with progress_bar(f"{match.a.name} against {match.b.name}", size, progress) as advance:
-        for shard_mean, shard_counts, shard_swings in pool.map(work, shards(size, shard_size)):
-            mean += shard_mean
-            counts.update(shard_counts)
-            top = biggest(top + shard_swings)
-            advance(shard_mean.count)
+        for part in pool.map(partial(work, ledger is not None), shards(size, shard_size)):
+            mean += part.mean
+            counts.update(part.counts)
+            top = biggest(top + part.swings)
+            if ledger:
+                ledger.add(part.columns)
+            advance(part.mean.count)
     if paths:
         save_swings(match, top, paths)
     if whole_games:
@@ -125,20 +161,20 @@ def run_match(
     else:
         teams = {side: {key: round(counts[side + key] / (2 * size), 6) for key in CONDUCT} for side in "ab"}
         figures = {"deals": size, "points_per_hand": mean.value, "teams": teams}
-    return Comparison(
-        game=match.game.name,
-        house_rules=match.game.rules,
-        a=match.a.name,
-        b=match.b.name,
-        play=match.play.name if match.play else OWN,
-        seed=match.seed,
-        ci95=mean.ci95,
-        boards={key: counts[key] for key in ("won", "tied", "lost")},
-        **figures,
-    )
+    boards = {key: counts[key] for key in ("won", "tied", "lost")}
+    return Comparison(**match.describe(), ci95=mean.ci95, boards=boards, **figures)
 
 
-def _tally_deals(match: Match, keep_swings: bool, deals: range) -> tuple[Mean, Counter[str], list[Swing]]:
+class _Tally(NamedTuple):
+    """One shard's."""
+
+    mean: Mean
+    counts: Counter[str]
+    swings: list[Swing]
+    columns: dict[str, Array]
+
+
+def _tally_deals(match: Match, keep_swings: bool, keep_columns: bool, deals: range) -> _Tally:
     tables = match.boards(deals)
     values = match.values(tables)
     counts = _outcomes(values)
@@ -148,12 +184,14 @@ def _tally_deals(match: Match, keep_swings: bool, deals: range) -> tuple[Mean, C
             makes = bids & (rows["points"][:, team] > 0)
             for key, happened in zip(CONDUCT, (bids, makes, bids & ~makes, bids & (rows["alone"] > 0)), strict=True):
                 counts[side + key] += int(np.count_nonzero(happened))
-    return Mean.of(values), counts, swings_of(deals, values, tables) if keep_swings else []
+    swings = swings_of(deals, values, tables) if keep_swings else []
+    return _Tally(Mean.of(values), counts, swings, board_columns(match, deals, tables) if keep_columns else {})
 
 
-def _tally_games(match: Match, numbers: range) -> tuple[Mean, Counter[str], list[Swing]]:
+def _tally_games(match: Match, keep_columns: bool, numbers: range) -> _Tally:
     shares = match.games(numbers)
-    return Mean.of(shares), _outcomes(shares - 0.5), []
+    columns = {"game": np.array(numbers), "value": shares} if keep_columns else {}
+    return _Tally(Mean.of(shares), _outcomes(shares - 0.5), [], columns)
 
 
 def _outcomes(margins: np.ndarray) -> Counter[str]:

@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from offjack.agents.base import AFTER_AUCTION, Agent, AgentError, take_turns
+from offjack.agents.wrappers import Partnership
 from offjack.envs.game import Game
 from offjack.envs.kernels import MAX_HANDS
 from offjack.envs.rng import Stream
 from offjack.envs.rows import DONE, NOBODY, Array, Rows, copied
 from offjack.eval.stats import Mean
 
+OWN = "own"
 SEATINGS = np.array([[0, 1, 0, 1], [1, 0, 1, 0]], np.int8)
 """At each table, who sits in each seat: 0 for A and 1 for B."""
 
@@ -32,13 +35,30 @@ class Match:
     def shard_size(self) -> int:
         return min(agent.shard_size for agent in (self.a, self.b, self.play) if agent)
 
-    def boards(self, deals: range | Array) -> tuple[Rows, Rows]:
+    @property
+    def note(self) -> str | None:
+        """What a reader must know if `play` takes over from agents that have card play of their own."""
+        names = [team.name for team in (self.a, self.b) if self.play and team.own_play and team.name != self.play.name]
+        if not (self.play and names):
+            return None
+        taken = f"{self.play.name} played the cards of {' and '.join(dict.fromkeys(names))}"
+        return f'{taken}, so only the bidding was compared: for whole hands, use --play own (play="own")'
+
+    def describe(self) -> dict[str, Any]:
+        """The fields that every result of a match begins with."""
+        fields: dict[str, Any] = {"game": self.game.name, "house_rules": self.game.rules}
+        for side, team in ("a", self.a), ("b", self.b):
+            names = [agent.name for agent in team.agents] if isinstance(team, Partnership) else [team.name]
+            fields |= zip((side, f"partner_{side}"), names, strict=False)
+        return fields | {"play": self.play.name if self.play else OWN, "seed": self.seed, "note": self.note}
+
+    def boards(self, deals: range | Array, until: int = DONE) -> tuple[Rows, Rows]:
         """These deals, played out with A in seats 0 and 2, and with A in seats 1 and 3."""
         first = self.game.deal(deals, seed=self.seed, stream=self.stream)
         tables = first, copied(first)
         with self._naming("deal", deals):
             for table, rows in enumerate(tables):
-                self._play(rows, table)
+                self._play(rows, table, until)
         return tables
 
     def values(self, tables: tuple[Rows, Rows]) -> Array:
@@ -67,10 +87,10 @@ class Match:
             shares[going - numbers.start] += 0.25
         return shares
 
-    def _play(self, rows: Rows, table: int) -> None:
-        take_turns(rows, [self.a, self.b], SEATINGS[table], AFTER_AUCTION if self.play else DONE)
+    def _play(self, rows: Rows, table: int, until: int = DONE) -> None:
+        take_turns(rows, [self.a, self.b], SEATINGS[table], AFTER_AUCTION if self.play else until)
         if self.play:
-            self.play.play(rows)
+            self.play.play(rows, until)
 
     @contextmanager
     def _naming(self, unit: str, numbers: range | Array) -> Iterator[None]:

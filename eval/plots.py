@@ -40,17 +40,21 @@ def forest_plot(rows: list[dict[str, Any]]) -> Figure:
 
 
 def league_map(result: dict[str, Any]) -> Figure:
-    names, table = [name[-30:] for name in result["agents"]], np.array(result["points_per_hand"], float)
-    figure = Figure((2.4 + 0.72 * len(names), 1.6 + 0.52 * len(names)), layout="constrained")
+    names, columns = ([name[-30:] for name in result[key]] for key in ("agents", "columns"))
+    table, relation = (
+        np.array(result["points_per_hand"], float),
+        "with" if result["kind"] == "cross-play" else "against",
+    )
+    figure = Figure((2.4 + 0.72 * max(len(columns), 3), 1.6 + 0.52 * len(names)), layout="constrained")
     axes, limit = figure.subplots(), max(float(np.abs(table).max()), 1e-9)
     axes.imshow(table, cmap="RdBu", vmin=-limit, vmax=limit, aspect="auto")
     for (row, column), value in np.ndenumerate(table):
-        if row != column:
+        if row != column or result["kind"] != "round robin":
             colour = "white" if abs(value) > 0.6 * limit else "black"
             axes.text(column, row, f"{value:+.2f}", ha="center", va="center", fontsize=9, color=colour)
-    axes.set_xticks(range(len(names)), names, rotation=35, ha="right", **_AS_TEXT)
+    axes.set_xticks(range(len(columns)), columns, rotation=35, ha="right", **_AS_TEXT)
     axes.set_yticks(range(len(names)), names, **_AS_TEXT)
-    axes.set_title(f"{result['game']}: points per hand, row against column\n{result['deals']:,} deals", fontsize=10)
+    axes.set_title(f"{result['game']}: points per hand, row {relation} column\n{result['deals']:,} deals", fontsize=10)
     return figure
 
 

@@ -1,6 +1,6 @@
 """A residual network with a value head, from `train` to a search that asks that head.
 
-python residual.py euchre --updates 1500
+python residual.py euchre --updates 700
 offjack compare euchre residual:Residual@runs/euchre-residual/network.safetensors better --play own
 """
 
@@ -40,6 +40,7 @@ def main() -> None:
 
     game, updates = arguments.game, arguments.updates
     settings = {"updates": updates, "warm_up": min(40, updates), "deals": 1024, "minibatch": 2048, "look_ahead": 1.0}
+    settings |= {"game_share": 0.0, "value_weight": 0.3}  # single hands only: those of a game have noisier values
     path = train(game, "play", f"runs/{game}-residual", settings, model=Residual, progress=True)
     network = to_torch(game, f"{__name__}:Residual@{path}")
     search = Search(game, rollout=network, depth=2, leaf="own", samples=64, caution=1.0)

@@ -3,18 +3,29 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import chain
 from typing import Any
+
+from numpy.typing import NDArray
 
 from offjack.runtime.errors import printable
 
 
-def csv_bytes(columns: Sequence[str], rows: Iterable[Mapping[str, Any]], header: bool = True) -> bytes:
+def csv_bytes(names: Sequence[str], rows: Iterable[Mapping[str, Any]], header: bool = True) -> bytes:
+    return _written(names, ([_cell(row.get(name)) for name in names] for row in rows), header)
+
+
+def csv_columns(columns: Mapping[str, NDArray[Any]], header: bool = True) -> bytes:
+    """The same from columns, which is several times as quick for many rows."""
+    cells = (map(cache(_cell), column) if column.dtype.kind in "OU" else column.tolist() for column in columns.values())
+    return _written(list(columns), zip(*cells, strict=True), header)
+
+
+def _written(names: Sequence[str], rows: Iterable[Sequence[Any]], header: bool) -> bytes:
     """The header comes with a BOM, without which Excel misreads UTF-8."""
     text = io.StringIO()
-    writer = csv.DictWriter(text, columns, quoting=csv.QUOTE_NONNUMERIC)
-    if header:
-        writer.writerow({column: _cell(column) for column in columns})
-    writer.writerows({column: _cell(value) for column, value in row.items()} for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(chain([map(_cell, names)] * header, rows))
     return text.getvalue().encode("utf-8-sig" if header else "utf-8")
 
 

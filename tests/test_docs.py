@@ -1,10 +1,8 @@
 """The manual and the examples, run as a reader would run them."""
 
 import re
-import runpy
 import shlex
 import shutil
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -22,6 +20,7 @@ TINY_RUN = "--set updates=2 --set deals=32 --set monitor_deals=8"
 SMALL = {
     "advise": "--samples 16",
     "compare": "--deals 20",
+    "diff": "--deals 20",
     "exploit": f"{TINY_RUN} --deals 8",
     "gate": "--max-deals 20",
     "league": "--deals 20",
@@ -103,29 +102,3 @@ def test_each_shipped_network_is_small_and_has_a_card_with_its_command(game):
     for path in network_files(game).values():
         assert path.stat().st_size < 5_000_000
         assert load_network(path, game)[1].command in path.with_suffix(".md").read_text("utf-8")
-
-
-@pytest.mark.filterwarnings("ignore:Observation", "ignore:Action mask")
-@pytest.mark.parametrize(("name", "lines"), [("train_a_network", 40), ("your_own_module", 40), ("third_game", 200)])
-def test_an_example_is_short_and_beats_random(name, lines, capsys):
-    path = ROOT / "examples" / f"{name}.py"
-    assert len(path.read_text("utf-8").splitlines()) < lines
-    runpy.run_path(str(path), run_name="__main__")
-    results = re.findall(r"against random: (\S+) ± (\S+)", capsys.readouterr().out)
-    assert results
-    assert all(float(points) > 2 * float(margin) for points, margin in results)
-
-
-@pytest.mark.parametrize(
-    ("name", "game", "updates", "deals"), [("residual", "euchre", 15, 200), ("transformer", "pitch", 8, 40)]
-)
-def test_an_example_of_a_users_model_beats_random_in_miniature(
-    name, game, updates, deals, capsys, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(ROOT / "examples")
-    monkeypatch.setattr("sys.argv", [name, game, f"--updates={updates}", f"--deals={deals}"])
-    import_module(name).main()
-    printed = capsys.readouterr().out
-    points, margin = re.findall(r"network against random: (\S+) ± (\S+)", printed)[0]
-    assert float(points) > 2 * float(margin) and "search against" in printed

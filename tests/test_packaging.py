@@ -105,8 +105,11 @@ def test_the_installed_wheel_runs_the_main_job_from_a_read_only_folder(wheel, tm
     try:
         job = "compare", "pitch", "learned", "ladder", "--deals=2000", "--json"
         printed = run(home / "bin/python", "-B", home / "bin/offjack", *job, cwd=tmp_path, env=settings)
+        kernels = set((tmp_path / "cache").rglob("*"))
+        run(home / "bin/python", "-B", home / "bin/offjack", *job, cwd=tmp_path, env=settings | {"PYTHONHASHSEED": "7"})
     finally:
         run("chmod", "-R", "u+w", home)
+    assert len(kernels) > 5 and set((tmp_path / "cache").rglob("*")) == kernels, "a second run compiles nothing"
     assert json.loads(printed) == compare("pitch", "learned", "ladder", deals=2000).to_dict()
     assert set(home.rglob("*")) == installed  # root may write anywhere, so look as well
 

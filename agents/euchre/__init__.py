@@ -4,15 +4,16 @@ from pathlib import Path
 
 from offjack.agents.euchre import bidding, play, solving
 from offjack.agents.playbook import Playbook
-from offjack.envs.euchre.rules import open_suits
+from offjack.envs.euchre.layout import DEFENCE
 
 PLAYBOOK = Playbook(
     folder=Path(__file__).with_name("rules"),
     published="better",
     facts=bidding.FACTS,
     bids=bidding.BIDS,
+    answer=(DEFENCE, "defend"),
     styles=play.STYLES,
-    suits=open_suits,
+    suits=bidding.suits,
     read_facts=bidding.read_facts,
     bid_action=bidding.bid_action,
     decline=bidding.decline,

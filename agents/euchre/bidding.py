@@ -6,6 +6,7 @@ from offjack.agents.playbook import Fact
 from offjack.envs.euchre.layout import (
     ACE,
     DECK,
+    DEFEND_ALONE,
     JACK,
     KING,
     LEFT_BOWER,
@@ -22,13 +23,13 @@ from offjack.envs.euchre.layout import (
     TRUMPS,
     slots,
 )
-from offjack.envs.euchre.rules import SUIT_SIZE, legal, turned_down, up_suit
-from offjack.envs.rows import SEATS, Array, Row, partner, team
+from offjack.envs.euchre.rules import SUIT_SIZE, legal, open_suits, turned_down, up_suit
+from offjack.envs.rows import AUCTION, Array, Row, left_of, partner, places_from, team
 from offjack.runtime.native.bits import count, has
 from offjack.runtime.native.jit import constants, inline
 
-BIDS = ("pass", "name", "alone")
-_NAMES = BIDS.index("name")
+BIDS = ("pass", "name", "alone", "defend")
+_NAMES, _DEFENDS = BIDS.index("name"), BIDS.index("defend")
 
 FACTS = {
     "round": Fact("The round of bidding.", 2, 1),
@@ -57,8 +58,15 @@ AT = constants({name: place for place, name in enumerate(FACTS)})
 
 
 @inline
+def suits(view: Row) -> int:
+    return open_suits(view) if view.phase == AUCTION else 1 << (view.trump ^ up_suit(view))
+
+
+@inline
 def _holding(view: Row, suit: int) -> int:
     """The hand as it would be with this suit as trump. In round one, the dealer counts the up-card."""
+    if view.phase != AUCTION:
+        return view.hands[view.seat]
     takes_up_card = view.seat == view.dealer and not turned_down(view)
     return slots(view.dealt[view.seat] | takes_up_card << view.up_card, up_suit(view) ^ suit)
 
@@ -67,7 +75,7 @@ def _holding(view: Row, suit: int) -> int:
 def read_facts(view: Row, suit: int, out: Array) -> None:
     hand, first_round, jack_up = _holding(view, suit), not turned_down(view), view.up_card % SUIT_SIZE == JACK
     out[AT.round] = 2 - first_round
-    out[AT.seat] = view.passes % SEATS + 1
+    out[AT.seat] = places_from(left_of(view.dealer), view.seat) + 1
     out[AT.dealer] = view.seat == view.dealer
     out[AT.stuck] = not has(legal(view), PASS)
     out[AT.same_colour] = suit <= NEXT
@@ -93,6 +101,8 @@ def read_facts(view: Row, suit: int, out: Array) -> None:
 
 @inline
 def bid_action(view: Row, suit: int, bid: int) -> int:
+    if bid == _DEFENDS:
+        return DEFEND_ALONE
     return suit + (NAME if bid == _NAMES else NAME_ALONE)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from offjack.agents.base import AgentError
 from offjack.agents.compiled import Random
 from offjack.agents.networks.scorer import Scorer
 from offjack.envs.game import Game
@@ -51,10 +52,10 @@ class ForeignNetwork(Scorer):
             raise self.misfit(f"returned {' and '.join(str(list(array.shape)) for array in found) or 'nothing'}")
         return [np.ascontiguousarray(found[0]), *(value.reshape(size) for value in found[1:])]
 
-    def misfit(self, fault: str) -> InputError:
+    def misfit(self, fault: str) -> AgentError:
         size, actions = self.game.encoding_size(self.encoding), self.game.actions
         wanted = f"observations [B, {size}] to logits [B, {actions}], or to (logits, value [B])"
-        return InputError(f"{self.name} {fault}: for {self.game.name}, expected a module from {wanted}")
+        return AgentError(f"{self.name} {fault}: for {self.game.name}, expected a module from {wanted}")
 
     def examine(self, tolerance: float) -> None:
         """Try it on a few positions: learn whether it has a value head, and refuse it if it mixes them up."""

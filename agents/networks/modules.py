@@ -16,7 +16,7 @@ from offjack.agents.networks.perceptron import Weights
 from offjack.agents.networks.scorer import Reading
 from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows
-from offjack.runtime.errors import InputError, quote
+from offjack.runtime.errors import InputError, quote, raise_if_interrupted
 from offjack.runtime.options import Value
 
 Factory = Callable[[int, int], nn.Module]
@@ -55,7 +55,8 @@ class Network(ForeignNetwork):
     def run(self, *inputs: Array) -> list[Array]:
         try:
             found = self.module(*self.tensors(inputs))
-        except (RuntimeError, TypeError, IndexError, AssertionError) as error:
+        except Exception as error:
+            raise_if_interrupted(error)
             raise self.misfit(f"raised {quote(error, 300)}") from error
         outputs = found if isinstance(found, tuple | list) else [found]
         if not all(isinstance(output, torch.Tensor) for output in outputs):

@@ -1,15 +1,17 @@
 """An ONNX file as an agent, on onnxruntime. It may come from any framework."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from offjack.agents.networks.checkpoint import read_label
+from offjack.agents.networks.checkpoint import MAX_NETWORK_BYTES, read_label
 from offjack.agents.networks.foreign import ROUGH, ForeignNetwork
 from offjack.envs.encodings import NEWEST_ENCODING
 from offjack.envs.game import Game
 from offjack.envs.rows import Array
 from offjack.runtime.errors import InputError, blame, needs_extra, quote
+from offjack.runtime.files import read_bytes
 
 PREFIX = "offjack."  # of the metadata that holds a checkpoint's label
 _FLOATS = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(float16)": np.float16}
@@ -64,8 +66,21 @@ class OnnxNetwork(ForeignNetwork):
         return sizes.get(width, encodings[0])
 
 
+def read_onnx(path: Path) -> bytes:
+    """The model in one piece, with any weights that its exporter left in files beside it."""
+    data = read_bytes(path, MAX_NETWORK_BYTES)
+    with needs_extra("onnx", "an ONNX file"):
+        import onnx
+    try:
+        model = onnx.load_model_from_string(data)
+        onnx.load_external_data_for_model(model, str(path.parent))
+        return model.SerializeToString()
+    except Exception as error:
+        raise _unreadable(str(path), error) from None
+
+
 def _open(model: bytes, name: str) -> Any:
-    """From bytes, so that the model cannot have other files read. One thread, as our workers bring their own."""
+    """With one thread, as our workers bring their own."""
     with needs_extra("onnx", "an ONNX file"):
         import onnxruntime
     options = onnxruntime.SessionOptions()
@@ -73,5 +88,10 @@ def _open(model: bytes, name: str) -> Any:
     try:
         return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     except Exception as error:
-        fault = f"onnxruntime cannot open {name} ({quote(str(error), 200)})"
-        raise InputError(f"{fault}: export it again, as one file with its weights inside") from None
+        raise _unreadable(name, error) from None
+
+
+def _unreadable(name: str, error: Exception) -> InputError:
+    return InputError(
+        f"cannot open {name} as ONNX ({quote(str(error), 200)}): export it again, or bring its .data file"
+    )

@@ -7,9 +7,17 @@ import numpy as np
 
 from offjack.agents.compiled import CompiledAgent, Decide, PolicyKernels, compile_policy
 from offjack.agents.playbook import NO_ACTION, PASSES, Playbook, playbook_of
-from offjack.agents.rules.files import MAX_CONDITIONS, MAX_COUNTS, MAX_RULES, RuleSet, check_rule_set, facts_of
+from offjack.agents.rules.files import (
+    FAR,
+    MAX_CONDITIONS,
+    MAX_COUNTS,
+    MAX_RULES,
+    SHARED_FACTS,
+    RuleSet,
+    check_rule_set,
+)
 from offjack.envs.game import Game
-from offjack.envs.rows import AUCTION, Array, Row
+from offjack.envs.rows import AUCTION, Array, Row, team
 from offjack.runtime.errors import InputError, quote
 from offjack.runtime.native.bits import count, has, lowest
 from offjack.runtime.native.jit import inline
@@ -19,11 +27,12 @@ MAX_FACTS, MAX_STYLES = 48, 8
 
 _BOOK = np.dtype(
     [
-        ("values", "i4", MAX_FACTS + MAX_COUNTS),  # scratch: the facts, then `bidding`, then the counts
+        ("values", "i4", MAX_FACTS + MAX_COUNTS),  # scratch: the game's facts, the shared ones, then the counts
         ("styles", "i4", MAX_STYLES),
         ("counts", "i4"),
         ("weights", "i4", (MAX_COUNTS, MAX_FACTS)),
         ("rules", "i4"),
+        ("answers", "i4"),  # whether any rule is for the playbook's `answer`
         ("bids", "i4", MAX_RULES),
         ("starts", "i4", MAX_RULES + 1),  # where each rule's conditions begin in the next field
         ("conditions", "i4", (MAX_RULES * MAX_CONDITIONS, 3)),  # each a fact's place, and its low and high bounds
@@ -42,6 +51,7 @@ class RuleAgent(CompiledAgent):
             raise InputError(f"these rules are for {quote(rule_set.game)}, not {game.name}: use a file for {game.name}")
         self.rule_set = rule_set
         self.settings = _compile(rule_set, playbook)
+        self.own_play = bool(rule_set.play or self.settings["answers"][0])
 
     def kernels(self) -> PolicyKernels:
         playbook: Any = playbook_of(self.game)
@@ -50,17 +60,18 @@ class RuleAgent(CompiledAgent):
 
 def _compile(rule_set: RuleSet, playbook: Playbook) -> Array:
     conditions = check_rule_set(rule_set, playbook)
-    names = list(facts_of(rule_set, playbook))
+    places = {name: place for place, name in enumerate([*playbook.facts, *SHARED_FACTS, *rule_set.counts])}
     books = np.zeros(1, _BOOK)
     book = books[0]
     styles = settle("card-play switch", playbook.styles, rule_set.play)
     book["styles"][: len(styles)] = codes(playbook.styles, styles)
     book["counts"], book["rules"] = len(rule_set.counts), len(rule_set.rule)
     for place, weights in enumerate(rule_set.counts.values()):
-        book["weights"][place, [names.index(fact) for fact in weights]] = list(weights.values())
+        book["weights"][place, [places[fact] for fact in weights]] = list(weights.values())
     book["bids"][: len(conditions)] = [playbook.bids.index(rule.bid) for rule in rule_set.rule]
+    book["answers"] = any(rule.bid in (playbook.answer or ()) for rule in rule_set.rule)
     book["starts"][1 : len(conditions) + 1] = np.cumsum([len(own) for own in conditions])
-    flat = [(names.index(fact), low, high) for own in conditions for fact, low, high in own]
+    flat = [(places[fact], low, high) for own in conditions for fact, low, high in own]
     book["conditions"][: len(flat)] = np.reshape(flat, (-1, 3))
     return books
 
@@ -78,17 +89,32 @@ def _margin(book: Any, rule: int, first_count: int) -> int:
     return margin
 
 
+@inline
+def _read_score(view: Row, out: Array, at: int) -> None:
+    """The shared facts after `bidding`, in their order."""
+    out[at] = view.target > 0
+    for side in range(2):
+        score = view.score[team(view.seat + side)]
+        out[at + 1 + side] = min(max(score, -FAR), FAR)
+        out[at + 3 + side] = min(max(view.target - score, 0), FAR) if view.target else FAR
+
+
 @cache
 def _follow(playbook: Playbook) -> Decide:
     suits, read_facts, bid_action = playbook.suits, playbook.read_facts, playbook.bid_action
     decline, play, bidding = playbook.decline, playbook.play, len(playbook.facts)
+    first_count = bidding + len(SHARED_FACTS)
+    answer_phase, answer = (
+        (playbook.answer[0], playbook.bids.index(playbook.answer[1])) if playbook.answer else (-1, -1)
+    )
 
     @inline
     def follow_rules(view: Row, options: int, book: Any) -> int:
         if count(options) == 1:
             return lowest(options)
-        if view.phase != AUCTION:
+        if view.phase != AUCTION and not (view.phase == answer_phase and book.answers):
             return play(view, options, book.styles)
+        _read_score(view, book.values, bidding + 1)
         best, best_margin = NO_ACTION, -1
         for suit in range(4):
             if not has(suits(view), suit):
@@ -98,12 +124,12 @@ def _follow(playbook: Playbook) -> Decide:
                 total = 0
                 for fact in range(bidding):
                     total += book.weights[place, fact] * book.values[fact]
-                book.values[bidding + 1 + place] = total
+                book.values[first_count + place] = total
             action, margin = NO_ACTION, -1
             for rule in range(book.rules):
                 book.values[bidding] = action != NO_ACTION
-                clears = _margin(book, rule, bidding + 1)
-                if clears < 0:
+                clears = _margin(book, rule, first_count)
+                if clears < 0 or (book.bids[rule] == answer) != (view.phase == answer_phase):
                     continue
                 bid = bid_action(view, suit, book.bids[rule])
                 if book.bids[rule] == PASSES:

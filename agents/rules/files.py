@@ -18,7 +18,16 @@ from offjack.runtime.options import settle
 
 FORMAT = 1
 MAX_RULES, MAX_CONDITIONS, MAX_COUNTS, MAX_WEIGHT = 200, 12, 8, 100
-BIDDING = Fact("An earlier rule has said to bid, and none since has said to pass.")
+FAR = 999  # points needed in a single hand, where no game is near its end
+SHARED_FACTS = {
+    "bidding": Fact("An earlier rule has said to bid, and none since has said to pass."),
+    "in_game": Fact("The hand is part of a whole game."),
+    "our_score": Fact("Your team's score; 0 in a single hand.", FAR, -FAR),
+    "their_score": Fact("The other team's.", FAR, -FAR),
+    "we_need": Fact(f"The points that your team still needs for the game; {FAR} in a single hand.", FAR),
+    "they_need": Fact("The same for the other team.", FAR),
+}
+"""What conditions can name in any game, though counts cannot weigh it."""
 
 _CONDITION = re.compile(r"(not )?([a-z_]\w*) ?(?:(>=|<=|==|=|>|<|≥|≤) ?([-+]?\d{1,6}))?", re.ASCII)
 
@@ -87,11 +96,14 @@ def read_rule_set(path: Path) -> RuleSet:
 
 
 def facts_of(rule_set: RuleSet, playbook: Playbook) -> dict[str, Fact]:
-    """All that this set's conditions can name: the game's facts, `bidding`, and the set's own counts."""
-    facts = {**playbook.facts, "bidding": BIDDING}
+    """All that this set's conditions can name: the game's facts, the shared ones, and the set's own counts."""
+    facts = {**playbook.facts, **SHARED_FACTS}
     for name, weights in rule_set.counts.items():
         with blame(f"count {quote(name)}"):
-            if name in facts:
+            if name in (
+                *playbook.facts,
+                "bidding",
+            ):  # the other shared facts are newer than some files, so they give way
                 raise InputError("that is already the name of a fact: choose another")
             for fact in sorted(weights.keys() - playbook.facts.keys()):
                 raise unknown("fact", fact, playbook.facts)

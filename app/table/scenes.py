@@ -8,9 +8,8 @@ from offjack.envs.euchre import layout as euchre
 from offjack.envs.game import Game
 from offjack.envs.pitch import layout as pitch
 from offjack.envs.rows import AUCTION, DONE, NO_SUIT, NOBODY, PLAY, SEATS, Row
-from offjack.envs.transcript import Move
+from offjack.envs.transcript import Move, contract_of
 from offjack.eval.coach import Review
-from offjack.eval.coach.grading import contract_of
 from offjack.eval.records import Record
 from offjack.eval.records.replay import replay
 

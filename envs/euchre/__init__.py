@@ -5,8 +5,9 @@ from functools import partial
 from offjack.envs.engine import Engine
 from offjack.envs.euchre import encoding, layout, names, rules, sampler
 from offjack.envs.faces.aec import CardEnv, wrapped_env
+from offjack.envs.faces.parallel import ParallelCardEnv
 
-__all__ = ["env", "raw_env"]
+__all__ = ["env", "parallel_env", "raw_env"]
 
 ENGINE = Engine(
     name="euchre",
@@ -31,7 +32,10 @@ ENGINE = Engine(
     action_names=names.action_names,
     hand_names=names.hand_names,
     describe=names.describe,
+    details=names.details,
+    phases=("auction", "discard", "defence", "play", "done"),
 )
 
 env = partial(wrapped_env, ENGINE)
+parallel_env = partial(ParallelCardEnv, ENGINE)
 raw_env = partial(CardEnv, ENGINE)

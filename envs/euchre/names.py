@@ -1,8 +1,10 @@
 """Euchre positions in words."""
 
+from typing import Any
+
 from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.euchre.layout import CARD_IN, CARDS, DECK, RANKS
-from offjack.envs.rows import PLAY, SEATS, Row
+from offjack.envs.rows import NOBODY, PLAY, SEATS, Row
 
 
 def action_names(row: Row) -> list[str]:
@@ -23,3 +25,16 @@ def describe(row: Row) -> dict[str, str]:
     if row["phase"] >= PLAY:
         facts["tricks"] = "{}-{}".format(*row["taken"])
     return facts
+
+
+def details(view: Row) -> dict[str, Any]:
+    me, up_card, turned_down = view["viewer"], CARDS[view["up_card"]], bool(view["passes"] >= SEATS)
+    return {
+        "dealt": [name for card, name in enumerate(CARDS) if view["dealt"][me] >> card & 1],
+        "drawn": [up_card] if me == view["dealer"] and view["maker"] != NOBODY and not turned_down else [],
+        "up_card": up_card,
+        "turned_down": turned_down,
+        "alone": bool(view["alone"]),
+        "sitting_out": [seat for seat in range(SEATS) if view["sitting_out"] >> seat & 1],
+        "tricks_taken": view["taken"].tolist(),
+    }

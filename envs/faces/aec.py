@@ -30,19 +30,20 @@ class CardEnv(SingleEnv, AECEnv):
         render_mode: str | None = None,
         *,
         episode: str = "hand",
+        encoding: int = 1,
         **house_rules: object,
     ) -> None:
-        SingleEnv.__init__(self, game_for(CardEnv, game, house_rules), episode, render_mode)
+        SingleEnv.__init__(self, game_for(CardEnv, game, house_rules), episode, render_mode, encoding)
         self.metadata = {
-            "name": f"{self.game.name}_v0",
+            "name": f"{self.game.name}_v{encoding - 1}",
             "render_modes": list(RENDER_MODES),
             "render_fps": 1,
             "is_parallelizable": False,
         }
         self.possible_agents = list(PLAYERS)
-        self.observation_spaces = {player: observation_space(self.game) for player in PLAYERS}
+        self.observation_spaces = {player: observation_space(self.game, encoding) for player in PLAYERS}
         self.action_spaces: dict[str, Space] = {player: Discrete(self.game.actions) for player in PLAYERS}
-        self.state_space = feature_space(SEATS * self.game.observation_size)
+        self.state_space = feature_space(self.game.state_size(encoding) if encoding > 1 else SEATS * self._size)
 
     def observation_space(self, agent: str) -> Space:
         return self.observation_spaces[agent]
@@ -51,7 +52,7 @@ class CardEnv(SingleEnv, AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        """Deal. `options` may set the `dealer`, the `hands`, the `stock` and, in a game, the `score`."""
+        """Deal. `options` may set the `dealer`, `hands`, `stock` and a game's `score`; or a whole `position`."""
         self._deal(seed, options)
         self.agents = list(PLAYERS)
         self.rewards = dict.fromkeys(PLAYERS, 0.0)
@@ -69,7 +70,9 @@ class CardEnv(SingleEnv, AECEnv):
         return self._observe(_SEAT_OF[agent])
 
     def state(self) -> Array:
-        """The four seats' observations, end to end."""
+        """In encoding 1, the four seats' observations end to end. In later ones, all of `Game.state` from seat 0."""
+        if self.encoding > 1:
+            return self.game.state(self.position, seat=0, encoding=self.encoding)[0]
         return np.concatenate([self._observe(seat)["observation"] for seat in range(SEATS)])
 
     def step(self, action: Any) -> None:

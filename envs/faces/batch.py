@@ -7,13 +7,14 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from offjack.envs.encodings import encoding_of
 from offjack.envs.engine import MAX_ACTIONS, Engine
 from offjack.envs.episodes import Episodes, dealing_of
 from offjack.envs.game import Game, actions_for, game_for
 from offjack.envs.kernels import kernels_of, record
-from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Rows, team_sign
+from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Rows, copied, team_sign
 from offjack.runtime.errors import InputError
-from offjack.runtime.native.bits import has
+from offjack.runtime.native.bits import count, has, lowest
 from offjack.runtime.native.jit import kernel
 from offjack.runtime.native.memory import borrowed
 
@@ -39,16 +40,37 @@ class BatchStep:
 
 
 class BatchEnv:
-    """`size` hands of one game, one in each slot. Keywords other than `seed` and `episode` are house rules."""
+    """`size` hands of one game, one in each slot. Keywords other than those named are house rules.
+
+    With `skip_forced`, forced moves are made for you, so that every step is a real choice.
+    """
 
     def __init__(
-        self, game: str | Engine | Game, size: int, seed: int = 0, *, episode: str = "hand", **house_rules: object
+        self,
+        game: str | Engine | Game,
+        size: int,
+        seed: int = 0,
+        *,
+        episode: str = "hand",
+        skip_forced: bool = False,
+        encoding: int = 1,
+        **house_rules: object,
     ) -> None:
         self.game = game_for(BatchEnv, game, house_rules)
         self._episodes = Episodes(self.game, size, episode, seed)
-        self.size = self._episodes.size
+        self.size, self.skip_forced, self.encoding = self._episodes.size, bool(skip_forced), encoding
+        self.observation_size = self.game.encoding_size(encoding)
         self._options = np.zeros(self.size, np.int64)  # each slot's set of legal actions, as last shown
         self._dealt = False
+
+    @property
+    def positions(self) -> Rows:
+        """A copy of each slot's position, hidden cards included."""
+        return copied(self._rows())
+
+    def state(self) -> Array:
+        """All that there is to know in each slot, for a central critic. See `Game.state`."""
+        return self.game.state(self._rows(), encoding=self.encoding)
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Start a new episode in every slot."""
@@ -60,19 +82,24 @@ class BatchEnv:
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Take one action in each slot. If any is illegal, raise `ValueError` and take none."""
+        rows, actions = self._rows(), actions_for(self.size, actions)
+        if (bad := _first_illegal(self._options, actions)) >= 0:
+            raise self.game.illegal(rows, bad, actions[bad])
+        return self._advance(actions)
+
+    def _rows(self) -> Rows:
         if not self._dealt:
             raise InputError("no cards are dealt yet: call reset() first")
-        actions = actions_for(self.size, actions)
-        if (bad := _first_illegal(self._options, actions)) >= 0:
-            raise self.game.illegal(self._episodes.rows, bad, actions[bad])
-        return self._advance(actions)
+        return self._episodes.rows
 
     def _advance(self, actions: Array) -> BatchStep:
         size, game = self.size, self.game
-        observation, mask = np.empty((size, game.observation_size), np.float32), np.empty((size, game.actions), np.int8)
+        observation, mask = np.empty((size, self.observation_size), np.float32), np.empty((size, game.actions), np.int8)
         seat, rewards = np.empty(size, np.int64), np.zeros((size, SEATS), np.float32)
         shown = observation, mask, seat, rewards, np.zeros(size, np.bool_), np.zeros(size, np.bool_)
-        _compile(game.engine)(*self._episodes.state, actions, self._options, *shown)
+        _compile(game.engine, self.skip_forced)(*self._episodes.state, actions, self._options, *shown)
+        if self.encoding > 1:
+            encoding_of(game.engine, self.encoding).finish(self._episodes.rows, np.arange(size), observation)
         return BatchStep(*shown)
 
 
@@ -85,20 +112,24 @@ def _first_illegal(options: Array, actions: Array) -> int:
 
 
 @cache
-def _compile(engine: Engine) -> Callable[..., None]:
-    step, show, deck_size = engine.step, kernels_of(engine).show, len(engine.cards)
+def _compile(engine: Engine, skip_forced: bool) -> Callable[..., None]:
+    legal, step, show, deck_size = engine.legal, engine.step, kernels_of(engine).show, len(engine.cards)
     begin, settle = dealing_of(engine).begin_one, dealing_of(engine).settle_one
 
     def advance(
-        rows: Rows, counts: Array, blank: Rows, seed: int, actions: Array, options: Array,
+        rows: Rows, counts: Array, blank: Rows, actions: Array, options: Array,
         observations: Array, masks: Array, seats: Array, rewards: Array, done: Array, truncated: Array,
     ) -> None:  # fmt: skip
         """All of a step in one call, since a call from Python costs as much as thirty slots do."""
-        state, deck = (borrowed(rows), borrowed(counts), borrowed(blank), seed), np.empty(deck_size, np.int8)
+        state, deck = (borrowed(rows), borrowed(counts), borrowed(blank)), np.empty(deck_size, np.int8)
         observations, masks = borrowed(observations), borrowed(masks)
         for slot, action in enumerate(actions):
             record(rows[slot], action)
             step(rows[slot], action)
+            while skip_forced and rows[slot].phase != DONE and count(legal(rows[slot])) == 1:
+                forced = lowest(legal(rows[slot]))
+                record(rows[slot], forced)
+                step(rows[slot], forced)
             if rows[slot].phase == DONE:
                 done[slot], reward, truncated[slot] = settle(state, slot, deck)
                 for seat in range(SEATS):

@@ -8,6 +8,7 @@ import numpy as np
 from offjack.envs.cards import JOKERS, SUIT_NAMES, SUIT_SYMBOLS, SUITS
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, DONE, NO_CARD, NO_SUIT, NOBODY, SEATS, Array, Row
+from offjack.runtime.errors import unknown
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 
@@ -15,6 +16,18 @@ _WIDTH, _HEIGHT, _CARD = 900, 560, (40, 58)
 _FELT, _CHALK, _GOLD, _RED, _BLACK = "#17563b", "#e8f0ea", "#ffd166", "#c1121f", "#16181d"
 _HAND_CENTRES = ((450, 505), (160, 300), (450, 115), (740, 300))
 _TRICK_CENTRES = ((450, 350), (395, 300), (450, 250), (505, 300))
+
+
+def checked_mode(render_mode: str | None) -> str | None:
+    if render_mode is not None and render_mode not in RENDER_MODES:
+        raise unknown("render_mode", render_mode, RENDER_MODES)
+    return render_mode
+
+
+def render(game: Game, row: Row, mode: str) -> Any:
+    if mode == "rgb_array":
+        return as_picture(game, row)
+    return as_text(game, row) if mode == "ansi" else print(as_text(game, row))
 
 
 def as_text(game: Game, row: Row) -> str:

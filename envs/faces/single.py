@@ -9,11 +9,12 @@ import numpy as np
 
 from offjack.envs.actions import parse_action
 from offjack.envs.deals import set_deal
+from offjack.envs.encodings import encoding_of
 from offjack.envs.episodes import Episodes
-from offjack.envs.faces.render import RENDER_MODES, as_picture, as_text
+from offjack.envs.faces.render import checked_mode, render
 from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows
-from offjack.runtime.errors import InputError, unknown, whole_number
+from offjack.runtime.errors import InputError, whole_number
 
 ONLY_SLOT = np.zeros(1, np.int64)
 
@@ -21,11 +22,9 @@ ONLY_SLOT = np.zeros(1, np.int64)
 class SingleEnv:
     """The base of the PettingZoo and Gymnasium envs."""
 
-    def __init__(self, game: Game, episode: str, render_mode: str | None) -> None:
-        if render_mode is not None and render_mode not in RENDER_MODES:
-            raise unknown("render_mode", render_mode, RENDER_MODES)
-        self.game = game
-        self.render_mode = render_mode
+    def __init__(self, game: Game, episode: str, render_mode: str | None, encoding: int) -> None:
+        self.game, self.render_mode, self.encoding = game, checked_mode(render_mode), encoding
+        self._size = game.encoding_size(encoding)
         self._episodes = Episodes(game, 1, episode, seed=None)
         self._dealt = False
 
@@ -47,12 +46,7 @@ class SingleEnv:
 
     def render(self) -> Any:
         """Show the position with all hands open: as text (`ansi`), printed (`human`) or as pixels (`rgb_array`)."""
-        if self.render_mode is None:
-            return None
-        if self.render_mode == "rgb_array":
-            return as_picture(self.game, self.position[0])
-        text = as_text(self.game, self.position[0])
-        return text if self.render_mode == "ansi" else print(text)
+        return self.render_mode and render(self.game, self.position[0], self.render_mode)
 
     def _deal(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         # Set options can be refused, and then the hand in play must be left as it was.
@@ -66,8 +60,10 @@ class SingleEnv:
 
     def _observe(self, seat: int) -> dict[str, Array]:
         game = self.game
-        observation, mask = np.empty(game.observation_size, np.float32), np.empty(game.actions, np.int8)
+        observation, mask = np.empty(self._size, np.float32), np.empty(game.actions, np.int8)
         game.kernels.observe_one(self._episodes.rows, seat, observation, mask)
+        if self.encoding > 1:
+            encoding_of(game.engine, self.encoding).finish(self._episodes.rows, ONLY_SLOT, observation[None])
         return {"observation": observation, "action_mask": mask}
 
     def _take(self, action: Any) -> int:

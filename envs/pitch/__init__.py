@@ -4,9 +4,10 @@ from functools import partial
 
 from offjack.envs.engine import Engine
 from offjack.envs.faces.aec import CardEnv, wrapped_env
+from offjack.envs.faces.parallel import ParallelCardEnv
 from offjack.envs.pitch import encoding, layout, names, rules, sampler
 
-__all__ = ["env", "raw_env"]
+__all__ = ["env", "parallel_env", "raw_env"]
 
 ENGINE = Engine(
     name="pitch",
@@ -28,10 +29,15 @@ ENGINE = Engine(
     sample=sampler.sample,
     lowest_equal=rules.lowest_equal,
     mover=rules.mover,
+    secrets=encoding.SECRETS,
+    encode_secrets=encoding.encode_secrets,
     action_names=names.action_names,
     hand_names=names.hand_names,
     describe=names.describe,
+    details=names.details,
+    phases=("auction", "naming", "burying", "play", "done"),
 )
 
 env = partial(wrapped_env, ENGINE)
+parallel_env = partial(ParallelCardEnv, ENGINE)
 raw_env = partial(CardEnv, ENGINE)

@@ -12,7 +12,7 @@ from offjack.envs.pitch.layout import (
     SLOTS,
     trumps_in,
 )
-from offjack.envs.pitch.rules import holdings, points_at_stake, standing_bid, unseen
+from offjack.envs.pitch.rules import holdings, points_at_stake, standing_bid, stock_size, suit_at, unseen
 from offjack.envs.rows import DONE, NO_SUIT, NOBODY, SEATS, Array, Row, from_seat, left_of, places_from, team
 from offjack.runtime.native.bits import above, below, count, either, highest
 from offjack.runtime.native.jit import inline
@@ -57,6 +57,7 @@ FEATURES = Features(
     score=score_part(CLOSE),
 )
 AT = FEATURES.at
+SECRETS = 4 * (SEATS + 1) * SLOTS
 
 
 @inline
@@ -112,3 +113,21 @@ def _encode_play(view: Row, out: Array) -> None:
     for side in range(2):
         out[AT.taken + side] = over(view.taken[team(me + side)], 5)
     out[AT.needed] = over(max(standing_bid(view) - view.taken[team(view.maker)], 0), 5)
+
+
+@inline
+def encode_secrets(row: Row, seat: int, out: Array) -> None:
+    """For each suit as trump: the cards dealt to each seat, and each card's place in the stock over 18.
+
+    Suits are by their strength in this seat's hand, except that trump, once named, changes places with the first.
+    """
+    for place in range(4):
+        suit, at = suit_at(row.dealt[seat], place), place * (SEATS + 1) * SLOTS
+        if row.trump != NO_SUIT and (place == 0 or suit == row.trump):
+            suit = row.trump if place == 0 else suit_at(row.dealt[seat], 0)
+        for places in range(SEATS):
+            mark_set(out, at + places * SLOTS, trumps_in(row.dealt[left_of(seat, places)], suit), SLOTS)
+        for depth in range(stock_size(row)):
+            add_to_set(
+                out, at + SEATS * SLOTS, trumps_in(1 << row.stock[depth], suit), SLOTS, over(depth + 1, MAX_STOCK)
+            )

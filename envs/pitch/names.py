@@ -1,8 +1,10 @@
 """Pitch positions in words."""
 
+from typing import Any
+
 from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.pitch.layout import ACTIONS, CARDS, NAME, PASS, SLOTS, cards_of, trumps_in
-from offjack.envs.rows import NO_SUIT, PLAY, Row
+from offjack.envs.rows import NO_SUIT, PLAY, SEATS, Row
 
 _TRUMP_NAMES = [[CARDS[cards_of(1 << slot, suit).bit_length() - 1] for slot in range(SLOTS)] for suit in range(4)]
 
@@ -31,6 +33,33 @@ def describe(row: Row) -> dict[str, str]:
     if row["phase"] >= PLAY:
         facts["points taken"] = "{}-{}".format(*row["taken"])
     return facts
+
+
+def details(view: Row) -> dict[str, Any]:
+    named = view["trump"] != NO_SUIT
+    return {
+        "dealt": card_names(view["dealt"][view["viewer"]]),
+        "drawn": drawn_names(view, view["viewer"]),
+        "bids": view["bids"].tolist(),
+        "kept": view["kept"].tolist() if named else None,
+        "buried": _names(view["buried"], view["trump"]),
+        "shown_out": [seat for seat in range(SEATS) if view["shown_out"] >> seat & 1],
+        "points_taken": view["taken"].tolist(),
+    }
+
+
+def card_names(cards: int) -> list[str]:
+    return [name for card, name in enumerate(CARDS) if cards >> card & 1]
+
+
+def drawn_names(row: Row, seat: int) -> list[str]:
+    """What the seat drew, then any trumps that the bidder handed over."""
+    if row["trump"] == NO_SUIT:
+        return []
+    seen = trumps_in(int(row["dealt"][seat] | row["drawn"][seat]), int(row["trump"]))
+    return (
+        card_names(row["drawn"][seat]) + _names((row["hands"][seat] | row["shown"][seat]) & ~seen, row["trump"])[::-1]
+    )
 
 
 def _names(trumps: int, suit: int) -> list[str]:

@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any
 
 from offjack.agents.registry import Search
-from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.game import Game
-from offjack.envs.rows import NO_SUIT, NOBODY, PLAY, SEATS, Row, Rows, join
+from offjack.envs.rows import NOBODY, PLAY, SEATS, Rows, join
+from offjack.envs.transcript import contract_of
 from offjack.eval.coach.judge import MIN_SAMPLES, Z95, Choice, make_judge, weigh
 from offjack.eval.coach.verdicts import (
     BEST,
@@ -104,14 +104,6 @@ def _review_deal(
         score=played.score,
         decisions=decisions,
     )
-
-
-def contract_of(game: Game, row: Row) -> str | None:
-    """`hearts alone`, or `bid 6 in hearts`."""
-    if row["maker"] == NOBODY:
-        return None
-    bid, trump = game.engine.action_names(row)[row["bid"]], SUIT_NAMES[row["trump"]]
-    return bid if row["trump"] == NO_SUIT or trump in bid else f"{bid} in {trump}"
 
 
 def _describe(game: Game, played: Replay, number: int, turn: int) -> Decision:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from offjack.agents.playbook import PASSES
+from offjack.agents.rules.facts import columns, holds
 from offjack.envs.rows import Array
-from offjack.eval.studies.decisions import Offers, columns, group, holds, totals
+from offjack.eval.studies.decisions import Offers, group, totals
 from offjack.eval.studies.vocabulary import Vocabulary
 
 WEIGHTS = range(-5, 10)

@@ -1,21 +1,16 @@
 """Bidding decisions as tables: the facts that rules can see, and what each bid would be worth."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
 from offjack.agents.playbook import NO_ACTION, PASSES, Playbook
-from offjack.agents.rules.files import parse_condition
-from offjack.envs.engine import Engine
+from offjack.agents.rules.facts import read_facts
 from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows, join, team_sign
 from offjack.eval.contracts import ContractTable, branch
 from offjack.eval.duplicate import SEATINGS
-from offjack.runtime.native.bits import has
-from offjack.runtime.native.jit import kernel
 
 
 @dataclass(frozen=True)
@@ -32,9 +27,7 @@ class Offers:
 
 def offers(game: Game, playbook: Playbook, rows: Rows, values: Array) -> Offers:
     """Restate `values[rows, actions]` in a playbook's terms. Where passing is barred, "pass" is the least bid."""
-    facts = np.zeros((len(rows), 4, len(playbook.facts)), np.int32)
-    actions = np.full((len(rows), 4, len(playbook.bids)), NO_ACTION)
-    _reader(game.engine, playbook)(game.view(rows), facts, actions)
+    facts, actions = read_facts(game, playbook, rows)
     decision, suit = np.nonzero(actions[:, :, PASSES] != NO_ACTION)
     actions = actions[decision, suit]
     return Offers(
@@ -67,19 +60,6 @@ def hindsight(contracts: ContractTable, deals: Rows, ours: Agent, theirs: Agent,
     return rows, values
 
 
-def columns(playbook: Playbook, facts: Array, names: Iterable[str]) -> Array:
-    return facts[:, [list(playbook.facts).index(name) for name in names]]
-
-
-def holds(playbook: Playbook, facts: Array, conditions: Iterable[str]) -> Array:
-    """Which rows of facts meet all the conditions."""
-    met = np.ones(len(facts), np.bool_)
-    for name, low, high in (parse_condition(text, playbook.facts) for text in conditions):
-        values = columns(playbook, facts, [name])[:, 0]
-        met &= (low <= values) & (values <= high)
-    return met
-
-
 def group(keys: Array) -> tuple[Array, Array]:
     """The first place of each distinct row of small numbers, and each row's group."""
     rows = np.ascontiguousarray(keys, np.int8).view(f"V{keys.shape[1]}")[:, 0]
@@ -89,20 +69,3 @@ def group(keys: Array) -> tuple[Array, Array]:
 def totals(groups: Array, values: Array) -> Array:
     """Sum `values[rows, columns]` by group."""
     return np.stack([np.bincount(groups, column) for column in values.T], axis=1)
-
-
-@cache
-def _reader(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array, Array], None]:
-    legal, suits, read_facts = engine.legal, playbook.suits, playbook.read_facts
-    bid_action, decline = playbook.bid_action, playbook.decline
-
-    def read_offers(views: Rows, facts: Array, actions: Array) -> None:
-        for i, view in enumerate(views):
-            for suit in range(4):
-                if has(suits(view), suit):
-                    read_facts(view, suit, facts[i, suit])
-                    actions[i, suit, PASSES] = decline(view, legal(view))
-                    for bid in range(PASSES + 1, actions.shape[2]):
-                        actions[i, suit, bid] = bid_action(view, suit, bid)
-
-    return kernel(read_offers)

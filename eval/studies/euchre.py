@@ -10,6 +10,7 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.agents.euchre import PLAYBOOK
 from offjack.agents.registry import load, load_rules
+from offjack.agents.rules.facts import columns, holds
 from offjack.agents.rules.files import Rule
 from offjack.envs.euchre.layout import CARDS
 from offjack.envs.euchre.layout import NAME as NAME_ACTION
@@ -19,7 +20,7 @@ from offjack.envs.rows import Array, Row
 from offjack.eval.contracts import contract_table
 from offjack.eval.duplicate import Match
 from offjack.eval.stats import Mean, rounded
-from offjack.eval.studies.decisions import columns, group, hindsight, holds, offers, totals
+from offjack.eval.studies.decisions import group, hindsight, offers, totals
 from offjack.eval.studies.judging import without
 from offjack.eval.studies.panel import figures
 from offjack.eval.studies.report import Section

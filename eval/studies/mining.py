@@ -9,10 +9,11 @@ from offjack.agents.base import Agent
 from offjack.agents.playbook import PASSES
 from offjack.agents.registry import Search
 from offjack.agents.rules.agent import RuleAgent
+from offjack.agents.rules.facts import columns
 from offjack.envs.rng import Stream
 from offjack.envs.rows import NOBODY, Array, Rows, join
 from offjack.eval.stats import Mean, rounded
-from offjack.eval.studies.decisions import Offers, auction_decisions, columns, group, offers
+from offjack.eval.studies.decisions import Offers, auction_decisions, group, offers
 from offjack.eval.studies.report import Section
 from offjack.eval.studies.study import DEALS, Study
 from offjack.eval.studies.vocabulary import Vocabulary, vocabulary_of

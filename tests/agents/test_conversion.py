@@ -91,7 +91,7 @@ def test_a_lazy_module_can_still_learn_after_it_has_played():
 
 
 def foreign_onnx(path, weights, batch):
-    """As another framework might write it: other names, doubles, a fixed batch, and no metadata."""
+    """As another framework might write it: other names, doubles, a fixed batch, and no metadata, and weights in a second file."""
     helper, double = onnx.helper, onnx.TensorProto.DOUBLE
     graph = helper.make_graph(
         [helper.make_node("MatMul", ["x", "w"], ["y"])],
@@ -100,7 +100,11 @@ def foreign_onnx(path, weights, batch):
         [helper.make_tensor_value_info("y", double, [batch, weights.shape[1]])],
         [onnx.numpy_helper.from_array(weights.astype(float), "w")],
     )
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path)
+    onnx.save(
+        helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8),
+        path,
+        save_as_external_data=True,
+    )
     return path
 
 

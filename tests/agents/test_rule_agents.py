@@ -12,6 +12,7 @@ from offjack.envs import euchre, load_game, pitch
 from offjack.envs.cards import parse_cards
 from offjack.envs.euchre.layout import CARDS, DISCARD, SLOT_OF
 from offjack.envs.rows import PLAY
+from offjack.eval import compare
 
 EUCHRE = load_game("euchre")
 
@@ -222,3 +223,37 @@ def test_the_digest_follows_play_and_not_remarks():
 def test_cards_read_the_same_however_they_are_typed(cards, separator, symbols):
     typed = separator.join(cards).replace("T", "10").lower()
     assert parse_cards(typed.translate(str.maketrans("cdhs", "♣♦♥♠")) if symbols else typed) == cards
+
+
+def test_a_rule_can_read_the_score(game, tmp_path):
+    bid = {"euchre": "name", "pitch": "10"}[game.name]
+    when = f'["in_game", "they_need <= 2", "we_need = {game.target - 3}", "our_score = 3", "their_score > 3"]'
+    (tmp_path / "mine.toml").write_text(f'game = "{game.name}"\n[[rule]]\nname = "a"\nwhen = {when}\nbid = "{bid}"')
+    rows = game.deal(range(4), dealers=[3, 3, 0, 3])
+    rows["target"][1:], rows["score"][1:] = (
+        game.target,
+        [(3, game.target - 2), (game.target - 2, 3), (3, game.target - 3)],
+    )
+    passes = load(game, tmp_path / "mine.toml").act(game.view(rows)) == game.engine.actions.index("pass")
+    assert passes.tolist() == [True, False, False, True]
+
+
+def test_an_old_files_count_keeps_a_name_that_is_now_a_fact(tmp_path):
+    text = 'game = "pitch"\ncounts.{0} = {{ace = 2}}\nrule = [{{name = "a", when = ["{0} >= 2"], bid = 5}}]'
+    for name in "we_need", "mine":
+        (tmp_path / f"{name}.toml").write_text(text.format(name))
+    assert compare("pitch", tmp_path / "we_need.toml", tmp_path / "mine.toml", deals=200).boards["tied"] == 200
+
+
+@pytest.mark.parametrize(
+    ("when", "answer"), [("left_bower, trumps = 2, dealer", "defend alone"), ("right_bower", "pass")]
+)
+def test_a_rule_can_answer_a_loner_from_the_hand_as_it_is(when, answer, tmp_path):
+    (tmp_path / "mine.toml").write_text(f'game = "euchre"\n[[rule]]\nname = "a"\nwhen = "{when}"\nbid = "defend"')
+    env, agent = euchre.raw_env(defend_alone=True), load("euchre", tmp_path / "mine.toml")
+    hands = ["JC KC AC 9D 9H", "KS QC 9S TD TH", "TC TS QS JD JH", "JS AS QD KD QH"]
+    env.reset(options={"dealer": 3, "hands": hands, "stock": "9C AD KH AH"})
+    for move in "clubs alone", "QH", "pass":
+        assert move == "QH" or env.action_name(agent.choose(env)) == "pass"
+        env.step(env.action_id(move))
+    assert env.action_name(agent.choose(env)) == answer

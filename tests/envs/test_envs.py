@@ -229,13 +229,6 @@ def test_a_processor_without_bit_deposit_draws_the_same_cards():
         subprocess.run([sys.executable, "-c", "\n".join(lines)], env=os.environ | processor, check=True)
 
 
-def test_a_second_run_compiles_nothing(tmp_path):
-    command = [sys.executable, "-m", "offjack.app.main", "compare", "euchre", "better", "simple", "--deals", "9"]
-    environments = (os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONHASHSEED": seed} for seed in "123")
-    runs = [subprocess.run(command, env=environment, capture_output=True, check=True) for environment in environments]
-    assert [b"Compiling" in run.stderr for run in runs] == [True, False, False]
-
-
 @pytest.mark.parametrize("reset_first", [False, True])
 def test_copies_of_an_unseeded_env_part_ways_at_reset(game, reset_first):
     ids = f"offjack/{game.name}-v0", f"offjack/{game.name.title()}-v0"

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from offjack.agents import load
+from offjack.agents.rules.facts import columns
 from offjack.agents.rules.files import read_rule_set
 from offjack.agents.shipped import rule_files, yardstick
 from offjack.envs import load_game
@@ -18,7 +19,7 @@ from offjack.eval.duplicate import Match
 from offjack.eval.stats import Mean
 from offjack.eval.studies import discovery, panel
 from offjack.eval.studies.counts import Leaks, Line, fit_count
-from offjack.eval.studies.decisions import columns, offers
+from offjack.eval.studies.decisions import offers
 from offjack.eval.studies.judging import is_kept
 from offjack.eval.studies.pitch import VOCABULARY, _contrast
 from offjack.eval.studies.study import Study

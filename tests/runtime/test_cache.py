@@ -8,12 +8,12 @@ import numba
 import numpy as np
 import pytest
 
-from offjack.envs.jit import inline, kernel
+from offjack.runtime.native.jit import inline, kernel
 
 RULES = """
 import sibling
 from sibling import LIMIT, TABLE, helper
-from offjack.envs.jit import inline, kernel, on_first_compilation
+from offjack.runtime.native.jit import inline, kernel, on_first_compilation
 
 @inline
 def rule(n):
@@ -28,7 +28,7 @@ print(loop(0))
 """
 SIBLING = """
 import numpy as np
-from offjack.envs.jit import inline
+from offjack.runtime.native.jit import inline
 
 LIMIT, TABLE, OTHER = 1, np.array([0, 10]), 100
 

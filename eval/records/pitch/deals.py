@@ -5,11 +5,12 @@ from itertools import chain, islice
 
 from offjack.envs.game import Game
 from offjack.envs.pitch.layout import BURYING, CARDS, SLOTS
+from offjack.envs.pitch.names import card_names, drawn_names
 from offjack.envs.rows import NO_SUIT, PLAY, SEATS, Rows
 from offjack.envs.transcript import transcript
 from offjack.eval.records.guess import Guess, Known, Ledger, Recorded, lay_out, take
 from offjack.eval.records.pitch.draw import Draw
-from offjack.eval.records.record import OUT, Cards, Deal
+from offjack.eval.records.record import OUT, Deal
 from offjack.runtime.errors import InputError
 
 
@@ -56,22 +57,12 @@ def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
         tricks.append(tuple(cards.get((first + places) % SEATS, OUT) for places in range(SEATS)))
         first = list(cards)[-1]
 
-    def draw_of(seat: int) -> Cards:
-        """What the seat drew, then any trumps that the bidder handed over."""
-        seen = _names(row["dealt"][seat] | row["drawn"][seat])
-        held = (card for slot, card in enumerate(trumps) if (row["hands"][seat] | row["shown"][seat]) >> slot & 1)
-        return (*_names(row["drawn"][seat]), *(card for card in held if card not in seen))
-
     return Deal(
         dealer=int(row["dealer"]),
-        hands=tuple(_names(row["dealt"][seat]) if seat in seats else () for seat in range(SEATS)),
+        hands=tuple(tuple(card_names(row["dealt"][seat])) if seat in seats else () for seat in range(SEATS)),
         calls=tuple(str(move.name) for move in moves if move.phase < BURYING),
         kept=tuple(map(int, row["kept"])) if named else None,
-        draws=tuple(draw_of(seat) if named and seat in seats else None for seat in range(SEATS)),
+        draws=tuple(tuple(drawn_names(row, seat)) if named and seat in seats else None for seat in range(SEATS)),
         put_down=tuple(str(move.name) for move in moves if move.phase == BURYING),
         tricks=tuple(tricks),
     )
-
-
-def _names(cards: int) -> Cards:
-    return tuple(name for card, name in enumerate(CARDS) if cards >> card & 1)

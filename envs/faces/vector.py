@@ -1,0 +1,145 @@
+"""Gymnasium's vector API: many `SeatEnv`s on one compiled batch."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Discrete
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from offjack.envs.episodes import Episodes
+from offjack.envs.faces.gym import (
+    LEARNER,
+    MAX_REDEALS,
+    ON_ILLEGAL,
+    Observation,
+    PlayOthers,
+    check_dealt,
+    forfeit,
+    play_on,
+)
+from offjack.envs.faces.render import RENDER_MODES, checked_mode, render
+from offjack.envs.faces.spaces import observation_space
+from offjack.envs.game import Game
+from offjack.envs.rows import DONE, Array, Rows, copied
+from offjack.runtime.errors import InputError, quote, unknown
+
+
+class SeatVectorEnv(VectorEnv):
+    """With `seeds_apart`, the seed `s` gives env `i` the seed `s + i`, as `SyncVectorEnv` does."""
+
+    def __init__(
+        self,
+        game: Game,
+        others: PlayOthers,
+        episode: str,
+        illegal: str,
+        num_envs: int,
+        *,
+        encoding: int = 1,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        seeds_apart: bool = False,
+        render_mode: str | None = None,
+    ) -> None:
+        self.game, self.encoding, self.render_mode = game, encoding, checked_mode(render_mode)
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": list(RENDER_MODES), "render_fps": 1}
+        self._episodes, self._seeds_apart = Episodes(game, num_envs, episode, seed=None), seeds_apart
+        self._others, self._forfeits = others, ON_ILLEGAL.read(illegal) == "forfeit"
+        self._dealt = False
+        self.num_envs = num_envs
+        self.single_observation_space, self.single_action_space = (
+            observation_space(game, encoding),
+            Discrete(game.actions),
+        )
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+    @property
+    def positions(self) -> Rows:
+        """A copy of each env's position, hidden cards included."""
+        check_dealt(self._dealt)
+        return copied(self._episodes.rows)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """`options["reset_mask"]` says which envs to reset; by default, all."""
+        slots = self._slots_to_reset(options or {})
+        if isinstance(seed, Integral) and (self._seeds_apart or len(slots) < self.num_envs):
+            seeds: Any = range(int(seed), int(seed) + self.num_envs)
+        else:
+            seeds = seed
+        if not isinstance(seeds, Sequence | np.ndarray):
+            self._episodes.reseed(seeds)
+        elif len(seeds) == self.num_envs:
+            self._episodes.seed_apart({slot: seeds[slot] for slot in slots if seeds[slot] is not None})
+        else:
+            raise InputError(f"{self.num_envs} envs need {self.num_envs} seeds, not {len(seeds)}")
+        super().reset(seed=int(seed) if isinstance(seed, Integral) else None)
+        self._begin(slots)
+        self._dealt = True
+        return self._observe(self._episodes.rows), {}
+
+    def step(self, actions: Any) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
+        check_dealt(self._dealt)
+        episodes, actions = self._episodes, np.asarray(actions)
+        waiting = episodes.rows["phase"] == DONE  # for a reset; their actions are ignored
+        if self.autoreset_mode == AutoresetMode.DISABLED and waiting.any():
+            raise InputError(f"env {waiting.argmax()} has ended: reset it first, with options={{'reset_mask': ...}}")
+        rewards, (ended, truncated, illegal) = np.zeros(self.num_envs), np.zeros((3, self.num_envs), np.bool_)
+        if self._forfeits and actions.shape == illegal.shape and actions.dtype.kind in "iu":
+            illegal = ~waiting & ~(self.action_masks() & (actions[:, None] == np.arange(self.game.actions))).any(axis=1)
+            rewards[illegal], ended[illegal] = forfeit(episodes, np.flatnonzero(illegal)), True
+        self.game.step(episodes.rows, actions)
+        if len(playing := np.flatnonzero(~waiting & ~illegal)):
+            over, rewards_there, cut_short = play_on(episodes, self._others, playing)
+            rewards[over], truncated[over], ended[over] = rewards_there, cut_short, True
+        same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
+        infos = self._final(ended) if same_step and ended.any() else {}
+        self._begin(np.flatnonzero(ended if same_step else waiting))
+        return self._observe(episodes.rows), rewards, ended & ~truncated, truncated, infos
+
+    def action_masks(self) -> Array:
+        """Which actions are legal in each env. One that has ended has none, and ignores its next action."""
+        check_dealt(self._dealt)
+        return self.game.legal(self._episodes.rows)
+
+    def render(self) -> tuple[Any, ...] | None:
+        return tuple(render(self.game, row, self.render_mode) for row in self.positions) if self.render_mode else None
+
+    def _slots_to_reset(self, options: dict[str, Any]) -> Array:
+        if options.keys() - {"reset_mask"}:
+            raise InputError("the vector env takes no options but reset_mask: use gymnasium.make for set deals")
+        mask = np.asarray(options.get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+            raise InputError(f"reset_mask must be {self.num_envs} booleans, not {quote(mask)}")
+        check_dealt(self._dealt or bool(mask.all()))
+        return np.flatnonzero(mask)
+
+    def _begin(self, slots: Array) -> None:
+        for _ in range(MAX_REDEALS):
+            if not len(slots):
+                return
+            self._episodes.begin(slots)
+            slots = play_on(self._episodes, self._others, slots)[0]
+        raise InputError("player_0 never gets a decision: change the other seats")
+
+    def _observe(self, rows: Rows) -> Observation:
+        observations, masks = self.game.observe(rows, seat=LEARNER, encoding=self.encoding)
+        return {"observation": observations, "action_mask": masks}
+
+    def _final(self, ended: Array) -> dict[str, Any]:
+        last, final = self._observe(self._episodes.rows.compress(ended)), np.full(self.num_envs, None)
+        pairs = zip(last["observation"], last["action_mask"], strict=True)
+        final[ended] = [{"observation": observation, "action_mask": mask} for observation, mask in pairs]
+        return {"final_obs": final, "_final_obs": ended, "final_info": {}, "_final_info": ended.copy()}
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError:
+        raise unknown("autoreset_mode", mode, (known.value for known in AutoresetMode)) from None

@@ -1,0 +1,84 @@
+"""The first decision at which the two tables of a board part ways. Up to there, they are one and the same."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from offjack.agents.playbook import NO_ACTION, PASSES
+from offjack.agents.rules.facts import read_facts
+from offjack.envs.game import Game
+from offjack.envs.rows import AUCTION, Array, Rows, join
+from offjack.eval.differences.wording import Wording
+from offjack.eval.duplicate import Match
+
+OTHER_SUIT = -1
+"""A call in another suit than the one that the facts are of."""
+
+
+class Splits(NamedTuple):
+    places: Array
+    """Of the boards that have one, in their shard."""
+    rows: Rows
+    a: Array
+    """The action that A's team took there."""
+    b: Array
+
+    def where(self, chosen: Array) -> "Splits":
+        return Splits(*(column.compress(chosen) for column in self))
+
+
+class Calls(NamedTuple):
+    """Decisions of the auction in a rule file's terms."""
+
+    facts: Array
+    """[decisions, facts], of the suit that A named, or else B."""
+    a: Array
+    """The place of A's call among the wording's `calls`."""
+    b: Array
+
+
+def find_splits(match: Match, deals: range, tables: tuple[Rows, Rows]) -> Splits:
+    differs = tables[0]["history"] != tables[1]["history"]
+    places = np.flatnonzero(differs.any(axis=1))
+    turns = differs[places].argmax(axis=1)
+    rows = _unplayed(match, deals.start + places, tables[0]["history"][places])
+    match.game.replay(rows, turns)
+    return _at(places, rows, tables)
+
+
+def shared_auction(match: Match, deals: range, tables: tuple[Rows, Rows]) -> Splits:
+    """Every call that both teams were asked for: those on which they agreed, and the first on which they did not."""
+    rows, places, found = _unplayed(match, np.array(deals), tables[0]["history"]), np.arange(len(deals)), []
+    while len(places):
+        found.append(asked := _at(places, rows.take(places), tables))
+        match.game.replay(rows, len(found), places)
+        places = places[(asked.a == asked.b) & (rows["phase"][places] == AUCTION)]
+    return Splits(*map(join, zip(*found, strict=True)))
+
+
+def calls_of(game: Game, wording: Wording, splits: Splits, every_suit_passed: bool = False) -> Calls:
+    """One entry a decision. With `every_suit_passed`, a pass by both has one for each suit that was offered."""
+    playbook = wording.playbook
+    facts, actions = read_facts(game, playbook, splits.rows)
+    a, b = np.full((2, *actions.shape[:2]), OTHER_SUIT, np.int8)
+    for call, bid in enumerate(wording.calls):  # of two bids that come to one action, the later names it
+        offered = actions[:, :, playbook.bids.index(bid)]
+        a[offered == splits.a[:, None]], b[offered == splits.b[:, None]] = call, call
+    suit = (4 * (a > PASSES) + 2 * (b > PASSES) + (actions[:, :, PASSES] != NO_ACTION)).argmax(axis=1)
+    chosen = np.arange(4) == suit[:, None]
+    if every_suit_passed:
+        both_pass = ((a <= PASSES) & (b <= PASSES)).all(axis=1, keepdims=True)
+        chosen |= both_pass & (a == PASSES)
+    return Calls(facts[chosen], a[chosen], b[chosen])
+
+
+def _at(places: Array, rows: Rows, tables: tuple[Rows, Rows]) -> Splits:
+    first, second = (table["history"][places, rows["turn"]] for table in tables)
+    a_at_first = rows["seat"] % 2 == 0
+    return Splits(places, rows, np.where(a_at_first, first, second), np.where(a_at_first, second, first))
+
+
+def _unplayed(match: Match, numbers: Array, histories: Array) -> Rows:
+    rows = match.game.deal(numbers, seed=match.seed, stream=match.stream)
+    rows["history"] = histories
+    return rows

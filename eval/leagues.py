@@ -1,0 +1,118 @@
+"""Tables of matches on the same duplicate deals: a round robin, some agents against a pool, and cross-play."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import combinations, combinations_with_replacement, product
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.base import Agent
+from offjack.agents.registry import quick_agents
+from offjack.agents.shipped import yardstick
+from offjack.envs.engine import Engine
+from offjack.envs.game import Game, game_for
+from offjack.eval.comparison import DEFAULT_DEALS, MAX_DEALS, load_team, make_match
+from offjack.eval.duplicate import OWN, Match
+from offjack.eval.stats import Mean, rounded
+from offjack.runtime.cluster import open_pool
+from offjack.runtime.errors import InputError, whole_number
+from offjack.runtime.pool import shards
+from offjack.runtime.progress import progress_bar
+
+FORMAT = 1
+MAX_AGENTS = 32
+
+Cell = tuple[int, int]
+Plan = list[tuple[Match, dict[Cell, float]]]
+"""Each match, and the weight of its result in each cell that it fills."""
+
+
+def league(
+    game: str | Engine | Game,
+    agents: Sequence[object] | None = None,
+    *,
+    against: Sequence[object] = (),
+    partner: object = None,
+    cross_play: bool = False,
+    play: object = OWN,
+    deals: int = DEFAULT_DEALS,
+    seed: int = 0,
+    workers: int | None = None,
+    ray: str | None = None,
+    progress: bool = False,
+    **house_rules: object,
+) -> dict[str, Any]:
+    """A table of points per hand, with a row for each agent, the best first. Returns what `--json` prints.
+
+    By default every pair of `agents` meets. With `against`, each meets that pool instead. An entry may be a mixed
+    team, `(agent, partner)` or `"agent+partner"`; `partner` gives one to every row. With `cross_play`, a cell is
+    what its row and its column win as partners, against the pool or else the published rules.
+    A rating is the mean of a row. In a round robin, differences of ratings are the least-squares fit to the table.
+    """
+    game, deals = game_for(league, game, house_rules), whole_number("deals", deals, 1, MAX_DEALS)
+    rows = _teams(game, quick_agents(game) if agents is None else agents, partner, 1 if against else 2)
+    rivals = _teams(game, against, None, 1) if against else [yardstick(game)] * cross_play
+    columns, plan = rows if cross_play or not against else rivals, Plan()
+    match = partial(make_match, game, play=play, seed=seed)
+    if cross_play:
+        if partner is not None:
+            raise InputError("in cross-play the agents partner each other: leave partner out")
+        for (i, j), rival in product(combinations_with_replacement(range(len(rows)), 2), rivals):
+            plan.append((match((rows[i], rows[j]), rival), dict.fromkeys([(i, j), (j, i)], 1 / len(rivals))))
+    elif against:
+        plan = [(match(rows[i], rivals[j]), {(i, j): 1}) for i, j in np.ndindex(len(rows), len(rivals))]
+    else:
+        plan = [(match(rows[i], rows[j]), {(i, j): 1, (j, i): -1}) for i, j in combinations(range(len(rows)), 2)]
+
+    means, pool = np.full((len(rows), len(columns) + 1), Mean()), open_pool(workers, ray)  # the rating comes last
+    work, shard_size = partial(_round, plan, (len(rows), len(columns))), min(each.shard_size for each, _ in plan)
+    with progress_bar("league", deals, progress) as advance:
+        for part in pool.map(work, shards(deals, shard_size)):
+            means += part
+            advance(part[0, 0].count)
+    down = sorted(range(len(rows)), key=lambda i: -means[i, -1].value)
+    across = down if columns is rows else range(len(columns))
+    return {
+        "format": FORMAT,
+        **{key: plan[0][0].describe()[key] for key in ("game", "house_rules", "play", "seed")},
+        "deals": deals,
+        "kind": "cross-play" if cross_play else "pool" if against else "round robin",
+        "agents": [rows[i].name for i in down],
+        "columns": [columns[j].name for j in across],
+        "against": [rival.name for rival in rivals],
+        "ratings": [rounded(means[i, -1].value) for i in down],
+        "ratings_ci95": [rounded(means[i, -1].ci95) for i in down],
+        "points_per_hand": [[rounded(means[i, j].value) for j in across] for i in down],
+        "ci95": [[rounded(means[i, j].ci95) for j in across] for i in down],
+    }
+
+
+def _teams(game: Game, entries: Sequence[object], partner: object, fewest: int) -> list[Agent]:
+    if isinstance(entries, str) or not isinstance(entries, Sequence):
+        raise InputError("a league takes lists of agents: put even one in a list")
+    whole_number("the number of agents", len(entries), fewest, MAX_AGENTS)
+    teams = [load_team(game, (_entry(game, entry), partner)) for entry in entries]
+    names = [team.name for team in teams]
+    if len(set(names)) < len(names):
+        raise InputError(f"{max(names, key=names.count)} is entered twice: list each agent once")
+    return teams
+
+
+def _entry(game: Game, entry: object) -> Agent:
+    """A plus sign joins two partners, unless the whole is an agent already, as a file's name may be."""
+    try:
+        return load_team(game, entry)
+    except InputError:
+        if not isinstance(entry, str) or entry.count("+") != 1:
+            raise
+        return load_team(game, tuple(entry.split("+")))
+
+
+def _round(plan: Plan, shape: Cell, deals: range) -> np.ndarray:
+    values = np.zeros((*shape, len(deals)))
+    for match, cells in plan:
+        boards = match.values(match.boards(deals))
+        for cell, weight in cells.items():
+            values[cell] += weight * boards
+    return np.array([[*map(Mean.of, row), Mean.of(row.mean(axis=0))] for row in values])

@@ -1,0 +1,69 @@
+"""The examples, in miniature. Those that need outside trainers are in `test_trainers.py`."""
+
+import re
+import runpy
+import shutil
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from offjack.agents import to_torch
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.mark.filterwarnings("ignore:Observation", "ignore:Action mask")
+@pytest.mark.parametrize(("name", "lines"), [("train_a_network", 40), ("your_own_module", 40), ("third_game", 200)])
+def test_an_example_is_short_and_beats_random(name, lines, capsys):
+    path = ROOT / "examples" / f"{name}.py"
+    assert len(path.read_text("utf-8").splitlines()) < lines
+    runpy.run_path(str(path), run_name="__main__")
+    results = re.findall(r"against random: (\S+) ± (\S+)", capsys.readouterr().out)
+    assert results
+    assert all(float(points) > 2 * float(margin) for points, margin in results)
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(ROOT / "examples")
+
+    def run(name, *words):
+        monkeypatch.setattr("sys.argv", [name, *map(str, words)])
+        import_module(name).main()
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "residual euchre --updates 12 --deals 100",
+        "transformer pitch --updates 8 --deals 30",
+        "selfplay_ppo euchre --updates 8",
+        pytest.param(
+            "piped_bot --deals 60 euchre node {js}",
+            marks=pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js"),
+        ),
+        pytest.param(
+            "piped_bot --deals 60 pitch node {js}",
+            marks=pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js"),
+        ),
+    ],
+)
+def test_a_short_run_beats_random(command, run):
+    printed = run(*(word.format(js=ROOT / "examples" / "piped_bot.js") for word in command.split()))
+    points, margin = re.findall(r"against random: (\S+) ± (\S+)", printed)[0]
+    assert float(points) > 2 * float(margin)
+
+
+def test_the_imitation_data_holds_the_teachers_choices(run):
+    run("imitation_data", "pitch", "net", "data.npz", "--decisions", 3000)
+    with np.load("data.npz") as data:
+        logits = to_torch("pitch", "net")(torch.from_numpy(data["observation"])).detach().numpy()
+        assert (data["action_mask"].sum(axis=1) > 1).all() and len(logits) == 3000
+        assert (np.where(data["action_mask"], logits, -np.inf).argmax(axis=1) == data["action"]).mean() > 0.99
