@@ -91,7 +91,7 @@ def test_a_lazy_module_can_still_learn_after_it_has_played():
 
 
 def foreign_onnx(path, weights, batch):
-    """As another framework might write it: other names, doubles, a fixed batch, and no metadata, and weights in a second file."""
+    """As another framework might write it: other names, doubles, no metadata, and weights in a second file."""
     helper, double = onnx.helper, onnx.TensorProto.DOUBLE
     graph = helper.make_graph(
         [helper.make_node("MatMul", ["x", "w"], ["y"])],
