@@ -70,6 +70,7 @@ class Search(SamplingBot):
 
     `depth=n` stops a rollout after n more real choices, and asks the rollout player's value head for the rest.
     With `leaf="own"` it goes on from there to the searcher's next choice, so that the head knows the searcher's cards.
+    That is far stronger, and the default for a network that `train` made. Otherwise it is `"any"`.
     `evaluator` replaces that head: another network, or `f(positions[B]) -> points[B]` to the team about to act.
     `sampler(views[B], samples, seed) -> positions[B, samples]`, or `(positions, weights)`, replaces `Game.sample`.
 
@@ -228,7 +229,7 @@ def _from_object(game: Game, agent: Any, name: str | None) -> Agent:
     if "torch" in sys.modules and isinstance(agent, sys.modules["torch"].nn.Module):
         from offjack.agents.networks.modules import Network
 
-        return seated(Network(game, agent, name), getattr(agent, "bids_only", False) is True)
+        return seated(Network(game, agent, name))
     if inspect.isclass(agent):
         raise InputError(f"{name or agent.__name__} is a class: pass an instance of it")
     if callable(agent):

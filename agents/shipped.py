@@ -10,6 +10,7 @@ from offjack.agents.compiled import Random
 from offjack.agents.networks.checkpoint import load_network
 from offjack.agents.networks.onnx import OnnxNetwork, read_onnx
 from offjack.agents.networks.perceptron import Perceptron
+from offjack.agents.networks.scorer import Scorer
 from offjack.agents.playbook import playbook_of
 from offjack.agents.rules.agent import RuleAgent
 from offjack.agents.rules.files import read_rule_set
@@ -40,28 +41,30 @@ def from_rule_file(game: Game, path: Path, name: str, styles: Mapping[str, str] 
 def from_network_file(game: Game, path: Path, name: str, make: Any = None) -> Agent:
     """`make` is the factory of the user's module that the weights belong in."""
     weights, label = load_network(path, game)
+    network: Scorer
     if make is not None:
         from offjack.agents.networks import modules  # imports torch
 
-        network = modules.build(game, make, name, label.encoding, label.house_rules)
+        network = modules.build(game, make, name, label.encoding, label.trained_under)
         with blame(str(path)):
             modules.fill(network.module, weights)
-        return seated(network, label.decides == "bidding")
-    if label.architecture.kind != "mlp":
+    elif label.architecture.kind == "mlp":
+        network = Perceptron(game, weights, name, label.trained_under, label.encoding)
+    else:
         raise InputError(
             f"{path} holds the weights of your own module: name its factory, as package.module:make@{path}"
         )
-    return seated(Perceptron(game, weights, name, label.house_rules, label.encoding), label.decides == "bidding")
+    network.bids_only, network.value_leaf = label.decides == "bidding", label.value_leaf
+    return seated(network)
 
 
 def from_onnx_file(game: Game, path: Path, name: str) -> Agent:
-    network = OnnxNetwork(game, read_onnx(path), name)
-    return seated(network, network.bids_only)
+    return seated(OnnxNetwork(game, read_onnx(path), name))
 
 
-def seated(network: Agent, bids_only: bool) -> Agent:
+def seated(network: Scorer) -> Agent:
     """A network that only bids plays its cards as `basic`."""
-    return Split(network, basic(network.game), network.name) if bids_only else network
+    return Split(network, basic(network.game), network.name) if network.bids_only else network
 
 
 def basic(game: Game) -> Agent:

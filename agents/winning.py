@@ -8,10 +8,11 @@ from offjack.agents.base import Agent
 from offjack.agents.shipped import yardstick
 from offjack.envs.game import Game, load_game
 from offjack.envs.rng import Stream
-from offjack.envs.rows import NOBODY, Array, Rows, game_winner, team_sign
+from offjack.envs.rows import MAX_HOUSE_RULES, NOBODY, Array, Rows, game_winner, team_sign
 from offjack.runtime.native.jit import inline, kernel
 
 HANDS = 100_000
+_RULE_PLACES = 256 ** np.arange(1, MAX_HOUSE_RULES + 1)
 _TABLES: dict[tuple[object, ...], "WinTable"] = {}
 
 
@@ -65,13 +66,12 @@ def worth(game: Game, rows: Rows) -> Array:
     in the points that would make that change at the start of a game.
     """
     values = game.rewards(rows).astype(np.float64)
-    waiting = np.flatnonzero(rows["target"])
-    while len(waiting):  # each mix of house rules and target has a table of its own
-        part = rows.take(waiting)
-        alike = (part["target"] == part["target"][0]) & (part["rules"] == part["rules"][0]).all(axis=1)
+    in_game = np.flatnonzero(rows["target"])
+    tables = rows["rules"][in_game] @ _RULE_PLACES + rows["target"][in_game]  # each mix of rules has its own
+    for key in np.unique(tables):
+        part = rows.take(which := in_game[tables == key])
         table = win_table(load_game(game, **game.rules_of(part), target=int(part["target"][0])))
-        values[waiting[alike]] = table.change(part)[alike] / table.per_point
-        waiting = waiting[~alike]
+        values[which] = table.change(part) / table.per_point
     return values
 
 

@@ -8,7 +8,6 @@ values each bot's answers. Choose settings on the stream `monitoring`, and repor
 
 import sys
 
-import numpy as np
 import torch
 from ingredients import Exam
 
@@ -17,15 +16,11 @@ from offjack.envs import Stream
 from offjack.eval.stats import Mean
 
 JUDGE = {"samples": 192, "inference": 3, "seed": 1}
-FULL = {"samples": 64, "caution": 1.0}
-CUT_SHORT = [
-    {"samples": 64, "caution": 1.0, "depth": 4},
-    {"samples": 32, "caution": 1.0},
-    {"samples": 32, "caution": 1.0, "depth": 2, "leaf": "own"},
-    {"samples": 32, "caution": 2.0, "depth": 2, "leaf": "own"},
-    {"samples": 32, "caution": 1.0, "depth": 4, "leaf": "own"},
-    {"samples": 32, "caution": 1.5, "depth": 4, "leaf": "own"},
-    {"samples": 32, "caution": 1.0, "depth": 6},
+BEST = {"samples": 160, "inference": 4, "caution": 1.0, "race": True}
+PLAIN = {"samples": 64, "caution": 1.0}
+TRIALS = [  # a search with full rollouts, and the changes that cut it short
+    (PLAIN, [{"samples": 32, "caution": 1.5, "depth": 4, "leaf": "own"}, {"depth": 4, "leaf": "any"}]),
+    (BEST, [{"depth": 4, "leaf": "own"}, {"samples": 64, "inference": 3, "caution": 1.5, "depth": 4, "leaf": "own"}]),
 ]
 
 if __name__ == "__main__":
@@ -33,11 +28,12 @@ if __name__ == "__main__":
     sys.path.append("")
     network, stream = load(*sys.argv[1:3]), Stream[(sys.argv[4:] or ["match"])[0].upper()]
     exam = Exam(network, int(sys.argv[3]), stream, JUDGE)
-    full, full_time = exam.gains_by_deal(Search(network.game, network, **FULL))
-    for settings in FULL, *CUT_SHORT:
-        gains, time = (
-            (full, full_time) if settings is FULL else exam.gains_by_deal(Search(network.game, network, **settings))
-        )
-        own, gap = Mean.of(gains), Mean.of(np.subtract(gains, full))
-        strength = f"{own.value:+.3f} ± {own.ci95:.3f} points per hand, {gap.value:+.3f} ± {gap.ci95:.3f}"
-        print(f"{settings}: {strength} over full rollouts, in {time / full_time:.2f} of their time", flush=True)
+    for settings, changes in TRIALS:
+        full, full_time = exam.gains_by_deal(Search(network.game, network, **settings))
+        print(f"{settings}: {Mean.of(full).value:+.3f} ± {Mean.of(full).ci95:.3f} points per hand over the network")
+        for change in changes:
+            gains, time = exam.gains_by_deal(Search(network.game, network, **settings | change))
+            gap = Mean.of(gains - full)
+            print(
+                f"  {change}: {gap.value:+.3f} ± {gap.ci95:.3f} more, in {time / full_time:.2f} of the time", flush=True
+            )

@@ -5,14 +5,16 @@ that ignores the bids that did not win, as `basic` does.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 
 from offjack.agents.base import Agent
+from offjack.envs.engine import Engine
 from offjack.envs.game import Game
 from offjack.envs.rng import Stream
 from offjack.envs.rows import AUCTION, DONE, NOBODY, SEATS, Array, Rows
+from offjack.runtime.options import Value
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,8 @@ class ContractTable:
 
 
 def contract_table(deals: Rows, player: Agent) -> ContractTable:
-    """Play out every contract of these fresh deals, with `player` in all seats."""
-    game, routes = player.game, _routes(player.game)
+    """Play out every contract of these fresh deals, with `player` in all seats. They must share their house rules."""
+    game, routes = player.game, _routes(player.game.engine, tuple(player.game.rules_of(deals).items()))
     columns = np.zeros((SEATS, game.actions), np.int64)
     points, claims = np.zeros((2, len(deals), len(routes), 2), np.int8)
     for column, (contract, route) in enumerate(routes.items()):
@@ -58,10 +60,11 @@ def _places(rows: Rows) -> Array:
     return (rows["maker"] - rows["dealer"]) % SEATS
 
 
-@lru_cache(maxsize=8)
-def _routes(game: Game) -> dict[tuple[int, int], tuple[int, ...]]:
+@cache
+def _routes(engine: Engine, house_rules: tuple[tuple[str, Value], ...]) -> dict[tuple[int, int], tuple[int, ...]]:
     """One auction that ends in each contract. The calls allowed must not depend on the cards."""
     routes: dict[tuple[int, int], tuple[int, ...]] = {}
+    game = Game(engine, dict(house_rules))
     rows = game.deal([0], stream=Stream.ENV)
     while len(rows):
         rows = branch(game, rows, game.legal(rows))[0]

@@ -40,10 +40,10 @@ def main() -> None:
 
     game, updates = arguments.game, arguments.updates
     settings = {"updates": updates, "warm_up": min(40, updates), "deals": 1024, "minibatch": 2048, "look_ahead": 1.0}
-    settings |= {"game_share": 0.0, "value_weight": 0.3}  # single hands only: those of a game have noisier values
+    settings |= {"game_share": 0.0, "value_weight": 0.3, "idle_share": 1.0}  # single hands, and all for the value head
     path = train(game, "play", f"runs/{game}-residual", settings, model=Residual, progress=True)
     network = to_torch(game, f"{__name__}:Residual@{path}")
-    search = Search(game, rollout=network, depth=2, leaf="own", samples=64, caution=1.0)
+    search = Search(game, rollout=network, depth=4, samples=64, inference=3, caution=1.5, race=True)
     for title, a, b in ("network against random", network, "random"), ("search against network", search, network):
         result = compare(game, a, b, play="own", deals=arguments.deals)
         print(f"{title}: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")

@@ -20,7 +20,8 @@ from offjack.agents.wrappers import Split
 from offjack.envs.rows import AUCTION, Array, Rows, join, team_sign
 from offjack.eval.contracts import ContractTable, branch, contract_table
 from offjack.runtime.pool import shards
-from offjack.train.learner import Learner, Step, training_deals
+from offjack.train.deals import BLOCK, training_deals
+from offjack.train.learner import Learner, Step
 from offjack.train.lineup import Lineup, Seating
 from offjack.train.settings import BiddingSettings
 
@@ -59,7 +60,8 @@ class BiddingLearner(Learner[BiddingSettings]):
         cooling = settings.last_temperature / settings.temperature
         temperature = settings.temperature * cooling ** self.anneal(number, 0, 1)
         work = partial(_examples, self.lineup(number), self.card_player, settings, temperature)
-        parts = self.pool.map(work, shards(settings.deals, SHARD, number * settings.deals))
+        size = BLOCK if settings.mixed_rules else SHARD  # a contract table is for one mix of house rules
+        parts = self.pool.map(work, shards(settings.deals, size, number * settings.deals))
         rows, *columns = map(join, zip(*parts, strict=True))
         for places, targets, weights, worths, reach in self.minibatches(number, np.arange(len(rows)), *columns):
             logits, values = self.model(self.model.inputs(rows, places.cpu().numpy(), self.device)[0])

@@ -18,13 +18,11 @@ from offjack.agents.registry import load
 from offjack.agents.shipped import yardstick
 from offjack.agents.winning import win_table
 from offjack.envs.game import Game
-from offjack.envs.rng import Stream
-from offjack.envs.rows import Rows
 from offjack.runtime.errors import InputError, quote
 from offjack.runtime.pool import Pool
 from offjack.train.lineup import PAST, SELF, Lineup
 from offjack.train.model import Model
-from offjack.train.settings import Kind, Settings
+from offjack.train.settings import Kind
 
 Step = tuple[Tensor, dict[str, Tensor]]
 """The loss of one minibatch, and figures for the curves."""
@@ -60,6 +58,10 @@ class Learner(ABC, Generic[Kind]):
             self.model: Model = Model(game, settings, self.decides, make)
             self.modules = nn.ModuleDict({"network": self.model.module} | self.build()).to(self.device).train()
         self.optimizers = self.build_optimizers()
+        if settings.mixed_rules and self.model.encoding < 2:
+            raise InputError(
+                "a network of encoding 1 cannot see which house rules it plays under: set encoding=2 as well"
+            )
         names = {name for pool in self.pools() for name in pool}
         if PAST in names and not settings.snapshot_every:
             raise InputError("past needs snapshots to draw from: set snapshot_every as well")
@@ -146,24 +148,18 @@ class Learner(ABC, Generic[Kind]):
     def rng(self, *keys: int) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, *keys])
 
-    def minibatches(self, number: int, *arrays: np.ndarray, multiple: int = 1) -> Iterator[list[Tensor]]:
-        """One pass over the arrays' rows, in a random order. A few are left out if sizes must be a `multiple`."""
+    def minibatches(
+        self, number: int, *arrays: np.ndarray, multiple: int = 1, standing_for: int = 0
+    ) -> Iterator[list[Tensor]]:
+        """One pass over the arrays' rows, in a random order. A few are left out if sizes must be a `multiple`.
+
+        Rows that are `standing_for` more decisions come in as many minibatches as those would have.
+        """
         order = self.rng(number).permutation(len(arrays[0]))
-        for whole in np.array_split(order, math.ceil(len(order) / self.settings.minibatch) or 1):
+        for whole in np.array_split(order, math.ceil((standing_for or len(order)) / self.settings.minibatch) or 1):
             part = whole[: len(whole) // multiple * multiple or None]
             if len(part):
                 yield [torch.from_numpy(array.take(part, axis=0)).to(self.device) for array in arrays]
-
-
-def training_deals(game: Game, settings: Settings, numbers: range) -> Rows:
-    """Fresh deals, a share of them at a random score of a game. Near the end, scores matter more and come oftener."""
-    rows = game.deal(numbers, seed=settings.seed, stream=Stream.TRAINING)
-    random = np.random.default_rng([settings.seed, numbers.start, 1])
-    in_game = random.random(len(rows)) < settings.game_share
-    reach = game.target + min(game.engine.max_reward // 2, -win_table(game).lowest)  # some games' scores never fall
-    needed = 1 + (random.random((len(rows), 2)) ** 1.5 * reach).astype(int)
-    rows["target"], rows["score"] = in_game * game.target, in_game[:, None] * (game.target - needed)
-    return rows
 
 
 def _device(name: str) -> torch.device:

@@ -23,7 +23,7 @@ class Model:
     def __init__(
         self, game: Game, settings: BiddingSettings | PlaySettings, decides: Decides, make: Factory | None
     ) -> None:
-        self.game, self.decides = game, decides
+        self.game, self.decides, self._mixed_rules = game, decides, settings.mixed_rules > 0
         weights, start = _start(game, settings.start_from, decides) if settings.start_from else (None, None)
         self.encoding = max(settings.encoding, start.encoding if start else 1)
         if make is None and start and start.architecture.kind != "mlp":
@@ -36,7 +36,9 @@ class Model:
         network = self._build()
         self.module, self.reads_history, self.has_values = network.module, network.reads_history, network.has_values
         self.architecture = architecture_of(self.module)
-        if network.fixed_batch or not any(tensor.requires_grad for tensor in self.module.parameters()):
+        if isinstance(self.module, torch.fx.GraphModule) or not any(
+            tensor.requires_grad for tensor in self.module.parameters()
+        ):
             raise InputError("the model is frozen or exported, so it cannot learn: return the module that it came from")
         if weights and start:
             if make is None:
@@ -83,7 +85,11 @@ class Model:
 
     def save(self, path: Path, command: str) -> None:
         label = label_for(self.game, self.architecture, self.encoding, self.decides, command)
-        save_network(path, weights_of(self.module), label)
+        save_network(
+            path,
+            weights_of(self.module),
+            label.model_copy(update={"mixed_rules": self._mixed_rules, "value_leaf": "own"}),
+        )
 
     def _build(self) -> Network:
         def on_cpu(inputs: int, actions: int) -> nn.Module:

@@ -73,6 +73,8 @@ class Settings:
     _: KW_ONLY
     encoding: Annotated[int, Field(ge=1, le=NEWEST_ENCODING)] = 1
     """The version of the observation. An `mlp` in `start_from` is widened to it."""
+    mixed_rules: Share = 0.0
+    """The share of deals played under a random mix of house rules. It needs encoding 2, which shows them."""
     value_head: bool = False
     """Give the default model a value head. Your own model has one if it returns `(logits, value)`."""
     value_weight: Amount = 0.1
@@ -140,6 +142,8 @@ class PlaySettings(Settings):
     """How many of the updates are the warm-up."""
     look_ahead: Share = 0.95
     """The share of updates, at the end, that play out every likely action instead of asking the critic."""
+    idle_share: Annotated[float, Field(gt=0, le=1)] = 0.2
+    """In looking ahead, the share that is learned from of the positions in which no other action changed the result."""
     opponent: str = ""
     """One frozen agent to play against, and to be monitored against."""
     gae_lambda: Share = 0.85

@@ -57,6 +57,13 @@ class Label(BaseModel):
     architecture: Architecture
     decides: Decides
     command: str
+    value_leaf: Literal["any", "own"] = "any"
+    mixed_rules: bool = False
+    """Whether it learned under every mix of house rules, and not under `house_rules` alone."""
+
+    @property
+    def trained_under(self) -> dict[str, bool | int | str]:
+        return {} if self.mixed_rules else self.house_rules
 
 
 def label_for(game: Game, architecture: Architecture, encoding: int, decides: Decides, command: str = "") -> Label:
@@ -134,7 +141,7 @@ def read_label(entries: dict[str, str], game: Game) -> Label:
     if "format" not in entries:
         raise InputError(f"it is not an offjack network: {_LOAD_IT_YOURSELF}")
     try:
-        numbers_and_tables = entries.keys() & {"format", "encoding", "house_rules", "architecture"}
+        numbers_and_tables = entries.keys() & {"format", "encoding", "house_rules", "architecture", "mixed_rules"}
         fields = entries | {key: json.loads(entries[key]) for key in numbers_and_tables}
     except (ValueError, RecursionError):
         raise InputError("its metadata is damaged: fetch or train it again") from None

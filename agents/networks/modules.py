@@ -38,6 +38,7 @@ class Network(ForeignNetwork):
     ) -> None:
         super().__init__(game, name or type(module).__name__, getattr(module, "observation_encoding", 1), trained_under)
         self.module = module
+        self.bids_only, self.value_leaf = getattr(module, "bids_only", False), getattr(module, "value_leaf", "any")
         self.reads_history, self.fixed_batch = "history" in _parameter_names(module), _fixed_batch(module)
         tensors = list(module.parameters())
         with self.probing():

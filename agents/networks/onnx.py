@@ -32,8 +32,9 @@ class OnnxNetwork(ForeignNetwork):
         with blame(name):
             label = read_label(entries, game) if entries else None
             encoding = self._check_inputs(game, label.encoding if label else None)
-        super().__init__(game, name, encoding, label.house_rules if label else None)
-        self.bids_only = label is not None and label.decides == "bidding"
+        super().__init__(game, name, encoding, label.trained_under if label else None)
+        if label:
+            self.bids_only, self.value_leaf = label.decides == "bidding", label.value_leaf
         self.reads_history, batch = len(self._inputs) > 1, self._inputs[0].shape[0]
         self.fixed_batch = batch if isinstance(batch, int) and batch > 0 else None
         self.examine(ROUGH)

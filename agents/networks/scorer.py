@@ -1,5 +1,6 @@
 """Agents that give every action a logit."""
 
+import shlex
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
@@ -8,12 +9,13 @@ import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.agents.choices import best_legal, legal_softmax
-from offjack.envs.game import Game
+from offjack.envs.game import Game, load_game
 from offjack.envs.rows import Array, Rows
 from offjack.runtime.errors import InputError
 from offjack.runtime.options import Value, spell_pairs
 
 CHUNK = 1024  # positions scored at a time: enough to hide a call's overhead, few enough to stay in the cache
+_FINE_TUNING = "--set updates=200 --set learning_rate=1e-3"
 
 Reading = Callable[[Array, Array], Array]
 """(logits, action masks) -> an answer for each position"""
@@ -26,11 +28,13 @@ class Scorer(Agent):
     """
 
     shard_size = 2048
+    bids_only = False
 
     def __init__(self, game: Game, name: str, encoding: int, trained_under: Mapping[str, Value] | None) -> None:
         super().__init__(game, name)
         self.encoding, self.trained_under = encoding, trained_under or {}
         self._rules_checked: set[bytes] = set()
+        self._warned = False
 
     @abstractmethod
     def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
@@ -75,14 +79,24 @@ class Scorer(Agent):
         return np.concatenate(parts)
 
     def _mention_other_rules(self, views: Rows) -> None:
-        if (codes := views["rules"][0].tobytes()) in self._rules_checked:
+        """Once, with the command that mends it."""
+        if not self.trained_under or (codes := views["rules"][0].tobytes()) in self._rules_checked:
             return
         self._rules_checked.add(codes)
-        rules = self.game.rules_of(views).items()
-        if changed := {name: value for name, value in rules if self.trained_under.get(name, value) != value}:
-            trained = spell_pairs({name: self.trained_under[name] for name in changed})
-            message = f"{self.name} was trained under {trained}, not {spell_pairs(changed)}, and may play worse"
-            warnings.warn(message, stacklevel=2)
+        game = load_game(self.game.engine, **self.game.rules_of(views))
+        changed = {
+            name: game.rules[name] for name, old in self.trained_under.items() if game.rules.get(name, old) != old
+        }
+        changed.pop("target", None)
+        if changed and not self._warned:
+            self._warned, trained = True, spell_pairs({name: self.trained_under[name] for name in changed})
+            fault = f"{self.name} was trained under {trained}, not {spell_pairs(changed)}, and may play worse"
+            rules = [word for pair in game.changed_rules.items() for word in ("--rule", spell_pairs(dict([pair])))]
+            words = [game.name, "bidding" if self.bids_only else "play", "--out", "runs/tuned", *rules]
+            command = f"offjack train {shlex.join([*words, '--set', f'start_from={self.name}'])} {_FINE_TUNING}"
+            warnings.warn(
+                fault if self.name.lower().endswith(".onnx") else f"{fault}; to fine-tune it: {command}", stacklevel=2
+            )
 
 
 def chunks(places: Array) -> list[Array]:

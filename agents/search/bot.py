@@ -64,7 +64,7 @@ class SamplingBot(Agent):
         race: bool = False,
         heed_score: bool = True,
         depth: int | None = None,
-        leaf: str = "any",
+        leaf: str | None = None,
         evaluator: object = None,
         sampler: Sampler | None = None,
         seed: int = 0,
@@ -90,7 +90,7 @@ class SamplingBot(Agent):
         if sampler is not None and (self.inference or not callable(sampler)):
             raise InputError("sampler must be a function, and it replaces inference: leave inference at 0")
         self.sampler: Sampler | None = sampler
-        self.cutoff: Cutoff | None = self._cutoff(depth, LEAF.read(leaf) == "own", evaluator)
+        self.cutoff: Cutoff | None = self._cutoff(depth, leaf, evaluator)
 
     @abstractmethod
     def _load_evaluator(self, evaluator: object) -> Agent | Evaluator:
@@ -130,13 +130,14 @@ class SamplingBot(Agent):
         values, errors, gap_errors = np.where(equals >= 0, np.take_along_axis(figures, equals[None], axis=2), np.nan)
         return Valuation(values, errors, gap_errors, equals, choices)
 
-    def _cutoff(self, depth: int | None, at_own_turn: bool, evaluator: object) -> Cutoff | None:
-        if depth is None and evaluator is None and not at_own_turn:
+    def _cutoff(self, depth: int | None, leaf: str | None, evaluator: object) -> Cutoff | None:
+        if depth is None and evaluator is None and leaf is None:
             return None
         judge = self.players[0] if evaluator is None else self._load_evaluator(evaluator)
         if isinstance(judge, Agent) and not judge.has_values:
             mend = "use a module that returns (logits, value), or give an evaluator"
             raise InputError(f"{judge.name} has no value head to finish a rollout with: {mend}")
+        at_own_turn = LEAF.read(leaf or (judge.value_leaf if isinstance(judge, Agent) else "any")) == "own"
         return Cutoff(whole_number("depth", 0 if depth is None else depth, 0, MAX_DEPTH), at_own_turn, judge)
 
     def _known(self, views: Rows) -> Rows:

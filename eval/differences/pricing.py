@@ -54,16 +54,13 @@ def diff(
     wording, match = wording_of(game), make_match(game, (a, partner_a), (b, partner_b), play, seed)
     pool, choosing = open_pool(workers, ray), min(int(CHOOSING_SHARE * deals) + 1, MAX_CHOOSING_DEALS)
     with progress_bar(f"{match.a.name} against {match.b.name}", choosing + deals, progress) as advance:
-        seen = []
-        for part in pool.map(
-            partial(_observe, replace(match, stream=Stream.MINING)), shards(choosing, match.shard_size)
-        ):
+        seen, work = [], partial(_observe, replace(match, stream=Stream.MINING))
+        for part in pool.map(work, shards(choosing, match.shard_size)):
             seen.append(part)
             advance(match.shard_size)
         groups, mean, rows, cells = choose_groups(wording, Seen.merged(seen)), Mean(), Sums(), Sums()
-        for more_mean, more_rows, more_cells in pool.map(
-            partial(_price, match, groups), shards(deals, match.shard_size)
-        ):
+        price = partial(_price, match, groups)
+        for more_mean, more_rows, more_cells in pool.map(price, shards(deals, match.shard_size)):
             mean += more_mean
             rows.add(more_rows)
             cells.add(more_cells)
@@ -97,10 +94,8 @@ def _price(match: Match, groups: Sequence[Group], deals: range) -> tuple[Mean, S
     values, splits = match.values(tables), find_splits(match, deals, tables)
     bidding = splits.rows["phase"] == AUCTION
     calls, keys = calls_of(match.game, wording, splits.where(bidding)), np.empty((len(bidding), KEY_SIZE), np.int8)
-    keys[bidding], keys[~bidding] = (
-        auction_keys(wording, groups, calls),
-        play_keys(match.game, wording, splits.where(~bidding)),
-    )
+    keys[bidding] = auction_keys(wording, groups, calls)
+    keys[~bidding] = play_keys(match.game, wording, splits.where(~bidding))
     cells = np.zeros((len(calls.a), KEY_SIZE), np.int8)
     cells[:, :4] = columns(wording.playbook, calls.facts, ("seat", *wording.kind))
     worths, cases = values[splits.places], splits._replace(places=splits.places + deals.start)

@@ -2,19 +2,24 @@
 
 import csv
 import json
+import shlex
 import sys
+import warnings
 
 import models
 import numpy as np
 import pytest
 import torch
 
-from offjack.agents import Agent, load, to_torch
+from offjack.agents import Agent, Search, load, to_torch
 from offjack.agents.winning import worth
-from offjack.envs import InputError
+from offjack.envs import InputError, load_game
 from offjack.envs.rows import team_sign
 from offjack.eval import compare
-from offjack.train import loop, train
+from offjack.train import PlaySettings, loop, train
+from offjack.train.deals import training_deals
+from offjack.train.lineup import Lineup
+from offjack.train.play import lookahead
 
 TINY = {"updates": 6, "deals": 128, "save_every": 2, "monitor_deals": 20}
 STAGES = {"bidding": TINY, "play": TINY | {"warm_up": 2, "look_ahead": 0.3, "teacher": "basic", "critic_hidden": [8]}}
@@ -179,3 +184,54 @@ def test_runs_become_a_table_and_a_plot_with_intervals_across_seeds(offjack, ref
     assert "learning_rate=0.001" in offjack("curves", *runs, "--figure", "policy/kl")[1]
     assert "is no run" in refused("curves", tmp_path)
     assert "adds nothing" in refused("curves", runs[0], runs[0])
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_network_of_mixed_rules_learns_from_them_and_warns_under_none(stage, tmp_path):
+    settings = {"updates": 4, "deals": 1024, "hidden": [8], "mixed_rules": 1.0, "monitor_deals": 8}
+    settings |= {"warm_up": 0, "weight_decay": 0} if stage == "play" else {}
+    with pytest.raises(InputError, match="set encoding=2"):
+        train("euchre", stage, tmp_path / "blind", settings)
+    paths = [train("euchre", stage, tmp_path / str(n), settings | {"encoding": 2, "mixed_rules": n}) for n in (1, 0)]
+    mixed, plain = (to_torch("euchre", path)[0].weight[:, 276:280] for path in paths)
+    assert (mixed != plain).any(dim=0).all()  # the rules' own features are all 0 under the defaults
+    with warnings.catch_warnings(action="error"):
+        compare("euchre", paths[0], "better", play="own", deals=8, canadian_loner=True)
+
+
+def test_mixed_deals_cover_every_house_rule_and_each_is_dealt_by_its_own(game):
+    rows = training_deals(game, PlaySettings(mixed_rules=0.5, encoding=2), range(256 * 60))
+    for place, rule in enumerate(game.engine.house_rules):
+        assert set(rows["rules"][:, place]) == set(range(len(rule.choices)))
+    assert 0.3 < (rows["rules"] == game.blank["rules"]).all(axis=1).mean() < 0.75
+    for row in rows[::256, None]:
+        assert len(game.engine.hand_names(row[0], 0)) == game.engine.hand_size(game.rules_of(row))
+
+
+def test_thinning_keeps_every_gain_and_weighs_the_idle_positions_up_to_match(game):
+    lineup = Lineup(load(game, "net"))
+    whole, thin = (lookahead._shard(lineup, PlaySettings(idle_share=share), range(1000)) for share in (1.0, 0.2))
+    assert thin[1][thin[1].any(axis=1)].tolist() == whole[1][whole[1].any(axis=1)].tolist()
+    assert len(thin[0]) < 0.4 * len(whole[0])
+    assert thin[3].sum() == pytest.approx(len(whole[0]), rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["net", "learned"])
+def test_the_warning_under_other_rules_gives_a_command_that_mends_it(name, offjack, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    match = "ladder", "--rule", "stock=one_draw", "--deals", 8, "--play", "own"
+    command = offjack("compare", "pitch", name, *match)[2].partition("to fine-tune it: offjack ")[2]
+    path = offjack(*shlex.split(command), *flags(TINY))[1].strip()
+    assert offjack("compare", "pitch", path, *match)[::2] == (0, "")
+
+
+@pytest.mark.parametrize("model", [None, "models:Residual"])
+def test_a_trained_value_head_is_asked_at_the_searchers_own_turn_in_every_form(model, tmp_path):
+    path = train("euchre", "play", tmp_path, STAGES["play"] | {"updates": 1, "value_head": True}, model=model)
+    name, view = f"{model}@{path}" if model else path, load_game("euchre").deal([0])
+    own, anywhere = (
+        Search("euchre", name, depth=1, leaf=leaf, samples=2).evaluate(view).values for leaf in ("own", "any")
+    )
+    assert not np.allclose(own, anywhere, equal_nan=True)
+    for form in name, to_torch("euchre", name):
+        np.testing.assert_allclose(Search("euchre", form, depth=1, samples=2).evaluate(view).values, own, atol=1e-4)

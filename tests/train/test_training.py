@@ -22,7 +22,7 @@ from offjack.eval import compare
 from offjack.runtime.pool import Pool
 from offjack.train import BiddingSettings, DivergedError, PlaySettings, train
 from offjack.train.bidding import BiddingLearner
-from offjack.train.learner import training_deals
+from offjack.train.deals import training_deals
 from offjack.train.lineup import Lineup
 from offjack.train.muon import orthogonalise
 from offjack.train.play.lookahead import look_ahead

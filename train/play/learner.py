@@ -65,9 +65,9 @@ class ActorCritic(Learner[PlaySettings]):
         with self._in_precision():
             return self.critic(observations, other_hands).float()
 
-    def with_entropy(self, number: int, gain: Tensor, log_probs: Tensor) -> Step:
+    def with_entropy(self, number: int, gain: Tensor, log_probs: Tensor, weights: Tensor | float = 1.0) -> Step:
         """The loss that raises `gain`, with the entropy bonus of this update."""
-        entropy = -expected(log_probs, log_probs)
+        entropy = -expected(log_probs, log_probs, weights)
         loss = -gain - self.anneal(number, self.settings.entropy, self.settings.last_entropy) * entropy
         return loss, {"loss/policy": loss, "policy/entropy": entropy}
 
@@ -84,6 +84,6 @@ def _precision(setting: str, device: torch.device) -> torch.dtype:
     return torch.bfloat16 if has_it else torch.float32
 
 
-def expected(log_probs: Tensor, values: Tensor) -> Tensor:
+def expected(log_probs: Tensor, values: Tensor, weights: Tensor | float) -> Tensor:
     """The mean over decisions of a value under the policy. `exp` would be slow at the illegal actions."""
-    return (log_probs.softmax(1) * values).sum(1).mean()
+    return ((log_probs.softmax(1) * values).sum(1) * weights).mean()

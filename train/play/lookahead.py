@@ -14,7 +14,8 @@ from offjack.agents.networks.modules import ROUND
 from offjack.agents.winning import win_table, worth
 from offjack.envs.rows import Array, Rows, join, team_sign
 from offjack.eval.contracts import branch
-from offjack.train.learner import Step, training_deals
+from offjack.train.deals import training_deals
+from offjack.train.learner import Step
 from offjack.train.lineup import Lineup, Seating
 from offjack.train.play.learner import ActorCritic, expected
 from offjack.train.play.selfplay import learners_turns
@@ -27,15 +28,26 @@ WANDERING, MAX_WANDER = 0.25, 12  # this share of hands begins with up to so man
 def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
     """The policy gradient over all actions at once."""
     work = partial(_shard, learner.lineup(number), learner.settings)
-    rows, *columns = map(join, zip(*learner.pool.map(work, learner.shards(number)), strict=True))
-    for places, gains, returns in learner.minibatches(number, np.arange(len(rows)), *columns, multiple=ROUND):
+    rows, gains, returns, weights = map(join, zip(*learner.pool.map(work, learner.shards(number)), strict=True))
+    columns = np.arange(len(rows)), gains, returns, weights / weights.mean()
+    for places, gain, result, weight in learner.minibatches(
+        number, *columns, multiple=ROUND, standing_for=round(weights.sum())
+    ):
         log_probs, values = learner.act(*learner.model.inputs(rows, places.cpu().numpy(), learner.device))
-        yield learner.with_value(learner.with_entropy(number, expected(log_probs, gains), log_probs), values, returns)
+        step = learner.with_entropy(number, expected(log_probs, gain, weight), log_probs, weight)
+        yield learner.with_value(step, values, result, weight)
 
 
-def _shard(lineup: Lineup, settings: PlaySettings, numbers: range) -> tuple[Rows, Array, Array]:
-    rng = np.random.default_rng([settings.seed, numbers.start, 2])
-    return look_ahead(lineup.seat(settings.seed, numbers), training_deals(lineup.network.game, settings, numbers), rng)
+def _shard(lineup: Lineup, settings: PlaySettings, numbers: range) -> tuple[Rows, Array, Array, Array]:
+    """Nine positions in ten are idle: they have no gain to learn from. A few are kept, and weighted up to match."""
+    rng, deals = (
+        np.random.default_rng([settings.seed, numbers.start, 2]),
+        training_deals(lineup.network.game, settings, numbers),
+    )
+    rows, gains, returns = look_ahead(lineup.seat(settings.seed, numbers), deals, rng)
+    odds = np.where(gains.any(axis=1), 1, settings.idle_share).astype(np.float32)
+    kept = np.flatnonzero(rng.random(len(rows)) < odds)
+    return rows.take(kept), gains[kept], returns[kept], 1 / odds[kept]
 
 
 def look_ahead(seating: Seating, rows: Rows, rng: np.random.Generator) -> tuple[Rows, Array, Array]:

@@ -13,7 +13,8 @@ from offjack.agents.networks.modules import ROUND, evaluating, padded
 from offjack.agents.networks.scorer import chunks
 from offjack.envs.rows import Array, Rows, join
 from offjack.runtime.native.jit import kernel
-from offjack.train.learner import Step, training_deals
+from offjack.train.deals import training_deals
+from offjack.train.learner import Step
 from offjack.train.lineup import Lineup
 from offjack.train.play.learner import ActorCritic
 from offjack.train.play.selfplay import Decisions, play_hands
