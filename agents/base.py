@@ -67,6 +67,10 @@ class Agent(ABC):
             _obey(self, rows, _ask(self, rows, waiting), waiting)
             waiting = self.game.skip_forced(rows, waiting, until=until)
 
+    def finish(self, rows: Rows) -> None:
+        """`play` to the end, where only the points are wanted. Moves that cannot change them may be anyone's."""
+        self.play(rows)
+
     def choose(self, env: Any, where: Array | None = None) -> Any:
         """The action id for the seat to act in one of our PettingZoo or Gymnasium envs.
 
@@ -127,11 +131,16 @@ def take_turns(rows: Rows, agents: Sequence[Agent], seating: Array, until: int =
 
 def take_one_turn(rows: Rows, waiting: Array, agents: Sequence[Agent], whose: Array, until: int = DONE) -> Array:
     """Have `agents[whose[i]]` choose in position `waiting[i]`. Returns where another choice then waits."""
+    ask_each(rows, waiting, agents, whose)
+    return agents[0].game.skip_forced(rows, waiting[whose < len(agents)], until=until)
+
+
+def ask_each(rows: Rows, waiting: Array, agents: Sequence[Agent], whose: Array | None) -> None:
+    """The same, taking no forced move. One agent needs no `whose`."""
     for place, agent in enumerate(agents):
-        which = waiting[whose == place]
+        which = waiting if whose is None else waiting[whose == place]
         if len(which):
             _obey(agent, rows, _ask(agent, rows, which), which)
-    return agents[0].game.skip_forced(rows, waiting[whose < len(agents)], until=until)
 
 
 def _ask(agent: Agent, rows: Rows, which: Array) -> Array:

@@ -18,7 +18,8 @@ def members(mask: Array) -> int:
 
 
 @inline
-def _best(scores: Array, actions: int) -> int:
+def best_of(scores: Array, actions: int) -> int:
+    """The one of a set of actions with the highest score, and of equals the lowest."""
     best, others = lowest(actions), actions & (actions - 1)
     top = scores[best]
     while others:
@@ -34,7 +35,7 @@ def best_legal(scores: Array, masks: Array) -> Array:
     best, scores, masks = np.empty(len(scores), np.int64), borrowed(scores), borrowed(masks)
     for i in range(len(scores)):
         actions = members(masks[i])
-        best[i] = _best(scores[i], actions) if actions else -1
+        best[i] = best_of(scores[i], actions) if actions else -1
     return best
 
 
@@ -44,7 +45,7 @@ def legal_softmax(logits: Array, masks: Array) -> Array:
     for i in range(len(logits)):
         actions = members(masks[i])
         if actions:
-            top, total = logits[i, _best(logits[i], actions)], np.float32(0)
+            top, total = logits[i, best_of(logits[i], actions)], np.float32(0)
             while actions:
                 action, actions = lowest(actions), actions & (actions - 1)
                 # The test keeps two infinite logits from giving NaN.

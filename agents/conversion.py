@@ -60,14 +60,14 @@ def _in_torch(game: Game, agent: object) -> tuple["Network", Label]:
 
     loaded = load(game, agent)
     network = loaded.bidder if isinstance(loaded, Split) else loaded
-    value_leaf = network.value_leaf
+    habits = {"value_leaf": network.value_leaf, "pools_equals": getattr(network, "pools_equals", False)}
     if isinstance(network, Perceptron):
         network = Network(game, module_of(network).eval(), network.name, network.trained_under)
     if not isinstance(network, Network):
         raise InputError(f"{loaded.name} is no torch network: name net, learned, a checkpoint or a module")
-    if network is not loaded or value_leaf != "any":  # the module carries these, so that it plays alike by itself
-        vars(network.module).update(bids_only=isinstance(loaded, Split), value_leaf=value_leaf)
+    if network is not loaded or network.pools_equals:  # the module carries these, so that it plays alike by itself
+        vars(network.module).update(bids_only=isinstance(loaded, Split), **habits)
     rules = load_game(game, **network.trained_under)
     decides: Decides = "bidding" if isinstance(loaded, Split) else "everything"
     label = label_for(rules, architecture_of(network.module), network.encoding, decides)
-    return network, label.model_copy(update={"mixed_rules": not network.trained_under, "value_leaf": value_leaf})
+    return network, label.model_copy(update={"mixed_rules": not network.trained_under} | habits)

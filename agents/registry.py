@@ -15,6 +15,7 @@ from typing import Any
 from offjack.agents.base import Agent
 from offjack.agents.compiled import Random
 from offjack.agents.functions import FunctionAgent
+from offjack.agents.population.families import POPULATIONS, member
 from offjack.agents.rules.agent import RuleAgent
 from offjack.agents.search.bot import SamplingBot
 from offjack.agents.search.rollouts import Evaluator
@@ -91,8 +92,8 @@ def load(game: str | Engine | Game, agent: object, **house_rules: object) -> Age
 
     `agent` is a name (`offjack agents` lists them); the path of a `.toml` rule file, a `.safetensors`
     checkpoint or an `.onnx` file; `package.module:make@CHECKPOINT`; `package.module:object`;
-    `search:rollout=AGENT,samples=N`; `blind:AGENT`; `sampled:AGENT`; or an `Agent`, a torch module, or a function
-    of an observation and a mask, or of a `Turn`.
+    `search:rollout=AGENT,samples=N`; `blind:AGENT`; `sampled:AGENT`; `crowd:N`; `stranger:N`; or an `Agent`,
+    a torch module, or a function of an observation and a mask, or of a `Turn`.
     """
     game = load_game(game, **house_rules)
     if isinstance(agent, str | os.PathLike):
@@ -142,6 +143,8 @@ def _from_text(game: Game, text: str) -> Agent:
         return Blind(_from_text(game, rest.strip()))
     if name == "sampled" and colon:
         return Sampled(_from_text(game, rest.strip()))
+    if name in POPULATIONS and rest.strip().isdecimal():
+        return member(game, name, int(rest))
     if name in SEARCHES and ("=" in rest or not rest):
         with blame(quote(text)):
             return Search(game, **SEARCHES[name] | _search_settings(rest), name=text if colon else name)

@@ -54,7 +54,7 @@ def from_network_file(game: Game, path: Path, name: str, make: Any = None) -> Ag
         raise InputError(
             f"{path} holds the weights of your own module: name its factory, as package.module:make@{path}"
         )
-    network.bids_only, network.value_leaf = label.decides == "bidding", label.value_leaf
+    vars(network).update(label.habits)
     return seated(network)
 
 

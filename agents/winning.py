@@ -1,17 +1,19 @@
 """The probability of winning a game from each score, and what a hand's result is worth by it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from offjack.agents.base import Agent
+from offjack.agents.outcomes import count_outcomes, shipped_outcomes
 from offjack.agents.shipped import yardstick
 from offjack.envs.game import Game, load_game
-from offjack.envs.rng import Stream
 from offjack.envs.rows import MAX_HOUSE_RULES, NOBODY, Array, Rows, game_winner, team_sign
 from offjack.runtime.native.jit import inline, kernel
 
 HANDS = 100_000
+LEAST_STAKE = 0.25  # of a single hand's, where the game is all but decided
 _RULE_PLACES = 256 ** np.arange(1, MAX_HOUSE_RULES + 1)
 _TABLES: dict[tuple[object, ...], "WinTable"] = {}
 
@@ -28,6 +30,8 @@ class WinTable:
     """How much probability one point of a hand is worth, at the start of a game."""
     spread: float
     """The standard deviation of a single hand's reward."""
+    swings: Array
+    """Laid out as `probs`: the standard deviation of the change that one hand makes to it."""
 
     def of_dealers(self, dealers: int, others: int) -> float:
         return float(_look_up(self.probs, self.lowest, dealers, others))
@@ -38,25 +42,28 @@ class WinTable:
 
 
 def measure_win_table(agent: Agent, hands: int = HANDS) -> WinTable:
-    """Play single hands with `agent` in all seats, and solve for the win probabilities that they imply."""
-    game = agent.game
-    rows = game.deal(range(hands), stream=Stream.MONITORING, dealers=np.zeros(hands, np.int64))
-    agent.play(rows)
-    packed, counts = np.unique(np.hstack([rows["points"], rows["claim"]]).view(np.int32), return_counts=True)
-    results = packed.view(np.int8).reshape(-1, 4).astype(np.int64)
-    lowest = -game.target if results[:, :2].min() < 0 else 0
-    probs = np.full((game.target + game.engine.max_reward - lowest,) * 2, 0.5)
-    _solve(probs, lowest, game.target, results, counts / hands)
-    rows["target"] = game.target
-    spread = float(game.rewards(rows).std())
-    return WinTable(probs, lowest, float(_changes(rows, probs, lowest).std()) / spread, spread)
+    """The win probabilities when `agent` sits in all seats."""
+    return _table(agent.game, count_outcomes(agent, hands))
 
 
 def win_table(game: Game) -> WinTable:
-    """The win probabilities when everyone follows the published rules, under this game's house rules."""
+    """The win probabilities under this game's house rules, when everyone plays as `net`.
+
+    Where no counts of its hands are shipped, the published rules play some.
+    """
     if (key := (game.engine, *game.rules.values())) not in _TABLES:
-        _TABLES[key] = measure_win_table(yardstick(game))
+        outcomes = shipped_outcomes(game)
+        _TABLES[key] = measure_win_table(yardstick(game)) if outcomes is None else _table(game, outcomes)
     return _TABLES[key]
+
+
+def _table(game: Game, outcomes: Array) -> WinTable:
+    results, shares = outcomes[:, :4].astype(np.int64), outcomes[:, 4] / outcomes[:, 4].sum()
+    lowest = -game.target if results[:, :2].min() < 0 else 0
+    probs = np.full((game.target + game.engine.max_reward - lowest,) * 2, 0.5)
+    swings = _solve(probs, lowest, game.target, results, shares)
+    spread = float(np.sqrt(np.cov(results[:, 0] - results[:, 1], aweights=shares, ddof=0)))
+    return WinTable(probs, lowest, float(swings[-lowest, -lowest]) / spread, spread, swings)
 
 
 def worth(game: Game, rows: Rows) -> Array:
@@ -66,13 +73,27 @@ def worth(game: Game, rows: Rows) -> Array:
     in the points that would make that change at the start of a game.
     """
     values = game.rewards(rows).astype(np.float64)
-    in_game = np.flatnonzero(rows["target"])
-    tables = rows["rules"][in_game] @ _RULE_PLACES + rows["target"][in_game]  # each mix of rules has its own
-    for key in np.unique(tables):
-        part = rows.take(which := in_game[tables == key])
-        table = win_table(load_game(game, **game.rules_of(part), target=int(part["target"][0])))
+    for which, part, table in _by_table(game, rows):
         values[which] = table.change(part) / table.per_point
     return values
+
+
+def stakes(game: Game, rows: Rows) -> Array:
+    """The standard deviation of `worth` at each position's score. Near the end of a game it is many times the usual."""
+    usual = win_table(game).spread
+    found = np.full(len(rows), usual)
+    for which, part, table in _by_table(game, rows):
+        found[which] = np.maximum(_swings(part, table.swings, table.lowest) / table.per_point, LEAST_STAKE * usual)
+    return found
+
+
+def _by_table(game: Game, rows: Rows) -> Iterator[tuple[Array, Rows, WinTable]]:
+    """The hands of whole games, and their places, for each mix of house rules among them."""
+    in_game = np.flatnonzero(rows["target"])
+    tables = rows["rules"][in_game] @ _RULE_PLACES + rows["target"][in_game]
+    for key in np.unique(tables):
+        part = rows.take(which := in_game[tables == key])
+        yield which, part, win_table(load_game(game, **game.rules_of(part), target=int(part["target"][0])))
 
 
 @inline
@@ -89,20 +110,31 @@ def _after(probs: Array, lowest: int, target: int, dealers: int, others: int, cl
 
 
 @kernel
-def _solve(probs: Array, lowest: int, target: int, results: Array, shares: Array) -> None:
-    """Sweep from the high scores down until nothing moves. Scores can fall, so one sweep is not enough."""
+def _solve(probs: Array, lowest: int, target: int, results: Array, shares: Array) -> Array:
+    """Sweep from the high scores down until nothing moves: scores can fall, so once is not enough. Returns `swings`."""
+    swings = np.zeros_like(probs)
     for _ in range(1000):
         moved = 0.0
         for i in range(len(probs) - 1, -1, -1):
             for j in range(len(probs) - 1, -1, -1):
-                prob = 0.0
+                prob = square = 0.0
                 for k in range(len(results)):
                     dealers, others = i + lowest + results[k, 0], j + lowest + results[k, 1]
-                    prob += shares[k] * _after(probs, lowest, target, dealers, others, results[k, 2], results[k, 3])
+                    after = _after(probs, lowest, target, dealers, others, results[k, 2], results[k, 3])
+                    prob, square = prob + shares[k] * after, square + shares[k] * after * after
                 moved = max(moved, abs(prob - probs[i, j]))
-                probs[i, j] = prob
+                probs[i, j], swings[i, j] = prob, np.sqrt(max(square - prob * prob, 0.0))
         if moved < 1e-7:
-            return
+            break
+    return swings
+
+
+@kernel
+def _swings(rows: Rows, swings: Array, lowest: int) -> Array:
+    found = np.empty(len(rows))
+    for i, row in enumerate(rows):
+        found[i] = _look_up(swings, lowest, row.score[row.dealer & 1], row.score[~row.dealer & 1])
+    return found
 
 
 @kernel

@@ -10,7 +10,8 @@ from offjack.agents.playbook import playbook_of
 from offjack.agents.rules.files import SHARED_FACTS, read_rule_set
 from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, load_game
-from offjack.envs.encodings import encoding_of
+from offjack.envs.encodings import rule_features
+from offjack.envs.features import Features
 from offjack.eval.studies.report import card_page
 from offjack.eval.studies.vocabulary import vocabulary_of
 from offjack.runtime.options import spell_pairs
@@ -25,19 +26,23 @@ def table(header: str, rows: Iterable[Iterable[object]]) -> str:
 
 
 def encoding() -> list[str]:
+    def features(parts: Features, first: int = 0) -> str:
+        rows = [
+            (first + start, width, f"`{name}`", text)
+            for (name, (width, text)), start in zip(parts.parts.items(), parts.at, strict=True)
+        ]
+        return table("start, width, part, meaning", rows)
+
     parts = ["# Observations and actions", f"Card planes follow the order of the card actions. {NOTICE}"]
     for game in map(load_game, GAMES):
-        features = game.engine.features
-        rows = [
-            (start, width, f"`{name}`", text)
-            for (name, (width, text)), start in zip(features.parts.items(), features.at, strict=True)
-        ]
+        first, rules = game.observation_size, rule_features(game.engine)
         parts += [
             f"## {game.name.title()}",
-            f"Encoding 1 has {features.size} features. There are {game.actions} actions.",
-            table("start, width, part, meaning", rows),
-            f"Encoding 2 has {game.encoding_size(2)}: those, and then the house rules.",
-            table("feature, meaning", enumerate(encoding_of(game.engine, 2).added, features.size)),
+            f"Encoding 1 has {first} features. There are {game.actions} actions.",
+            features(game.engine.features),
+            f"Encoding 2 has {game.encoding_size(2)}: those, then the house rules, then what a player would count.",
+            table("feature, meaning", enumerate(rules, first)),
+            features(game.engine.more_features, first + len(rules)),
             table("action, meaning", enumerate(game.engine.actions)),
         ]
     return parts

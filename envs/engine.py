@@ -27,6 +27,16 @@ def _no_secrets(row: Row, seat: int, out: Array) -> None:
     pass
 
 
+@inline
+def _nothing_more(view: Row, out: Array) -> None:
+    pass
+
+
+@inline
+def _as_it_is(row: Row, action: int) -> int:
+    return action
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Engine:
     """A partnership trick-taking game for four. The rules are `inline` functions of one row."""
@@ -65,6 +75,11 @@ class Engine:
     """(view, decks, histories, key): draw decks that fit the view, and fill in each history's HIDDEN turns."""
     lowest_equal: Callable[[Row, int], int]
     """The lowest legal action of a view that comes to the same as the given one."""
+    preferred: Callable[[Row, int], int] = _as_it_is
+    """A legal action, or in place of a needless risk the one that wins as much without it. It reads no hidden card."""
+    more_features: Features = field(default_factory=lambda: Features(version=2))
+    encode_more: Callable[[Row, Array], None] = _nothing_more
+    """As `encode`, for the game's own part of encoding 2."""
     mover: Callable[[Row, int], int] = _untold
     """(view, turn): the seat that took that turn. Without it, a history's tokens do not tell the seats apart."""
     secrets: int = 0

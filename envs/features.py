@@ -52,6 +52,12 @@ def mark_seats(out: Array, at: int, viewer: int, seats: int) -> None:
 
 
 @inline
+def mark_count(out: Array, at: int, number: int, width: int) -> None:
+    """Mark one of the numbers from 0 up. The first stands for all below it too, and the last for all above."""
+    out[at + index(min(max(number, 0), width - 1))] = 1
+
+
+@inline
 def mark_score(out: Array, at: int, view: Row, close: tuple[int, ...]) -> None:
     if view.target:
         out[at] = 1

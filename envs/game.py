@@ -180,7 +180,7 @@ class Game:
         observations = np.empty((len(which), layout.size), np.float32)
         masks = np.empty((len(which), self.actions), np.int8)
         self.kernels.observe(rows, which, seat, observations, masks)
-        layout.finish(rows, which, observations)
+        layout.finish(rows, which, observations, seat)
         return observations, masks
 
     def state(self, rows: Rows, *, seat: int = NOBODY, encoding: int = 1) -> Array:
@@ -192,7 +192,8 @@ class Game:
         seat, layout = whole_number("seat", seat, NOBODY, SEATS - 1), encoding_of(self.engine, encoding)
         states = np.zeros((len(self.check(rows, NO_VIEW)), self.state_size(encoding)), np.float32)
         self.kernels.state(rows, seat, states)
-        layout.finish(rows, np.arange(len(rows)), states[:, -layout.size :])
+        if added := layout.size - self.observation_size:
+            states[:, -added:] = self.observe(rows, seat=seat, encoding=encoding)[0][:, -added:]
         return states
 
     def state_size(self, encoding: int = 1) -> int:

@@ -14,6 +14,7 @@ from offjack.agents.base import Agent
 from offjack.agents.networks.checkpoint import Decides, load_network
 from offjack.agents.networks.modules import Factory
 from offjack.agents.networks.scorer import Scorer
+from offjack.agents.population.families import MAX_MEMBER, member
 from offjack.agents.registry import load
 from offjack.agents.shipped import yardstick
 from offjack.agents.winning import win_table
@@ -67,6 +68,8 @@ class Learner(ABC, Generic[Kind]):
             raise InputError("past needs snapshots to draw from: set snapshot_every as well")
         for name in sorted(names - {SELF, PAST}):
             self.load(name)
+        if settings.crowd_share:
+            member(game, "crowd", 0)
         self.model.player("the learner")  # a factory's faults show before a folder is claimed
 
     @abstractmethod
@@ -118,9 +121,10 @@ class Learner(ABC, Generic[Kind]):
         if any(PAST in pool for pool in self.pools()) and (kept := number // self.settings.snapshot_every):
             done = (1 + int(self.rng(number, 5).integers(kept))) * self.settings.snapshot_every
             special[PAST] = self.model.player(PAST, load_network(self.snapshot_path(done), self.game)[0])
-        return Lineup(
-            self.player(), *([special.get(name) or self.load(name) for name in pool] for pool in self.pools())
-        )
+        partners, opponents = ([special.get(name) or self.load(name) for name in pool] for pool in self.pools())
+        numbers = self.rng(number, 7).integers(MAX_MEMBER, size=2 * (self.settings.crowd_share > 0))
+        crowd = [member(self.game, "crowd", int(n)) for n in numbers]
+        return Lineup(self.player(), partners, opponents, crowd, self.settings.crowd_share)
 
     def snapshot_path(self, done: int) -> Path:
         return self.folder / "snapshots" / f"update-{done:06}.safetensors"

@@ -9,6 +9,7 @@ from offjack.agents.networks.checkpoint import Decides, Label, label_for, load_n
 from offjack.agents.networks.mlp import architecture_of, mlp
 from offjack.agents.networks.modules import Factory, Network, build, fill, weights_of
 from offjack.agents.networks.perceptron import Perceptron, Weights, widened
+from offjack.agents.networks.quantized import QuantizedPerceptron
 from offjack.agents.networks.scorer import Scorer
 from offjack.agents.registry import network_path, split_factory
 from offjack.envs.game import Game
@@ -19,6 +20,9 @@ from offjack.train.settings import BiddingSettings, PlaySettings
 
 class Model:
     """`make` is the user's factory, or None for the default `mlp`."""
+
+    quantized = False
+    """Whether an `mlp` plays in bytes."""
 
     def __init__(
         self, game: Game, settings: BiddingSettings | PlaySettings, decides: Decides, make: Factory | None
@@ -53,8 +57,12 @@ class Model:
         A user's module is made once for each name, and then refilled.
         """
         weights = weights or weights_of(self.module)
-        if self.architecture.kind == "mlp":
-            return Perceptron(self.game, weights, name, encoding=self.encoding)
+        ours, kind = self.architecture.kind == "mlp", QuantizedPerceptron if self.quantized else Perceptron
+        player = kind(self.game, weights, name, encoding=self.encoding) if ours else self._refilled(name, weights)
+        player.pools_equals = True
+        return player
+
+    def _refilled(self, name: str, weights: Weights) -> Network:
         if name not in self._players:
             with torch.random.fork_rng(devices=[]):
                 self._players[name] = self._build()

@@ -83,6 +83,8 @@ class Settings:
     """Each deal draws the learner's partner from these agents. `self` is the learner, and `past` a snapshot."""
     opponents: Agents = ()
     """The same for its opponents. With none, it plays itself."""
+    crowd_share: Share = 0.0
+    """The share of deals in which members of the `crowd` take the partner's seat, the opponents', or all three."""
     snapshot_every: Annotated[int, Field(ge=0)] = 0
     """Keep a copy of the network in `snapshots/` after so many updates; 0 for never."""
 

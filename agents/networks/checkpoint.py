@@ -58,12 +58,22 @@ class Label(BaseModel):
     decides: Decides
     command: str
     value_leaf: Literal["any", "own"] = "any"
+    pools_equals: bool = True
     mixed_rules: bool = False
     """Whether it learned under every mix of house rules, and not under `house_rules` alone."""
 
     @property
     def trained_under(self) -> dict[str, bool | int | str]:
         return {} if self.mixed_rules else self.house_rules
+
+    @property
+    def habits(self) -> dict[str, object]:
+        """How its outputs are to be used: attributes of the agent, and of a module that is to play alike."""
+        return {
+            "bids_only": self.decides == "bidding",
+            "value_leaf": self.value_leaf,
+            "pools_equals": self.pools_equals,
+        }
 
 
 def label_for(game: Game, architecture: Architecture, encoding: int, decides: Decides, command: str = "") -> Label:
@@ -91,12 +101,12 @@ def load_network(path: Path, game: Game) -> tuple[Weights, Label]:
     with blame(str(path)):
         label = read_label(entries, game)
         if label.architecture.kind == "mlp":
+            if any(tensor.dtype != np.float32 for tensor in tensors.values()):
+                raise InputError(f"it is not all float32, as our networks are: {_LOAD_IT_YOURSELF}")
             hidden, outputs = label.architecture.hidden, game.actions + label.architecture.value_head
             shapes = {name: tensor.shape for name, tensor in tensors.items()}
             if not hidden or shapes != shapes_of(game.encoding_size(label.encoding), *hidden, outputs):
                 raise InputError("its weights do not fit its stated architecture: fetch or train it again")
-            if any(tensor.dtype != np.float32 for tensor in tensors.values()):
-                raise InputError(f"it is not all float32, as our networks are: {_LOAD_IT_YOURSELF}")
             if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
                 raise InputError("its weights are not all finite numbers: fetch or train it again")
     return tensors, label
@@ -141,7 +151,14 @@ def read_label(entries: dict[str, str], game: Game) -> Label:
     if "format" not in entries:
         raise InputError(f"it is not an offjack network: {_LOAD_IT_YOURSELF}")
     try:
-        numbers_and_tables = entries.keys() & {"format", "encoding", "house_rules", "architecture", "mixed_rules"}
+        numbers_and_tables = entries.keys() & {
+            "format",
+            "encoding",
+            "house_rules",
+            "architecture",
+            "mixed_rules",
+            "pools_equals",
+        }
         fields = entries | {key: json.loads(entries[key]) for key in numbers_and_tables}
     except (ValueError, RecursionError):
         raise InputError("its metadata is damaged: fetch or train it again") from None

@@ -54,7 +54,7 @@ class ForeignNetwork(Scorer):
 
     def misfit(self, fault: str) -> AgentError:
         size, actions = self.game.encoding_size(self.encoding), self.game.actions
-        wanted = f"observations [B, {size}], and perhaps `history`, to logits [B, {actions}], or to (logits, value [B])"
+        wanted = f"observations [B, {size}] to logits [B, {actions}] or (logits, value [B]), which may take `history`"
         return AgentError(f"{self.name} {fault}: for {self.game.name}, expected a module from {wanted}")
 
     def examine(self, tolerance: float) -> None:

@@ -13,7 +13,7 @@ from torch import nn
 
 from offjack.agents.networks.foreign import EXACT, ROUGH, ForeignNetwork
 from offjack.agents.networks.perceptron import Weights
-from offjack.agents.networks.scorer import Reading
+from offjack.agents.networks.scorer import HABITS, Reading
 from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows
 from offjack.runtime.errors import InputError, quote, raise_if_interrupted
@@ -38,10 +38,10 @@ class Network(ForeignNetwork):
     ) -> None:
         super().__init__(game, name or type(module).__name__, getattr(module, "observation_encoding", 1), trained_under)
         self.module = module
-        self.bids_only, self.value_leaf = getattr(module, "bids_only", False), getattr(module, "value_leaf", "any")
+        vars(self).update({habit: getattr(module, habit) for habit in HABITS if hasattr(module, habit)})
         self.reads_history, self.fixed_batch = "history" in _parameter_names(module), _fixed_batch(module)
         tensors = list(module.parameters())
-        with self.probing():
+        with self.probing() if not tensors or any(map(nn.parameter.is_lazy, tensors)) else evaluating(module):
             self.examine(EXACT if tensors and all(t.dtype == torch.float32 for t in tensors) else ROUGH)
 
     def read(self, reading: Reading, rows: Rows, which: Array) -> Array:

@@ -34,7 +34,7 @@ class OnnxNetwork(ForeignNetwork):
             encoding = self._check_inputs(game, label.encoding if label else None)
         super().__init__(game, name, encoding, label.trained_under if label else None)
         if label:
-            self.bids_only, self.value_leaf = label.decides == "bidding", label.value_leaf
+            vars(self).update(label.habits)
         self.reads_history, batch = len(self._inputs) > 1, self._inputs[0].shape[0]
         self.fixed_batch = batch if isinstance(batch, int) and batch > 0 else None
         self.examine(ROUGH)

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.choices import members
-from offjack.agents.networks.scorer import Scorer
-from offjack.envs.encodings import encoding_of, mark_rules
+from offjack.agents.networks.scorer import HABITS, Scorer
+from offjack.envs.encodings import observe_more
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
 from offjack.envs.kernels import kernels_of
@@ -44,27 +44,32 @@ class Perceptron(Scorer):
         encoding: int = 1,
     ) -> None:
         super().__init__(game, name, encoding, trained_under)
-        *hidden, (last, biases) = _layers(weights)
+        *hidden, (last, biases) = layers_of(weights)
         self.weights, self.hidden = weights, tuple(len(matrix) for matrix, _ in hidden)
         self.has_values = len(biases) > game.actions
-        self._packed = (
-            np.array([-(-width // LANES) for width in (game.encoding_size(encoding), *self.hidden)]),
-            _aligned([*(_panels(*layer) for layer in hidden), _padded(last, 1, LANES)]),
-            np.array(biases),
-            encoding_of(game.engine, encoding).layout,
-        )
+        self._runs = np.array([-(-width // LANES) for width in (game.encoding_size(encoding), *self.hidden)])
+        self._packed = self._pack(hidden, rounded_up(last, 1, LANES), np.array(biases))
+
+    def _pack(self, hidden: list[tuple[Array, Array]], last: Array, biases: Array) -> tuple[Array, ...]:
+        return aligned([*(_panels(*layer) for layer in hidden), last]), biases
+
+    def _kernel(self) -> Callable[..., tuple[Array, Array]]:
+        return _compile(self.game.engine)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A plain copy would lose its alignment."""
-        return Perceptron, (self.game, self.weights, self.name, self.trained_under, self.encoding)
+        habits = {habit: getattr(self, habit) for habit in HABITS}
+        return type(self), (self.game, self.weights, self.name, self.trained_under, self.encoding), habits
 
     def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
-        return _compile(self.game.engine)(rows, self.game.places(rows, which, MOVERS_VIEW), False, *self._packed)
+        return self._forward(rows, which, False)
 
     def value(self, rows: Rows, which: Array) -> Array:
-        return _compile(self.game.engine)(rows, self.game.places(rows, which, MOVERS_VIEW), True, *self._packed)[0][
-            :, -1
-        ]
+        return self._forward(rows, which, True)[0][:, -1]
+
+    def _forward(self, rows: Rows, which: Array, for_value: bool) -> tuple[Array, Array]:
+        places = self.game.places(rows, which, MOVERS_VIEW)
+        return self._kernel()(rows, places, self.encoding, for_value, self._runs, *self._packed)
 
 
 def shapes_of(*widths: int) -> dict[str, tuple[int, ...]]:
@@ -77,14 +82,14 @@ def shapes_of(*widths: int) -> dict[str, tuple[int, ...]]:
 
 def widened(weights: Weights, inputs: int, outputs: int) -> Weights:
     """The same network with more inputs and outputs. The new ones start with weights of zero."""
-    hidden = [len(matrix) for matrix, _ in _layers(weights)[:-1]]
+    hidden = [len(matrix) for matrix, _ in layers_of(weights)[:-1]]
     return {
         name: np.pad(weights[name], [(0, more) for more in np.subtract(shape, weights[name].shape)])
         for name, shape in shapes_of(inputs, *hidden, outputs).items()
     }
 
 
-def _layers(weights: Weights) -> list[tuple[Array, Array]]:
+def layers_of(weights: Weights) -> list[tuple[Array, Array]]:
     return [(weights[matrix], weights[biases]) for matrix, biases in map(_names, range(len(weights) // 2))]
 
 
@@ -92,20 +97,20 @@ def _names(layer: int) -> tuple[str, str]:
     return f"{2 * layer}.weight", f"{2 * layer}.bias"  # the odd numbers go to the ReLUs
 
 
-def _padded(matrix: Array, *multiples: int) -> Array:
+def rounded_up(matrix: Array, *multiples: int) -> Array:
     return np.pad(matrix, [(0, -size % multiple) for size, multiple in zip(matrix.shape, multiples, strict=True)])
 
 
 def _panels(matrix: Array, biases: Array) -> Array:
     """A panel for each run of outputs. It holds a run of weights for each input, and then the run of biases."""
-    columns = np.hstack([_padded(matrix, LANES, LANES), _padded(biases[:, None], LANES, 1)])
+    columns = np.hstack([rounded_up(matrix, LANES, LANES), rounded_up(biases[:, None], LANES, 1)])
     return columns.reshape(-1, LANES, columns.shape[1]).transpose(0, 2, 1)
 
 
-def _aligned(parts: list[Array]) -> Array:
+def aligned(parts: list[Array]) -> Array:
     """The parts end to end, from the start of a cache line, so that no load straddles two."""
     size = sum(part.size for part in parts)
-    room = np.empty(size + _CACHE_LINE, np.float32)
+    room = np.empty(size + _CACHE_LINE, parts[0].dtype)
     start = -room.ctypes.data % _CACHE_LINE // room.itemsize
     return np.concatenate(parts, axis=None, out=room[start : start + size])
 
@@ -130,7 +135,7 @@ def _layer(below: Array, runs_below: int, weights: Array, above: Array, runs_abo
 
 
 @kernel
-def _last_layer(below: Array, runs: int, weights: Array, biases: Array, masks: Array, logits: Array) -> None:
+def last_layer(below: Array, runs: int, weights: Array, biases: Array, masks: Array, logits: Array) -> None:
     """Work out the legal actions or, if `logits` has a column to spare, the value alone."""
     below, weights, masks = borrowed(below), borrowed(weights), borrowed(masks)
     for i in range(len(below)):
@@ -145,10 +150,10 @@ def _last_layer(below: Array, runs: int, weights: Array, biases: Array, masks: A
 
 @cache
 def _compile(engine: Engine) -> Callable[..., tuple[Array, Array]]:
-    observe, actions = kernels_of(engine).observe, len(engine.actions)
+    observe, finish, actions = kernels_of(engine).observe, observe_more(engine), len(engine.actions)
 
     def forward(
-        rows: Rows, which: Array, for_value: bool, runs: Array, weights: Array, biases: Array, layout: Any
+        rows: Rows, which: Array, encoding: int, for_value: bool, runs: Array, weights: Array, biases: Array
     ) -> tuple[Array, Array]:
         """`runs` is the width of the observation, and of each hidden layer."""
         logits, masks = (
@@ -162,13 +167,13 @@ def _compile(engine: Engine) -> Callable[..., tuple[Array, Array]]:
             places, used = which[first : first + tile], 0
             below = observations[: len(places)]
             observe(rows, places, NOBODY, below, masks[first:])
-            if layout[1] > layout[0]:
-                mark_rules(rows, places, below, *layout)
+            if encoding > 1:
+                finish(rows, places, NOBODY, below)
             for layer in range(1, len(runs)):
                 above = signals[layer % 2, : len(places)]
                 used += _layer(below, runs[layer - 1], weights[used:], above, runs[layer], lit)
                 below = above
-            _last_layer(below, runs[-1], weights[used:], biases, masks[first:], logits[first:])
+            last_layer(below, runs[-1], weights[used:], biases, masks[first:], logits[first:])
         return logits, masks
 
     return kernel(forward)

@@ -4,21 +4,25 @@ import shlex
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.agents.choices import best_legal, legal_softmax
+from offjack.agents.pooling import pooling_of
+from offjack.agents.settled import play_for_results
 from offjack.envs.game import Game, load_game
-from offjack.envs.rows import Array, Rows
+from offjack.envs.rows import SEATS, Array, Rows
 from offjack.runtime.errors import InputError
 from offjack.runtime.options import Value, spell_pairs
 
 CHUNK = 1024  # positions scored at a time: enough to hide a call's overhead, few enough to stay in the cache
+HABITS = "bids_only", "value_leaf", "pools_equals"
 _FINE_TUNING = "--set updates=200 --set learning_rate=1e-3"
 
-Reading = Callable[[Array, Array], Array]
-"""(logits, action masks) -> an answer for each position"""
+Reading = Callable[[Array, Array, Array], Array]
+"""(places, logits, action masks) -> an answer for each position"""
 
 
 class Scorer(Agent):
@@ -29,6 +33,8 @@ class Scorer(Agent):
 
     shard_size = 2048
     bids_only = False
+    pools_equals = False
+    """Whether it takes the likeliest pool of equal actions instead. That is right only if the logits are a policy's."""
 
     def __init__(self, game: Game, name: str, encoding: int, trained_under: Mapping[str, Value] | None) -> None:
         super().__init__(game, name)
@@ -57,25 +63,31 @@ class Scorer(Agent):
 
     # An observation is made from the view of the seat to act, so positions need no hiding first.
     def act_in(self, rows: Rows, which: Array) -> Array:
-        return self.read(best_legal, rows, which)
+        if self.pools_equals:
+            return self.read(partial(pooling_of(self.game.engine).favourites, rows), rows, which)
+        return self.read(lambda _, logits, masks: best_legal(logits, masks), rows, which)
 
     def policy_in(self, rows: Rows, which: Array) -> Array:
-        return self.read(legal_softmax, rows, which)
+        return self.read(lambda _, logits, masks: legal_softmax(logits, masks), rows, which)
 
     def logits(self, views: Rows) -> Array:
         """[views, actions]. Those of illegal actions mean nothing."""
-        return self.read(lambda logits, _: logits, views, np.arange(len(views)))
+        return self.read(lambda _, logits, __: logits, views, np.arange(len(views)))
+
+    def finish(self, rows: Rows) -> None:
+        play_for_results(rows, [self], np.zeros(SEATS, np.int8))
 
     def read(self, reading: Reading, rows: Rows, which: Array) -> Array:
+        which, shape = np.asarray(which, np.int64), (0, self.game.actions)
         if not len(which):
-            return reading(np.empty((0, self.game.actions), np.float32), np.empty((0, self.game.actions), np.int8))
+            return reading(which, np.empty(shape, np.float32), np.empty(shape, np.int8))
         self._mention_other_rules(rows[which[0] :])
         parts = []
         for chunk in chunks(which):
             logits, masks = self.score(rows, chunk)
             if np.isnan(logits.min()):
                 raise InputError(f"{self.name} returned NaN: expected a finite logit for each action")
-            parts.append(reading(logits, masks))
+            parts.append(reading(chunk, logits, masks))
         return np.concatenate(parts)
 
     def _mention_other_rules(self, views: Rows) -> None:
@@ -83,7 +95,7 @@ class Scorer(Agent):
         if not self.trained_under or (codes := views["rules"][0].tobytes()) in self._rules_checked:
             return
         self._rules_checked.add(codes)
-        game = load_game(self.game.engine, **self.game.rules_of(views))
+        game = load_game(self.game.engine, **self.game.rules_of(self.game.check(views[:1])))
         changed = {
             name: game.rules[name] for name, old in self.trained_under.items() if game.rules.get(name, old) != old
         }

@@ -34,14 +34,14 @@ def _careful(view: Row, hand: int) -> int:
     trick, hidden = view.tricks[view.trick], unseen(view, view.seat)
     if hand > hidden | trick:  # of two sets with no card in common, the greater holds the highest card
         return highest(hand)
-    sure = trick > hidden or _is_last(view)
+    sure = trick > hidden or is_last(view)
     if trick and view.winner == partner(view.seat) and sure and hand & POINT_CARDS:
         return THREE if has(hand, THREE) else lowest(hand & POINT_CARDS)
     return _cheapest(hand)
 
 
 @inline
-def _is_last(view: Row) -> bool:
+def is_last(view: Row) -> bool:
     for places in range(places_from(view.leader, view.seat) + 1, SEATS):
         if not has(view.shown_out, left_of(view.leader, places)):
             return False

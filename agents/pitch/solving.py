@@ -1,6 +1,6 @@
 """What the solver needs to know about Pitch."""
 
-from offjack.envs.pitch.layout import HIGHEST_BID, POINT_CARDS, SLOTS, points_in
+from offjack.envs.pitch.layout import HIGHEST_BID, POINT_CARDS, SLOTS, TWO, TWO_TO_TAKER, points_in
 from offjack.envs.pitch.rules import bidders_points, legal, lowest_like, points_at_stake
 from offjack.envs.rows import DONE, PLAY, Row, partner, team
 from offjack.runtime.native.bits import above, highest, lowest
@@ -14,8 +14,9 @@ def bounds(row: Row) -> tuple[int, int]:
     if row.phase != PLAY:
         return -2 * HIGHEST_BID, 2 * HIGHEST_BID
     bidders = team(row.maker)
-    ours, theirs = row.taken[bidders], row.taken[1 - bidders]
-    left = points_in(_in_hands(row)) + points_at_stake(row)
+    ours = row.taken[bidders] + _sure_points(row, bidders)
+    theirs = row.taken[1 - bidders] + _sure_points(row, 1 - bidders)
+    left = row.taken[0] + row.taken[1] + points_in(_in_hands(row)) + points_at_stake(row) - ours - theirs
     least, most = bidders_points(row, ours) - theirs - left, bidders_points(row, ours + left) - theirs
     return (-most, -least) if bidders else (least, most)
 
@@ -54,3 +55,14 @@ def likely_best(row: Row, moves: int) -> int:
 @inline
 def _in_hands(row: Row) -> int:
     return row.hands[0] | row.hands[1] | row.hands[2] | row.hands[3]
+
+
+@inline
+def _sure_points(row: Row, side: int) -> int:
+    """A trump above all of the opponents' is in a trick that its team wins."""
+    trick, opposing = row.tricks[row.trick], row.hands[1 - side] | row.hands[3 - side]
+    winning = team(row.winner) == side
+    safe = above(highest(opposing if winning else opposing | trick)) | (not row.rules[TWO_TO_TAKER]) << TWO
+    return points_in((row.hands[side] | row.hands[side + 2]) & safe) + (winning and trick > opposing) * points_at_stake(
+        row
+    )

@@ -3,7 +3,7 @@
 from functools import partial
 
 from offjack.envs.engine import Engine
-from offjack.envs.euchre import encoding, layout, names, rules, sampler
+from offjack.envs.euchre import encoding, encoding2, layout, names, rules, sampler
 from offjack.envs.faces.aec import CardEnv, wrapped_env
 from offjack.envs.faces.parallel import ParallelCardEnv
 
@@ -28,6 +28,9 @@ ENGINE = Engine(
     encode=encoding.encode,
     sample=sampler.sample,
     lowest_equal=rules.lowest_equal,
+    preferred=rules.preferred,
+    more_features=encoding2.FEATURES,
+    encode_more=encoding2.encode,
     mover=rules.mover,
     action_names=names.action_names,
     hand_names=names.hand_names,

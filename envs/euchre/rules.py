@@ -43,7 +43,7 @@ from offjack.envs.rows import (
     partner,
     team,
 )
-from offjack.runtime.native.bits import above, below, either, highest, lowest
+from offjack.runtime.native.bits import above, below, either, has, highest, lowest
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import index
 
@@ -109,6 +109,15 @@ def lowest_equal(view: Row, action: int) -> int:
         return action
     live = unseen(view, view.seat) | view.tricks[view.trick]
     return lowest(view.hands[view.seat] & SAME_SUIT[action] & above(highest(live & below(action))))
+
+
+@inline
+def preferred(row: Row, action: int) -> int:
+    """Nobody plays alone for four points when two win the game."""
+    if action < NAME_ALONE or not row.target or row.score[team(row.seat)] + 2 < row.target:
+        return action
+    with_partner = PASS if action == DEFEND_ALONE else action - NAME_ALONE + NAME
+    return with_partner if has(legal(row), with_partner) else action
 
 
 @inline

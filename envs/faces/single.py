@@ -63,7 +63,7 @@ class SingleEnv:
         observation, mask = np.empty(self._size, np.float32), np.empty(game.actions, np.int8)
         game.kernels.observe_one(self._episodes.rows, seat, observation, mask)
         if self.encoding > 1:
-            encoding_of(game.engine, self.encoding).finish(self._episodes.rows, ONLY_SLOT, observation[None])
+            encoding_of(game.engine, self.encoding).finish(self._episodes.rows, ONLY_SLOT, observation[None], seat)
         return {"observation": observation, "action_mask": mask}
 
     def _take(self, action: Any) -> int:

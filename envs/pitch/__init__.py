@@ -5,7 +5,7 @@ from functools import partial
 from offjack.envs.engine import Engine
 from offjack.envs.faces.aec import CardEnv, wrapped_env
 from offjack.envs.faces.parallel import ParallelCardEnv
-from offjack.envs.pitch import encoding, layout, names, rules, sampler
+from offjack.envs.pitch import encoding, encoding2, layout, names, rules, sampler
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
@@ -28,6 +28,9 @@ ENGINE = Engine(
     encode=encoding.encode,
     sample=sampler.sample,
     lowest_equal=rules.lowest_equal,
+    preferred=rules.preferred,
+    more_features=encoding2.FEATURES,
+    encode_more=encoding2.encode,
     mover=rules.mover,
     secrets=encoding.SECRETS,
     encode_secrets=encoding.encode_secrets,

@@ -119,6 +119,14 @@ def lowest_equal(view: Row, action: int) -> int:
 
 
 @inline
+def preferred(row: Row, action: int) -> int:
+    """The dealer bids last, so a higher bid than he needs wins no more: unless it is a 10, which wins a game."""
+    if row.phase != AUCTION or row.seat != row.dealer or action == PASS:
+        return action
+    return action if row.target and action == BID + HIGHEST_BID else BID + lowest_bid(row)
+
+
+@inline
 def mover(view: Row, turn: int) -> int:
     if turn < NAMING_TURN:
         return left_of(view.dealer, turn + 1)

@@ -99,7 +99,7 @@ def test_a_damaged_or_foreign_checkpoint_is_refused(refused, tmp_path):
         assert "damaged" in refused("compare", "pitch", path, "basic")
     tensors, entries = read_tensors(good)
     for change, message in (
-        ({"format": "2"}, "upgrade"),
+        ({"format": "3"}, "upgrade"),
         ({"encoding": "9"}, "encoding 9"),
         ({"architecture": '{"hidden": [8192, 8192]}'}, "do not fit"),
         ({"architecture": "[" * 9999}, "damaged"),

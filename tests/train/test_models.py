@@ -221,7 +221,8 @@ def test_the_warning_under_other_rules_gives_a_command_that_mends_it(name, offja
     monkeypatch.chdir(tmp_path)
     match = "ladder", "--rule", "stock=one_draw", "--deals", 8, "--play", "own"
     command = offjack("compare", "pitch", name, *match)[2].partition("to fine-tune it: offjack ")[2]
-    path = offjack(*shlex.split(command), *flags(TINY))[1].strip()
+    assert offjack(*shlex.split(command), *flags(TINY))[0] == 0
+    path = "runs/tuned/network.safetensors"
     assert offjack("compare", "pitch", path, *match)[::2] == (0, "")
 
 

@@ -30,6 +30,7 @@ class ActorCritic(Learner[PlaySettings]):
         self.precision = (
             _precision(settings.precision, self.device) if ours or settings.precision != "auto" else torch.float32
         )
+        self.model.quantized = self.precision == torch.bfloat16 and _has_bfloat16()
         self.teacher = self.load(settings.teacher) if settings.teacher and settings.warm_up else None
         self.critic = Critic(game.encoding_size(self.model.encoding), game.engine.card_actions, settings.critic_hidden)
         return {"critic": self.critic}
@@ -65,9 +66,8 @@ class ActorCritic(Learner[PlaySettings]):
         with self._in_precision():
             return self.critic(observations, other_hands).float()
 
-    def with_entropy(self, number: int, gain: Tensor, log_probs: Tensor, weights: Tensor | float = 1.0) -> Step:
+    def with_entropy(self, number: int, gain: Tensor, entropy: Tensor) -> Step:
         """The loss that raises `gain`, with the entropy bonus of this update."""
-        entropy = -expected(log_probs, log_probs, weights)
         loss = -gain - self.anneal(number, self.settings.entropy, self.settings.last_entropy) * entropy
         return loss, {"loss/policy": loss, "policy/entropy": entropy}
 
@@ -79,11 +79,15 @@ def _precision(setting: str, device: torch.device) -> torch.dtype:
     """bfloat16 where the processor has it, since the backward pass is then about twice as fast."""
     if setting != "auto":
         return getattr(torch, setting)
+    return torch.bfloat16 if device.type == "cpu" and _has_bfloat16() else torch.float32
+
+
+def _has_bfloat16() -> bool:
+    """Processors that have it multiply bytes quickly too."""
     abilities: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()  # older releases of torch cannot tell
-    has_it = device.type == "cpu" and (abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
-    return torch.bfloat16 if has_it else torch.float32
+    return bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
 
 
-def expected(log_probs: Tensor, values: Tensor, weights: Tensor | float) -> Tensor:
-    """The mean over decisions of a value under the policy. `exp` would be slow at the illegal actions."""
-    return ((log_probs.softmax(1) * values).sum(1) * weights).mean()
+def expected(probs: Tensor, values: Tensor, weights: Tensor | float = 1.0) -> Tensor:
+    """The mean over decisions of a value under the policy."""
+    return ((probs * values).sum(1) * weights).mean()

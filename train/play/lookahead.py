@@ -6,14 +6,17 @@ the noise is a small part of that of a sampled action's advantage, and no explor
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from offjack.agents.choices import draw_actions
 from offjack.agents.networks.modules import ROUND
-from offjack.agents.winning import win_table, worth
+from offjack.agents.networks.scorer import Scorer
+from offjack.agents.pooling import pooling_of
+from offjack.agents.winning import stakes, win_table, worth
 from offjack.envs.rows import Array, Rows, join, team_sign
-from offjack.eval.contracts import branch
 from offjack.train.deals import training_deals
 from offjack.train.learner import Step
 from offjack.train.lineup import Lineup, Seating
@@ -21,57 +24,81 @@ from offjack.train.play.learner import ActorCritic, expected
 from offjack.train.play.selfplay import learners_turns
 from offjack.train.settings import PlaySettings
 
-SURE = 0.05  # an action with this probability is always tried; a rarer one now and then, and weighted up to match
-WANDERING, MAX_WANDER = 0.25, 12  # this share of hands begins with up to so many sampled moves, for variety
+SURE = 0.1  # an action with this probability is always tried; a rarer one now and then, and weighted up to match
+WANDERING, MAX_WANDER = 0.15, 12  # this share of hands begins with up to so many sampled moves, for variety
+NEEDLESS = 0.05  # what a needless risk is taken to cost
+
+
+class Lessons(NamedTuple):
+    """The learner's choices. Results are to the mover's team, in units of the hand's `stakes`."""
+
+    rows: Rows
+    gains: Array
+    """What each action won beyond the favourite."""
+    leaders: Array
+    """The leader of each action's pool of equals."""
+    needless: Array
+    returns: Array
+    """What the favourite won."""
 
 
 def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
     """The policy gradient over all actions at once."""
     work = partial(_shard, learner.lineup(number), learner.settings)
-    rows, gains, returns, weights = map(join, zip(*learner.pool.map(work, learner.shards(number)), strict=True))
-    columns = np.arange(len(rows)), gains, returns, weights / weights.mean()
-    for places, gain, result, weight in learner.minibatches(
-        number, *columns, multiple=ROUND, standing_for=round(weights.sum())
+    rows, *columns, weights = map(join, zip(*learner.pool.map(work, learner.shards(number)), strict=True))
+    decisions = round(weights.sum())
+    units = (win_table(learner.game).spread / stakes(learner.game, rows)).astype(np.float32)
+    columns = [np.arange(len(rows)), *columns, units, weights / weights.mean()]
+    for places, gains, leaders, needless, returns, unit, weight in learner.minibatches(
+        number, *columns, multiple=ROUND, standing_for=decisions
     ):
         log_probs, values = learner.act(*learner.model.inputs(rows, places.cpu().numpy(), learner.device))
-        step = learner.with_entropy(number, expected(log_probs, gain, weight), log_probs, weight)
-        yield learner.with_value(step, values, result, weight)
+        probs, leaders = log_probs.softmax(1), leaders.long()
+        pooled = torch.zeros_like(probs).scatter_add_(1, leaders, probs.detach()).gather(1, leaders)
+        gain = expected(probs, gains - NEEDLESS * needless, weight)
+        entropy = expected(probs, -pooled.clamp_(min=1e-30).log_(), weight)
+        step = learner.with_entropy(number, gain, entropy)
+        yield learner.with_value(step, None if values is None else values * unit, returns, weight)
 
 
-def _shard(lineup: Lineup, settings: PlaySettings, numbers: range) -> tuple[Rows, Array, Array, Array]:
+def _shard(lineup: Lineup, settings: PlaySettings, numbers: range) -> tuple[Array, ...]:
     """Nine positions in ten are idle: they have no gain to learn from. A few are kept, and weighted up to match."""
-    rng, deals = (
-        np.random.default_rng([settings.seed, numbers.start, 2]),
-        training_deals(lineup.network.game, settings, numbers),
-    )
-    rows, gains, returns = look_ahead(lineup.seat(settings.seed, numbers), deals, rng)
-    odds = np.where(gains.any(axis=1), 1, settings.idle_share).astype(np.float32)
-    kept = np.flatnonzero(rng.random(len(rows)) < odds)
-    return rows.take(kept), gains[kept], returns[kept], 1 / odds[kept]
+    rng = np.random.default_rng([settings.seed, numbers.start, 2])
+    deals = training_deals(lineup.network.game, settings, numbers)
+    lessons = look_ahead(lineup.seat(settings.seed, numbers), deals, rng)
+    odds = np.where(lessons.gains.any(axis=1), 1, settings.idle_share).astype(np.float32)
+    kept = np.flatnonzero(rng.random(len(odds)) < odds)
+    return *(column.take(kept, axis=0) for column in lessons), 1 / odds[kept]
 
 
-def look_ahead(seating: Seating, rows: Rows, rng: np.random.Generator) -> tuple[Rows, Array, Array]:
-    """Play fresh deals with the network's favourite actions.
-
-    Returns the positions in which it chose, each action's gain there over the favourite, and what the favourite won.
-    Both are to the mover's team, in standard deviations of a hand's reward.
-    """
+def look_ahead(seating: Seating, rows: Rows, rng: np.random.Generator) -> Lessons:
+    """Play fresh deals with the network's favourite actions, and then try the others."""
     network, game, log = seating.network, seating.network.game, []
     settles_at = rng.integers(1, MAX_WANDER, len(rows)) * (rng.random(len(rows)) < WANDERING)
     for waiting in learners_turns(seating, rows):
         before = rows.take(waiting)
-        policy = network.policy(before)
-        settled = before["turn"] >= settles_at[waiting]
-        game.step(rows, np.where(settled, policy.argmax(axis=1), draw_actions(policy, before, 0)), waiting)
-        log.append((waiting[settled], before.take(np.flatnonzero(settled)), policy[settled]))
-    hands, positions, policy = map(join, zip(*log, strict=True))
+        probs, *pools = _pools(network, before)
+        settled, favourites = np.flatnonzero(before["turn"] >= settles_at[waiting]), probs.argmax(axis=1)
+        actions = draw_actions(probs, before, 0)
+        actions[settled] = favourites[settled]
+        game.step(rows, actions, waiting)
+        log.append([column.take(settled, axis=0) for column in (waiting, before, favourites, probs, *pools)])
+    hands, positions, favourites, probs, leaders, needless = map(join, zip(*log, strict=True))
 
-    equals, odds = game.equals(game.view(positions)), np.minimum(policy / SURE, 1)
-    differs = equals != np.take_along_axis(equals, policy.argmax(axis=1, keepdims=True), axis=1)
-    others, parents, actions = branch(game, positions, differs & (rng.random(odds.shape, np.float32) < odds))
-    seating.play(others, hands[parents])
+    probs[np.arange(len(probs)), favourites] = 0
+    parents, actions = np.nonzero(probs)
+    odds = np.minimum(probs[parents, actions] / SURE, 1)
+    tried = rng.random(len(odds)) < odds
+    parents, actions, others = parents[tried], actions[tried], positions.take(parents[tried])
+    game.step(others, actions)
+    seating.finish(others, hands[parents])
 
-    scale = team_sign(positions["seat"]) / win_table(game).spread
-    gains, returns = np.zeros_like(policy), worth(game, rows)[hands] * scale
-    gains[parents, actions] = (worth(game, others) * scale[parents] - returns[parents]) / odds[parents, actions]
-    return positions, gains, returns.astype(np.float32)
+    scale = team_sign(positions["seat"]) / stakes(game, rows)[hands]
+    gains, returns = np.zeros_like(probs), worth(game, rows)[hands] * scale
+    gains[parents, actions] = (worth(game, others) * scale[parents] - returns[parents]) / odds[tried]
+    return Lessons(positions, np.take_along_axis(gains, leaders, axis=1), leaders, needless, returns.astype(np.float32))
+
+
+def _pools(network: Scorer, rows: Rows) -> tuple[Array, Array, Array]:
+    logits, masks = network.logits(rows), network.game.legal(rows).view(np.int8)
+    return pooling_of(network.game.engine).pools(rows, np.arange(len(rows)), logits, masks)

@@ -16,7 +16,7 @@ from offjack.runtime.native.jit import kernel
 from offjack.train.deals import training_deals
 from offjack.train.learner import Step
 from offjack.train.lineup import Lineup
-from offjack.train.play.learner import ActorCritic
+from offjack.train.play.learner import ActorCritic, expected
 from offjack.train.play.selfplay import Decisions, play_hands
 from offjack.train.settings import PlaySettings
 
@@ -38,7 +38,8 @@ def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
         ratio = log_probs.gather(1, batch.actions[:, None]).squeeze(1).exp() / batch.old_probs
         clipped = ratio.clamp(1 - clip, 1 + clip)
         gain = torch.min(ratio * batch.advantages, clipped * batch.advantages).mean()
-        (loss, figures), (critic_loss, more) = learner.with_entropy(number, gain, log_probs), batch.critic_step
+        entropy = -expected(log_probs.softmax(1), log_probs)  # `exp` would be slow at the illegal actions
+        (loss, figures), (critic_loss, more) = learner.with_entropy(number, gain, entropy), batch.critic_step
         figures |= more | {"policy/clipped": (ratio != clipped).float().mean()}
         yield learner.with_value((critic_loss + loss, figures), values, batch.returns)
 

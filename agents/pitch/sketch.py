@@ -1,0 +1,63 @@
+"""The kinds of Pitch player that a population is drawn from."""
+
+import numpy as np
+
+from offjack.agents.pitch.play import is_last
+from offjack.agents.population.sketch import Sketch
+from offjack.envs.pitch.layout import LOWEST_BID, SLOTS, TWO, points_in
+from offjack.envs.pitch.rules import unseen
+from offjack.envs.rows import Array, Row, partner
+from offjack.runtime.native.jit import inline
+
+# Height, wins the trick so far, master, the points risked, and the points that the card makes safe.
+HABITS = {
+    "counter": [[0, 0, 3, -2, 2], [-1, 0, -0.5, -1.5, 4], [-1.5, 0.7, 2, -2.5, 4]],
+    "grabber": [[3, 0, 1, -1, 1], [-1, 0, -0.5, 1, 1], [-1, 3, 1, -1.5, 1]],
+    "miser": [[-2, 0, 2, -3, 2], [-2, 0, -1, -3, 4.5], [-3, 0.5, 2, -3, 4]],
+}
+_WEIGHTS = {
+    "counter": {
+        "ace": (4, 8),
+        "king": (2, 5),
+        "queen": (1, 4),
+        "jack": (0, 2),
+        "off_jack": (0, 2),
+        "jokers": (0, 2),
+        "two": (0, 2),
+        "trumps": (0, 2),
+    },
+    "grabber": {"trumps": (2, 3), "tops": (1, 2), "ace": (1, 3), "three": (0, 2)},
+    "miser": {"ace": (7, 9), "king": (4, 6), "queen": (2, 4), "jack": (1, 2)},
+}
+_OPENING_HAND = {"ace": 0.6, "king": 0.4, "queen": 0.3, "jack": 0.3, "off_jack": 0.3, "trumps": 3.6, "tops": 2}
+_CAUTION = {"counter": (0.7, 1.15), "grabber": (0.85, 1.05), "miser": (1.0, 1.3)}
+_HIGHEST = 8
+
+
+@inline
+def read_traits(view: Row, card: int, out: Array) -> None:
+    trick, hidden, points = view.tricks[view.trick], unseen(view, view.seat), min(points_in(1 << card), 2) / 2
+    ours = 1 << card > trick or view.winner == partner(view.seat)
+    out[0] = card / SLOTS
+    out[1] = trick != 0 and 1 << card > trick
+    out[2] = 1 << card > hidden | trick
+    out[3] = points * (card != TWO)
+    out[4] = out[3] * (ours and (trick | 1 << card > hidden or is_last(view)))
+
+
+def draw_bidding(temper: str, rng: np.random.Generator) -> tuple[dict[str, int], list[tuple[str, object]]]:
+    """Some bid all that the hand is worth at once, and some only as much as they must."""
+    weights = {fact: int(rng.integers(low, high + 1)) for fact, (low, high) in _WEIGHTS[temper].items()}
+    opening = sum(weight * _OPENING_HAND.get(fact, 0) for fact, weight in weights.items())
+    opening, step, jumps = opening * rng.uniform(*_CAUTION[temper]), rng.uniform(2, 4), rng.random() < 0.5
+    rules: list[tuple[str, object]] = []
+    for bid in range(LOWEST_BID, _HIGHEST + 1):
+        needs = opening + step * (bid - LOWEST_BID)
+        if jumps:
+            rules.append((f"not dealer, not partner_bid, points >= {round(needs + step / 2)}", bid))
+        rules.append((f"standing_bid < {bid}, not bidding, not partner_bid, points >= {round(needs)}", "lowest"))
+        rules.append((f"partner_bid = {bid - 1}, points >= {round(needs + 2 * step)}", "lowest"))
+    return weights, rules
+
+
+SKETCH = Sketch(read_traits, HABITS, draw_bidding)

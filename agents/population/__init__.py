@@ -1,0 +1,1 @@
+"""Many plausible players: a crowd to learn from, and strangers to be judged by."""

@@ -1,0 +1,81 @@
+"""The families of players, and drawing a member by its number. A number always gives the same player.
+
+The strangers' families are held out: nothing may be trained on them, or tuned to them.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from offjack.agents.base import Agent
+from offjack.agents.networks.checkpoint import load_network
+from offjack.agents.networks.perceptron import Perceptron
+from offjack.agents.playbook import playbook_of
+from offjack.agents.population.habits import Habits, Slipping
+from offjack.agents.population.sketch import sketch_of
+from offjack.agents.rules.agent import RuleAgent
+from offjack.agents.rules.files import RuleSet
+from offjack.agents.shipped import from_rule_file, rule_files
+from offjack.agents.wrappers import Split
+from offjack.envs.game import Game
+from offjack.runtime.errors import whole_number
+
+MAX_MEMBER = 10**9
+MOST_SLIPS = 0.1
+QUIRKS = 0.5  # the standard deviation of a player's habits around those of its temper
+NOISE = 0.1  # that of a weak network's weights, as a share of their own
+
+Family = Callable[[Game, np.random.Generator], Agent]
+
+
+def _reader(game: Game, rng: np.random.Generator) -> Agent:
+    """A published rule file, with any style of card play."""
+    sketch_of(game)
+    playbook, paths = playbook_of(game), {path.stem: path for path in rule_files(game).values()}
+    name = rng.choice(sorted(paths.keys() - {"card", "never"}))
+    styles = {style.name: style.choices[rng.integers(len(style.choices))] for style in playbook.styles}  # type: ignore[union-attr]
+    return from_rule_file(game, paths[name], name, {key: str(value) for key, value in styles.items()})
+
+
+def _tempered(temper: str, game: Game, rng: np.random.Generator) -> Agent:
+    """A count with drawn weights and thresholds, and drawn habits of play."""
+    sketch = sketch_of(game)
+    weights, lines = sketch.draw_bidding(temper, rng)
+    rules = [{"name": str(place), "when": when, "bid": bid} for place, (when, bid) in enumerate(lines)]
+    rule_set = RuleSet.model_validate({"game": game.name, "counts": {"points": weights}, "rule": rules})
+    return Split(RuleAgent(game, rule_set, temper), Habits(game, rng.normal(sketch.habits[temper], QUIRKS)))
+
+
+def _weak_network(name: str, game: Game, rng: np.random.Generator) -> Agent:
+    """A small network from a short run, with noise in its weights."""
+    sketch_of(game)
+    path = Path(str(files("offjack.checkpoints"))) / "population" / f"{game.name}-{name}.safetensors"
+    weights, label = load_network(path, game)
+    noisy = {key: rng.normal(tensor, NOISE * tensor.std()).astype(np.float32) for key, tensor in weights.items()}
+    return Perceptron(game, noisy, name, encoding=label.encoding)
+
+
+POPULATIONS: dict[str, dict[str, Family]] = {
+    "crowd": {"reader": _reader, "counter": partial(_tempered, "counter"), "novice": partial(_weak_network, "novice")},
+    "stranger": {
+        "grabber": partial(_tempered, "grabber"),
+        "miser": partial(_tempered, "miser"),
+        "veteran": partial(_weak_network, "veteran"),
+    },
+}
+
+
+def family_of(population: str, number: int) -> str:
+    """The families take turns."""
+    names = list(POPULATIONS[population])
+    return names[number % len(names)]
+
+
+def member(game: Game, population: str, number: int) -> Agent:
+    number = whole_number(f"the number of a {population}", number, 0, MAX_MEMBER)
+    rng = np.random.default_rng([list(POPULATIONS).index(population), number])
+    player = POPULATIONS[population][family_of(population, number)](game, rng)
+    return Slipping(player, MOST_SLIPS * rng.random() ** 2, f"{population}:{number}")

@@ -1,0 +1,70 @@
+"""Card play by habit, and slips."""
+
+from functools import cache
+
+import numpy as np
+
+from offjack.agents.base import Agent
+from offjack.agents.choices import draw_actions
+from offjack.agents.compiled import CompiledAgent, Decide, PolicyKernels, compile_policy
+from offjack.agents.playbook import Playbook, playbook_of
+from offjack.agents.population.sketch import OCCASIONS, TRAITS, Sketch, sketch_of
+from offjack.agents.rules.agent import MAX_STYLES
+from offjack.envs.game import Game
+from offjack.envs.rows import AUCTION, PLAY, Array, Row, Rows, partner
+from offjack.runtime.native.bits import lowest
+from offjack.runtime.native.jit import inline
+
+_SETTINGS = np.dtype([("weights", "f4", (OCCASIONS, TRAITS)), ("values", "f4", TRAITS), ("styles", "i4", MAX_STYLES)])
+_SLIPS = 0x5119  # a seed, so that slips are drawn apart from other random choices
+
+
+class Habits(CompiledAgent):
+    """Plays the card whose traits weigh the most. It makes no bid, and all else as `basic` does."""
+
+    def __init__(self, game: Game, weights: Array) -> None:
+        super().__init__(game, "habits")
+        self.settings = np.zeros(1, _SETTINGS)
+        self.settings["weights"] = weights
+
+    def kernels(self) -> PolicyKernels:
+        return compile_policy(self.game.engine, _follow(playbook_of(self.game), sketch_of(self.game)))
+
+
+class Slipping(Agent):
+    """Plays a card at random now and then."""
+
+    def __init__(self, agent: Agent, rate: float, name: str) -> None:
+        super().__init__(agent.game, name)
+        self.agent, self.rate = agent, rate
+
+    def act(self, views: Rows) -> Array:
+        return draw_actions(self.policy(views), views, _SLIPS)
+
+    def policy(self, views: Rows) -> Array:
+        legal, rates = self.game.legal(views), np.float32(self.rate) * (views["phase"] == PLAY)
+        probs = legal * (rates / legal.sum(axis=1, dtype=np.float32))[:, None]
+        probs[np.arange(len(views)), self.agent.act(views)] += 1 - rates
+        return probs
+
+
+@cache
+def _follow(playbook: Playbook, sketch: Sketch) -> Decide:
+    decline, play, read_traits = playbook.decline, playbook.play, sketch.read_traits
+
+    @inline
+    def follow_habits(view: Row, options: int, habits: Row) -> int:
+        if view.phase != PLAY:
+            return decline(view, options) if view.phase == AUCTION else play(view, options, habits.styles)
+        occasion = 0 if view.seat == view.leader else 1 if view.winner == partner(view.seat) else 2
+        best, most = 0, -np.inf
+        while options:
+            card, options, weight = lowest(options), options & (options - 1), 0.0
+            read_traits(view, card, habits.values)
+            for trait in range(TRAITS):
+                weight += habits.weights[occasion, trait] * habits.values[trait]
+            if weight > most:
+                best, most = card, weight
+        return best
+
+    return follow_habits
