@@ -13,7 +13,7 @@ from offjack.envs.rows import MAX_HOUSE_RULES, NOBODY, Array, Rows, game_winner,
 from offjack.runtime.native.jit import inline, kernel
 
 HANDS = 100_000
-LEAST_STAKE = 0.25  # of a single hand's, where the game is all but decided
+LEAST_STAKE = 0.5  # of a single hand's, where the game is all but decided
 _RULE_PLACES = 256 ** np.arange(1, MAX_HOUSE_RULES + 1)
 _TABLES: dict[tuple[object, ...], "WinTable"] = {}
 

@@ -25,6 +25,8 @@ from offjack.train.lineup import PAST, SELF, Lineup
 from offjack.train.model import Model
 from offjack.train.settings import Kind
 
+OUTLIER = 3.0  # standard deviations: a bid of 10 stakes the whole game, and such errors must not drown the rest
+
 Step = tuple[Tensor, dict[str, Tensor]]
 """The loss of one minibatch, and figures for the curves."""
 
@@ -134,8 +136,10 @@ class Learner(ABC, Generic[Kind]):
         if values is None:
             return step
         (loss, figures), spread = step, win_table(self.game).spread
-        error = (weights * (values / spread - targets).square()).mean()
-        return loss + self.settings.value_weight * error, figures | {"value/error": error.detach().sqrt() * spread}
+        errors = values / spread - targets
+        cost = 2 * nn.functional.huber_loss(errors, torch.zeros_like(errors), "none", OUTLIER)
+        figures = figures | {"value/error": (weights * errors.detach().square()).mean().sqrt() * spread}
+        return loss + self.settings.value_weight * (weights * cost).mean(), figures
 
     def descend(self, loss: Tensor, max_gradient: float | None = None) -> None:
         self.modules.zero_grad()

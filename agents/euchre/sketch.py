@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from offjack.agents.population.sketch import Sketch
+from offjack.agents.population.sketch import Line, Sketch
 from offjack.envs.euchre.layout import RANK_OF, SAME_SUIT, TRUMPS
 from offjack.envs.euchre.rules import beating, has_led, unseen
 from offjack.envs.rows import Array, Row, team
@@ -45,15 +45,15 @@ def read_traits(view: Row, card: int, out: Array) -> None:
         out[4] = count(view.hands[view.seat] & SAME_SUIT[card]) == 1
 
 
-def draw_bidding(temper: str, rng: np.random.Generator) -> tuple[dict[str, int], list[tuple[str, object]]]:
+def draw_bidding(temper: str, rng: np.random.Generator) -> tuple[dict[str, int], list[Line]]:
     weights = {fact: int(rng.integers(low, high + 1)) for fact, (low, high) in _WEIGHTS[temper].items()}
     sound = sum(weight * _SOUND_HAND.get(fact, 0) for fact, weight in weights.items()) * rng.uniform(*_CAUTION[temper])
     first, second, alone = (round(sound * rng.uniform(*share)) for share in ((1, 1), (0.8, 1.05), (1.25, 1.6)))
     return weights, [
-        ("stuck, points >= 0", "name"),
-        (f"round = 1, points >= {first}", "name"),
-        (f"round = 2, points >= {second}", "name"),
-        (f"points >= {alone}", "alone"),
+        ("stuck", 0, "name"),
+        ("round = 1", first, "name"),
+        ("round = 2", second, "name"),
+        ("trumps", alone, "alone"),
     ]
 
 

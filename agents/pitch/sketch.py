@@ -3,7 +3,7 @@
 import numpy as np
 
 from offjack.agents.pitch.play import is_last
-from offjack.agents.population.sketch import Sketch
+from offjack.agents.population.sketch import Line, Sketch
 from offjack.envs.pitch.layout import LOWEST_BID, SLOTS, TWO, points_in
 from offjack.envs.pitch.rules import unseen
 from offjack.envs.rows import Array, Row, partner
@@ -45,18 +45,18 @@ def read_traits(view: Row, card: int, out: Array) -> None:
     out[4] = out[3] * (ours and (trick | 1 << card > hidden or is_last(view)))
 
 
-def draw_bidding(temper: str, rng: np.random.Generator) -> tuple[dict[str, int], list[tuple[str, object]]]:
+def draw_bidding(temper: str, rng: np.random.Generator) -> tuple[dict[str, int], list[Line]]:
     """Some bid all that the hand is worth at once, and some only as much as they must."""
     weights = {fact: int(rng.integers(low, high + 1)) for fact, (low, high) in _WEIGHTS[temper].items()}
     opening = sum(weight * _OPENING_HAND.get(fact, 0) for fact, weight in weights.items())
     opening, step, jumps = opening * rng.uniform(*_CAUTION[temper]), rng.uniform(2, 4), rng.random() < 0.5
-    rules: list[tuple[str, object]] = []
+    rules: list[Line] = []
     for bid in range(LOWEST_BID, _HIGHEST + 1):
         needs = opening + step * (bid - LOWEST_BID)
         if jumps:
-            rules.append((f"not dealer, not partner_bid, points >= {round(needs + step / 2)}", bid))
-        rules.append((f"standing_bid < {bid}, not bidding, not partner_bid, points >= {round(needs)}", "lowest"))
-        rules.append((f"partner_bid = {bid - 1}, points >= {round(needs + 2 * step)}", "lowest"))
+            rules.append(("not dealer, not partner_bid", round(needs + step / 2), bid))
+        rules.append((f"standing_bid < {bid}, not bidding, not partner_bid", round(needs), "lowest"))
+        rules.append((f"partner_bid = {bid - 1}", round(needs + 2 * step), "lowest"))
     return weights, rules
 
 

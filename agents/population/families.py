@@ -44,7 +44,12 @@ def _tempered(temper: str, game: Game, rng: np.random.Generator) -> Agent:
     """A count with drawn weights and thresholds, and drawn habits of play."""
     sketch = sketch_of(game)
     weights, lines = sketch.draw_bidding(temper, rng)
-    rules = [{"name": str(place), "when": when, "bid": bid} for place, (when, bid) in enumerate(lines)]
+    most = sum(max(weight, 0) * playbook_of(game).facts[fact].high for fact, weight in weights.items())  # type: ignore[union-attr]
+    rules = [
+        {"name": str(place), "when": f"{when}, points >= {points}", "bid": bid}
+        for place, (when, points, bid) in enumerate(lines)
+        if points <= most
+    ]
     rule_set = RuleSet.model_validate({"game": game.name, "counts": {"points": weights}, "rule": rules})
     return Split(RuleAgent(game, rule_set, temper), Habits(game, rng.normal(sketch.habits[temper], QUIRKS)))
 

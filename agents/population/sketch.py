@@ -13,6 +13,8 @@ from offjack.runtime.errors import InputError
 
 OCCASIONS, TRAITS = 3, 5
 """A card is led, played to partner's trick, or played to an opponent's. Each occasion has a weight for each trait."""
+Line = tuple[str, int, object]
+"""A bidding rule: its conditions, the points that it needs, and its bid."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +25,8 @@ class Sketch:
     """(view, card, values): `inline`."""
     habits: Mapping[str, list[list[float]]]
     """Each temper's usual weights: [occasion, trait]."""
-    draw_bidding: Callable[[str, np.random.Generator], tuple[dict[str, int], list[tuple[str, object]]]]
-    """For a temper: the weights of a count called `points`, and rules as (conditions, bid)."""
+    draw_bidding: Callable[[str, np.random.Generator], tuple[dict[str, int], list[Line]]]
+    """For a temper: the weights of a count of points, and the rules."""
 
 
 def sketch_of(game: Game) -> Sketch:
