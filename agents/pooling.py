@@ -25,6 +25,8 @@ class Pooling(NamedTuple):
     """The leader of the likeliest pool; -1 if no action is legal."""
     pools: Callable[[Rows, Array, Array, Array], tuple[Array, Array, Array]]
     """For each action: its pool's probability if it leads one, and else 0; its leader; and whether it is needless."""
+    needless: Callable[[Rows, Array], Array]
+    """This one takes (positions, which actions are legal)."""
 
 
 @cache
@@ -80,7 +82,14 @@ def pooling_of(engine: Engine) -> Pooling:
             pool(rows[place], logits[i], members(masks[i]), probs[i], leaders[i], keys)
         return probs, leaders, needless
 
-    return Pooling(kernel(favourites), kernel(pools))
+    def needless(rows: Rows, legal: Array) -> Array:
+        found = np.zeros(legal.shape, np.bool_)
+        for i, row in enumerate(rows):
+            for action in range(legal.shape[1]):
+                found[i, action] = legal[i, action] and preferred(row, action) != action
+        return found
+
+    return Pooling(kernel(favourites), kernel(pools), kernel(needless))
 
 
 _LOGS = np.log(np.arange(64).clip(1))  # a lead of log n over each of n others outweighs them all

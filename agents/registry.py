@@ -15,7 +15,7 @@ from typing import Any
 from offjack.agents.base import Agent
 from offjack.agents.compiled import Random
 from offjack.agents.functions import FunctionAgent
-from offjack.agents.population.families import POPULATIONS, member
+from offjack.agents.population.families import POPULATIONS, Crowd, member
 from offjack.agents.rules.agent import RuleAgent
 from offjack.agents.search.bot import SamplingBot
 from offjack.agents.search.rollouts import Evaluator
@@ -37,8 +37,8 @@ _SEARCH_SETTINGS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("rollout", "partner", "opponents", "evaluator", "leaf"), str),
     **dict.fromkeys(("samples", "inference", "depth", "seed"), int),
     "sampler": lambda text: import_object(text),
-    "caution": float,
-    **{name: Option(name, True).read for name in ("race", "heed_score")},
+    **dict.fromkeys(("caution", "prune", "shrink"), float),
+    **{name: Option(name, True).read for name in ("race", "heed_score", "unsure")},
 }
 _ABOUT = {
     "random": "Any legal action, each as likely as the next.",
@@ -67,6 +67,9 @@ class Search(SamplingBot):
     `inference=n` draws n times as many deals, and keeps those that best explain what the other seats did.
     `caution=z` leaves the rollout player's own choice only for a gain of more than z standard errors.
     `race` takes the samples in heats, and spends no more on a candidate once it is hopeless.
+    `unsure` does not assume that the other seats play as `rollout` does, but weighs kinds of player with the deals.
+    `prune=p` tries no action that the rollout player finds less than p times as likely as its own choice.
+    `shrink=n` pulls each measured gain towards what its policy expects, which counts for as much as n hands would.
     In a whole game, results are valued by the chance of winning it, unless `heed_score` is off.
 
     `depth=n` stops a rollout after n more real choices, and asks the rollout player's value head for the rest.
@@ -145,6 +148,8 @@ def _from_text(game: Game, text: str) -> Agent:
         return Sampled(_from_text(game, rest.strip()))
     if name in POPULATIONS and rest.strip().isdecimal():
         return member(game, name, int(rest))
+    if name == "crowd" and not colon:
+        return Crowd(game)
     if name in SEARCHES and ("=" in rest or not rest):
         with blame(quote(text)):
             return Search(game, **SEARCHES[name] | _search_settings(rest), name=text if colon else name)

@@ -78,12 +78,21 @@ def worth(game: Game, rows: Rows) -> Array:
     return values
 
 
+def win_probs(game: Game, rows: Rows) -> Array:
+    """The probability that seats 0 and 2 win the game, after each finished hand. NaN for a single hand."""
+    probs = np.full(len(rows), np.nan)
+    for which, part, table in _by_table(game, rows):
+        before = _at_scores(part, table.probs, table.lowest)
+        probs[which] = np.where(part["dealer"] & 1, 1 - before, before) + table.change(part)
+    return probs.clip(0, 1)
+
+
 def stakes(game: Game, rows: Rows) -> Array:
     """The standard deviation of `worth` at each position's score. Near the end of a game it is many times the usual."""
     usual = win_table(game).spread
     found = np.full(len(rows), usual)
     for which, part, table in _by_table(game, rows):
-        found[which] = np.maximum(_swings(part, table.swings, table.lowest) / table.per_point, LEAST_STAKE * usual)
+        found[which] = np.maximum(_at_scores(part, table.swings, table.lowest) / table.per_point, LEAST_STAKE * usual)
     return found
 
 
@@ -130,10 +139,10 @@ def _solve(probs: Array, lowest: int, target: int, results: Array, shares: Array
 
 
 @kernel
-def _swings(rows: Rows, swings: Array, lowest: int) -> Array:
+def _at_scores(rows: Rows, table: Array, lowest: int) -> Array:
     found = np.empty(len(rows))
     for i, row in enumerate(rows):
-        found[i] = _look_up(swings, lowest, row.score[row.dealer & 1], row.score[~row.dealer & 1])
+        found[i] = _look_up(table, lowest, row.score[row.dealer & 1], row.score[~row.dealer & 1])
     return found
 
 

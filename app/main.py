@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
-from offjack.app import interrupts, matches, players, studies, training
+from offjack.app import interrupts, matches, players, strangers, studies, training
 from offjack.runtime.errors import InputError, printable, raise_if_interrupted
 
 BAD_INPUT, FAILED = 2, 1
@@ -24,10 +24,12 @@ for command in (
     matches.diff,
     matches.league,
     matches.gate,
+    strangers.strangers,
     matches.agents,
     matches.rules,
     training.train,
     training.exploit,
+    strangers.profile,
     training.curves,
     training.export,
     studies.study,

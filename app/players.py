@@ -22,6 +22,7 @@ from offjack.runtime.files import check_output, write_atomically
 
 if TYPE_CHECKING:
     from offjack.eval.coach import Advice, Review
+    from offjack.eval.coach.reasons import Choice
 
 Judge = Annotated[str, typer.Option(metavar="AGENT", help="The search that judges, or the agent for its rollouts.")]
 Samples = Annotated[int | None, typer.Option(help="Deals of the unseen cards to try; more gives smaller margins.")]
@@ -75,24 +76,37 @@ def advise(
 
 
 def _print_advice(advice: "Advice") -> None:
+    from offjack.eval.coach.words import percent
+
     print(f"{advice.game}: you are {advice.seat}, holding {' '.join(advice.holding)}")
     for line in advice.so_far:
         print(f"  {line}")
+    in_game, header = advice.options[0].win_probability is not None, ["  option", "how the hand ends", "points"]
     rows = [
-        [
-            f"  {' = '.join(option.moves)}",
-            interval(option.value, option.margin, 2),
-            interval(-option.loss + 0.0, option.loss_margin, 2) if place else "best",
-        ]
-        for place, option in enumerate(advice.options)
+        [f"  {_option_name(option)}", _endings(option), interval(option.points, option.points_margin, 2)]
+        + [f"{option.win_probability or 0:.1%} ± {option.win_margin or 0:.1%}"] * in_game
+        for option in advice.options
     ]
+    print(f"\n  {advice.reason}\n")
+    print_table(header + ["to win the game"] * in_game, rows, 2)
+    if advice.key_cards:
+        print()
+        rows = [[f"  {key['card']}", *map(percent, key["places"].values())] for key in advice.key_cards]
+        print_table(["  where is", *advice.key_cards[0]["places"]], rows)
     print()
-    print_table(["  option", "points", "against the best"], rows)
-    print()
-    for name, move in advice.rules.items():
-        print(f"  {'our card' if name == 'card' else f'the published rule, {name}'}: {move}")
+    for book, move in advice.by_the_book.items():
+        print(f"  By {book}: {move}.")
     equal = " Cards joined by = are equal." if any(len(option.moves) > 1 for option in advice.options) else ""
-    print(printable(f"  By {advice.bot} on {advice.samples:,} deals, with 95% margins.{equal}"))
+    print(printable(f"  Judged by {advice.bot} on {advice.samples:,} deals; ± is a 95% margin.{equal}"))
+
+
+def _option_name(option: "Choice") -> str:
+    return " = ".join(option.moves) if option.moves[0].isupper() else option.words
+
+
+def _endings(option: "Choice") -> str:
+    common = [f"{name} {share:.0%}" for name, share in option.endings.items() if share >= 0.02]
+    return ", ".join(common) + ("" if option.taken is None else f"; you take {option.taken:.1f}")
 
 
 def review(
@@ -134,42 +148,37 @@ def review(
         print("\n" * bool(place), end="")
         _print_review(game)
     if isinstance(result, MatchReview):
-        _print_totals(f"Points lost to mistakes in all {len(games)} games", result.totals)
+        _print_totals(f"Points lost in all {len(games)} games", result.totals)
 
 
 def _print_review(result: "Review") -> None:
+    from offjack.eval.coach.verdicts import say_loss
+
     players, (ours, theirs) = result.players, result.final_score
     print(printable(f"{result.title or result.game}: {len(result.deals)} deal{'s' * (len(result.deals) != 1)}"))
     print(printable(f"  final score: {players[0]} and {players[2]} {ours}, {players[1]} and {players[3]} {theirs}"))
     for remark in result.remarks:
         print(f"  {remark}")
     print("\nMistakes, the costliest first" if result.mistakes else "\nNo mistake stands out from the noise.")
-    rows = [
-        [
-            f"  deal {mistake.deal}, {mistake.place}",
-            players[mistake.seat],
-            " ".join(mistake.holding),
-            mistake.move,
-            " or ".join(mistake.better),
-            interval(mistake.loss, mistake.margin, 2)[1:],
-        ]
-        for mistake in result.mistakes
-    ]
-    if rows:
-        print_table(["  when", "player", "holding", "chose", "better", "points lost"], rows, 5)
-    _print_totals("Points lost to mistakes", result.totals)
+    for mistake in result.mistakes:
+        chose = mistake.move if str(mistake.move).isupper() else mistake.words
+        print(printable(f"  deal {mistake.deal}, {mistake.place}: {players[mistake.seat]} loses {say_loss(mistake)}"))
+        print(f"      holding {' '.join(mistake.holding)}, chose {chose}; better: {_option_name(mistake.options[0])}")
+        print(f"      {mistake.reason}")
+    _print_totals("Points lost", result.totals)
     if result.gaps:
         print("\nNo verdict", *(f"  {printable(gap)}" for gap in result.gaps), sep="\n")
-    print(f"\nJudged by {printable(result.bot)} on up to {result.samples:,} deals a decision, with 95% margins.")
+    print(f"\nJudged by {printable(result.bot)} on {result.samples:,} deals a doubtful choice; ± is a 95% margin.")
 
 
 def _print_totals(title: str, totals: list[dict[str, Any]]) -> None:
-    print(f"\n{title}")
+    from offjack.eval.coach.verdicts import say_total
+
+    print(f"\n{title}, beside the bot's own moves (and the number of real choices)")
     rows = [
-        [f"  {t['player']}", f"{t['bidding']:.2f}", f"{t['play']:.2f}", t["mistakes"], t["judged"], t["unknown"]]
-        for t in totals
+        [f"  {t['player']}", say_total(t, "bidding"), say_total(t, "play"), t["mistakes"], t["unknown"]] for t in totals
     ]
-    print_table(["  player", "bidding", "play", "mistakes", "judged", "no verdict"], rows)
+    print_table(["  player", "bidding", "play", "mistakes", "no verdict"], rows)
 
 
 def table(
@@ -179,6 +188,9 @@ def table(
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Deal the same games again; by default they are new.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where games are kept; by default, your data folder.")
+    ] = None,
 ) -> None:
     """Play with the bots in your browser."""
 
@@ -186,4 +198,4 @@ def table(
         from offjack.app.table.server import make_app, serve
 
     announce_compilation()
-    serve(make_app(own_bots=bot or (), seed=seed), port, browser)
+    serve(make_app(own_bots=bot or (), seed=seed, data=data), port, browser)

@@ -34,9 +34,10 @@ class Pool:
     def map(self, work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
         """Like the built-in `map`. Only a few shards are in hand at a time, however many there are."""
         executor, abandoned = ThreadPoolExecutor(self.workers), threading.Event()
+        signals = getattr(_WORKER, "signals", ())
 
         def run(shard: Shard) -> Result:
-            _WORKER.abandoned = abandoned
+            _WORKER.signals = *signals, abandoned
             return work(shard)
 
         with one_torch_thread():
@@ -55,8 +56,20 @@ class Pool:
 
 def stop_if_abandoned() -> None:
     """Long shards call this now and then, so that they end soon after Ctrl-C, or after another shard has failed."""
-    if (abandoned := getattr(_WORKER, "abandoned", None)) and abandoned.is_set():
-        raise _Abandoned
+    for signal in getattr(_WORKER, "signals", ()):
+        if signal.is_set():
+            raise _Abandoned
+
+
+def until_abandoned(work: Callable[[], Result], abandoned: threading.Event) -> Result | None:
+    """Do the work in this thread. It ends early, with None, once another sets the event."""
+    _WORKER.signals = (abandoned,)
+    try:
+        return work()
+    except _Abandoned:
+        return None
+    finally:
+        _WORKER.signals = ()
 
 
 def in_order(started: Iterable[Callable[[], Result]], ahead: int) -> Iterator[Result]:

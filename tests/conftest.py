@@ -13,6 +13,12 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def own_data_folder(tmp_path_factory, monkeypatch):
+    """No test touches the user's saved games."""
+    monkeypatch.setattr("platformdirs.user_data_dir", lambda *_, **__: tmp_path_factory.mktemp("data"))
+
+
 @pytest.fixture(params=GAMES)
 def game(request):
     return load_game(request.param)

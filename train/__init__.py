@@ -1,7 +1,8 @@
 """Whatever makes a network."""
 
 from offjack.train.loop import DivergedError
+from offjack.train.profiling.profiles import profile
 from offjack.train.settings import BiddingSettings, PlaySettings
 from offjack.train.stages import train
 
-__all__ = ["BiddingSettings", "DivergedError", "PlaySettings", "train"]
+__all__ = ["BiddingSettings", "DivergedError", "PlaySettings", "profile", "train"]

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from offjack.agents.base import Agent
-from offjack.agents.networks.checkpoint import load_network
-from offjack.agents.networks.perceptron import Perceptron
+from offjack.agents.networks.checkpoint import Label, load_network
+from offjack.agents.networks.perceptron import Perceptron, Weights
 from offjack.agents.playbook import playbook_of
 from offjack.agents.population.habits import Habits, Slipping
 from offjack.agents.population.sketch import sketch_of
@@ -21,9 +21,10 @@ from offjack.agents.rules.files import RuleSet
 from offjack.agents.shipped import from_rule_file, rule_files
 from offjack.agents.wrappers import Split
 from offjack.envs.game import Game
+from offjack.envs.rows import Array, Rows
 from offjack.runtime.errors import whole_number
 
-MAX_MEMBER = 10**9
+MAX_MEMBER, CROWD_SIZE = 10**9, 63
 MOST_SLIPS = 0.1
 QUIRKS = 0.5  # the standard deviation of a player's habits around those of its temper
 NOISE = 0.1  # that of a weak network's weights, as a share of their own
@@ -54,11 +55,16 @@ def _tempered(temper: str, game: Game, rng: np.random.Generator) -> Agent:
     return Split(RuleAgent(game, rule_set, temper), Habits(game, rng.normal(sketch.habits[temper], QUIRKS)))
 
 
+def _stored(game: Game, name: str) -> tuple[Weights, Label]:
+    sketch_of(game)
+    return load_network(
+        Path(str(files("offjack.checkpoints") / "population" / f"{game.name}-{name}.safetensors")), game
+    )
+
+
 def _weak_network(name: str, game: Game, rng: np.random.Generator) -> Agent:
     """A small network from a short run, with noise in its weights."""
-    sketch_of(game)
-    path = Path(str(files("offjack.checkpoints"))) / "population" / f"{game.name}-{name}.safetensors"
-    weights, label = load_network(path, game)
+    weights, label = _stored(game, name)
     noisy = {key: rng.normal(tensor, NOISE * tensor.std()).astype(np.float32) for key, tensor in weights.items()}
     return Perceptron(game, noisy, name, encoding=label.encoding)
 
@@ -84,3 +90,27 @@ def member(game: Game, population: str, number: int) -> Agent:
     rng = np.random.default_rng([list(POPULATIONS).index(population), number])
     player = POPULATIONS[population][family_of(population, number)](game, rng)
     return Slipping(player, MOST_SLIPS * rng.random() ** 2, f"{population}:{number}")
+
+
+def typical_member(game: Game) -> Perceptron:
+    """A small network that has copied the whole crowd."""
+    weights, label = _stored(game, "typical")
+    return Perceptron(game, weights, "the crowd", encoding=label.encoding)
+
+
+class Crowd(Agent):
+    """In each hand, each seat is another of the crowd's first members."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, "crowd")
+        self.members = [member(game, "crowd", number) for number in range(CROWD_SIZE)]
+
+    def act(self, views: Rows) -> Array:
+        actions, whose = (
+            np.empty(len(views), np.int64),
+            (views["rng_key"] >> 8 * views["seat"].astype(int)) % CROWD_SIZE,
+        )
+        for number in np.unique(whose):
+            which = np.flatnonzero(whose == number)
+            actions[which] = self.members[number].act_in(views, which)
+        return actions

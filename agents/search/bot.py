@@ -2,25 +2,30 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from offjack.agents.base import Agent, AgentError, position_of
-from offjack.agents.search.inference import likely_worlds
+from offjack.agents.pooling import pooling_of
+from offjack.agents.search.beliefs import holdings
+from offjack.agents.search.company import Company, Kind, usual_kinds
+from offjack.agents.search.inference import Worlds, likely_worlds, unweighed_worlds
+from offjack.agents.search.prior import Prior
 from offjack.agents.search.rollouts import Cutoff, Evaluator, roll_out
 from offjack.agents.search.samplers import Sampler, checked_samples
 from offjack.agents.search.tally import Tally
-from offjack.agents.winning import win_table
+from offjack.agents.winning import stakes, win_table
 from offjack.agents.wrappers import without_score
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
 from offjack.envs.rng import MAX_SEED
-from offjack.envs.rows import DONE, SEATS, Array, Rows
+from offjack.envs.rows import DONE, Array, Rows
 from offjack.runtime.errors import InputError, quote, whole_number
 from offjack.runtime.options import Option
 from offjack.runtime.pool import stop_if_abandoned
@@ -28,6 +33,7 @@ from offjack.runtime.pool import stop_if_abandoned
 MAX_SAMPLES, MAX_INFERENCE, MAX_DEPTH = 20_000, 32, 1000
 LEAF = Option("leaf", "any", ("any", "own"))
 CHUNK = 16_384  # sampled deals in one lockstep batch, before they are multiplied by the candidates
+BELIEF_SAMPLES = 3000
 FIRST_HEAT = 16  # samples in a race; each later heat doubles the total
 
 
@@ -44,6 +50,17 @@ class Valuation:
     """The lowest action that comes to the same, or -1."""
     choices: Array
     """[decisions]: what the search takes."""
+
+
+class Rollouts(NamedTuple):
+    """One round of sampling. Candidates are in the order of `np.nonzero(running)`."""
+
+    worlds: Worlds
+    ends: Rows
+    """Where each rollout stopped, in the order of `np.nonzero(weights)`. Only the points of its last moves are true."""
+    weights: Array
+    results: Array
+    """This and `weights` are [candidates, samples]."""
 
 
 class SamplingBot(Agent):
@@ -63,6 +80,9 @@ class SamplingBot(Agent):
         caution: float = 0.0,
         race: bool = False,
         heed_score: bool = True,
+        unsure: bool = False,
+        prune: float = 0.0,
+        shrink: float = 0.0,
         depth: int | None = None,
         leaf: str | None = None,
         evaluator: object = None,
@@ -74,19 +94,19 @@ class SamplingBot(Agent):
         self.samples = whole_number("samples", samples, 1, MAX_SAMPLES)
         self.inference = whole_number("inference", inference, 0, MAX_INFERENCE)
         self.seed = whole_number("seed", seed, 0, MAX_SEED)
-        if not isinstance(caution, Real) or not 0 <= caution < math.inf:
-            raise InputError(f"caution must be a number from 0 up, not {quote(caution)}")
-        self.caution: float = caution
+        self.caution: float = _amount("caution", caution)
+        self.prune: float = _amount("prune", prune)
+        self.shrink: float = _amount("shrink", shrink)
         self.race: bool = race
         self.heed_score: bool = heed_score
-        self.players: list[Agent] = [self._load(rollout)]
-        self.roles: Array = np.zeros(SEATS, np.int8)  # the player in each seat, clockwise from the searcher's
-        for seats, player in (([2], partner), ([1, 3], opponents)):
+        own, known = self._load(rollout), {}
+        for places, player in (([2], partner), ([1, 3], opponents)):
             if player is not None:
-                self.roles[seats] = len(self.players)
-                self.players.append(self._load(player))
-        if self.caution and self.players[0].open_hand:
-            raise InputError("an open-hand player has no choice of its own to fall back on: leave caution at 0")
+                known |= dict.fromkeys(places, self._load(player))
+        self.company: Company = Company(usual_kinds(own) if unsure else [Kind(own)], known)
+        if (self.caution or self.prune or self.shrink) and own.open_hand:
+            mend = "leave caution, prune and shrink at 0"
+            raise InputError(f"an open-hand player has no choice of its own to fall back on: {mend}")
         if sampler is not None and (self.inference or not callable(sampler)):
             raise InputError("sampler must be a function, and it replaces inference: leave inference at 0")
         self.sampler: Sampler | None = sampler
@@ -100,13 +120,24 @@ class SamplingBot(Agent):
     def _load(self, player: object) -> Agent:
         """The agent that a setting names."""
 
+    @property
+    def players(self) -> list[Agent]:
+        """All who play in rollouts, the searcher's own player first."""
+        return self.company.players
+
+    def knowing(self, players: Mapping[int, Agent]) -> Self:
+        """The same search, told who sits so many places to its left."""
+        informed = copy(self)
+        informed.company = Company(self.company.open_kinds, self.company.known | dict(players))
+        return informed
+
     def act(self, views: Rows) -> Array:
         equals = self.game.equals(views)
         actions = (equals >= 0).argmax(axis=1)
         undecided = np.flatnonzero(equals.max(axis=1) > actions)
-        views = self._known(views)
+        views = self.known(views)
         with self._naming_rollouts():
-            for part in self._parts(undecided):
+            for part in self.parts(undecided):
                 actions[part] = self._decide(views.take(part), equals[part])
         return actions
 
@@ -116,19 +147,52 @@ class SamplingBot(Agent):
         legal = np.flatnonzero(found.equals[0] >= 0)
         return {int(a): (float(found.values[0, a]), float(found.errors[0, a])) for a in legal}
 
+    def beliefs(self, env: Any) -> dict[str, list[float]]:
+        """For each card, the probability that each of seats 0 to 3 holds it now, as the seat to act in an env sees it.
+
+        What is left of 1 is the probability that it is out of play.
+        """
+        return self.beliefs_in(position_of(env, self.game))[0]
+
+    def beliefs_in(self, views: Rows, samples: int = BELIEF_SAMPLES) -> list[dict[str, list[float]]]:
+        """The same for each of a batch of views."""
+        views, found = self.known(views), []
+        with self._naming_rollouts():
+            for place in range(len(views)):
+                worlds = self._worlds(views[place : place + 1], max(samples, self.samples), self.seed)
+                found.append(holdings(self.game, worlds.positions[0], worlds.weights[0]))
+        return found
+
     def evaluate(self, views: Rows) -> Valuation:
-        """Value every legal action of the seat to act, from its view alone. There is no race: each gets all samples."""
-        views = self._known(views)
+        """Value every legal action of the seat to act, from its view alone. Each gets all the samples."""
+        views = self.known(views)
         equals = self.game.equals(views)
         figures, choices = np.empty((3, *equals.shape)), np.empty(len(views), np.int64)
-        with self._naming_rollouts():
-            for part in self._parts(np.arange(len(views))):
-                seen, tally = views.take(part), Tally(_distinct(equals[part]))
-                self._sample(tally, seen, np.arange(len(part)), self.samples, self.seed)
-                choices[part] = self._choice(tally, self._prior_actions(seen, equals[part]) if self.caution else None)
-                figures[:, part] = *tally.values(), tally.gaps(choices[part])[1]
+        for part in self.parts(np.arange(len(views))):
+            seen, tally = views.take(part), Tally(_distinct(equals[part]))
+            tally.add(np.arange(len(part)), *_sums(self.roll(seen, tally.running, self.samples, self.seed)))
+            choices[part] = self._choice(tally, self._prior(seen, equals[part]), self.sensible(seen, equals[part]))
+            figures[:, part] = *tally.values(), tally.gaps(choices[part])[1]
         values, errors, gap_errors = np.where(equals >= 0, np.take_along_axis(figures, equals[None], axis=2), np.nan)
         return Valuation(values, errors, gap_errors, equals, choices)
+
+    def sensible(self, views: Rows, equals: Array) -> Array:
+        """One legal action from each set of equals, and no needless risk."""
+        return _distinct(equals) & ~pooling_of(self.game.engine).needless(views, equals >= 0)
+
+    def roll(self, views: Rows, running: Array, samples: int, seed: int) -> Rollouts:
+        """Draw deals for these views, and play each action that is `running` out in each."""
+        stop_if_abandoned()
+        with self._naming_rollouts():
+            worlds, (whose, actions) = self._worlds(views, samples, seed), np.nonzero(running)
+            weights = worlds.weights[whose]
+            candidates, drawn = np.nonzero(weights)
+            sources = whose[candidates] * weights.shape[1] + drawn
+            rows, results = worlds.positions.take(sources), np.zeros(weights.shape)
+            movers, seatings = rows["seat"].copy(), self.company.seatings[worlds.lineups.take(sources)]
+            self.game.step(rows, actions[candidates])
+            results[candidates, drawn] = roll_out(rows, movers, self.players, seatings, self.cutoff)
+        return Rollouts(worlds, rows, weights, results)
 
     def _cutoff(self, depth: int | None, leaf: str | None, evaluator: object) -> Cutoff | None:
         if depth is None and evaluator is None and leaf is None:
@@ -140,13 +204,15 @@ class SamplingBot(Agent):
         at_own_turn = LEAF.read(leaf or (judge.value_leaf if isinstance(judge, Agent) else "any")) == "own"
         return Cutoff(whole_number("depth", 0 if depth is None else depth, 0, MAX_DEPTH), at_own_turn, judge)
 
-    def _known(self, views: Rows) -> Rows:
+    def known(self, views: Rows) -> Rows:
+        """What the search goes by, of these positions or views."""
         views = self.game.view(views)
         if (views["phase"] == DONE).any():
             raise InputError("the hand is over, so there is nothing to choose")
         return views if self.heed_score else without_score(views)
 
-    def _parts(self, places: Array) -> list[Array]:
+    def parts(self, places: Array) -> list[Array]:
+        """As many decisions at a time as keep the memory small."""
         step = max(CHUNK // self.samples, 1)
         return [places[start : start + step] for start in range(0, len(places), step)]
 
@@ -158,55 +224,62 @@ class SamplingBot(Agent):
             raise InputError(f"in a rollout of {self.name}: {error}") from error.__cause__
 
     def _decide(self, views: Rows, equals: Array) -> Array:
-        prior = self._prior_actions(views, equals) if self.caution else None
-        tally = Tally(_distinct(equals))
-        drawn, choices = 0, tally.running.argmax(axis=1)
+        prior, running = self._prior(views, equals), self.sensible(views, equals)
+        if prior:
+            running &= prior.odds >= self.prune
+            running[np.arange(len(views)), prior.actions] = True
+        tally, drawn, choices = Tally(running), 0, running.argmax(axis=1)
         while len(undecided := np.flatnonzero(tally.running.sum(axis=1) > 1)):
             heat = min(max(drawn, FIRST_HEAT), self.samples - drawn) if self.race else self.samples
-            self._sample(tally, views, undecided, heat, self.seed ^ drawn << 32)
+            rollouts = self.roll(views.take(undecided), tally.running[undecided], heat, self.seed ^ drawn << 32)
+            tally.add(undecided, *_sums(rollouts))
             drawn += heat
-            choices[undecided] = self._choice(tally, prior)[undecided]
+            choices[undecided] = self._choice(tally, prior, running)[undecided]
             if drawn == self.samples:
                 break
-            tally.drop_hopeless(choices, win_table(self.game).spread)
-            if prior is not None:  # it stays in to the end, since an early lead over it is mostly luck
-                tally.running[np.arange(len(prior)), prior] = True
+            self._drop_hopeless(tally, prior, choices)
         return choices
 
-    def _prior_actions(self, views: Rows, equals: Array) -> Array:
-        """The rollout player's own choice."""
-        return equals[np.arange(len(views)), self.players[0].act(views)]
+    def _drop_hopeless(self, tally: Tally, prior: Prior | None, leaders: Array) -> None:
+        """The prior action stays in while any other does, since an early lead over it is mostly luck."""
+        if prior and self.shrink:
+            tally.running = prior.hopeful(tally, self.shrink)
+            decided = tally.running.sum(axis=1) == 1
+            tally.running[decided] = False
+        else:
+            tally.drop_hopeless(leaders, win_table(self.game).spread)
+        if prior:
+            tally.running[np.arange(len(leaders)), prior.actions] = True
 
-    def _choice(self, tally: Tally, prior: Array | None) -> Array:
+    def _prior(self, views: Rows, equals: Array) -> Prior | None:
+        if not (self.caution or self.prune or self.shrink):
+            return None
+        at_stake = stakes(self.game, views) if self.shrink else np.ones(len(views))
+        return Prior.of(self.players[0], views, equals, at_stake, bool(self.prune or self.shrink))
+
+    def _choice(self, tally: Tally, prior: Prior | None, allowed: Array) -> Array:
         if prior is None:
-            return np.nanargmax(tally.values()[0], axis=1)
-        gains, errors = tally.gaps(prior)
-        sure_gains = gains - self.caution * errors
-        return np.where(np.nanmax(sure_gains, axis=1) > 0, np.nanargmax(sure_gains, axis=1), prior)
+            return np.nanargmax(np.where(allowed, tally.values()[0], np.nan), axis=1)
+        gains, errors = prior.shrunk(tally, self.shrink) if self.shrink else tally.gaps(prior.actions)
+        sure_gains = np.nan_to_num(np.where(allowed, gains - self.caution * errors, 0))
+        return np.where(sure_gains.max(axis=1) > 0, sure_gains.argmax(axis=1), prior.actions)
 
-    def _sample(self, tally: Tally, views: Rows, decisions: Array, samples: int, seed: int) -> None:
-        """Draw deals for these decisions, and play each of their candidates out in each."""
-        stop_if_abandoned()
-        worlds, weights = self._worlds(views.take(decisions), samples, seed)
-        whose, actions = np.nonzero(tally.running[decisions])
-        candidates, drawn = np.nonzero(weights[whose])
-        rows = worlds.take(whose[candidates] * worlds.shape[1] + drawn)
-        movers = rows["seat"].copy()
-        self.game.step(rows, actions[candidates])
-        results = np.zeros((len(whose), worlds.shape[1]))
-        results[candidates, drawn] = roll_out(rows, movers, self.players, self.roles, self.cutoff)
-        tally.add(decisions, weights, results)
-
-    def _worlds(self, views: Rows, samples: int, seed: int) -> tuple[Rows, Array]:
+    def _worlds(self, views: Rows, samples: int, seed: int) -> Worlds:
+        if self.inference:
+            return likely_worlds(views, self.company, samples * self.inference, samples, seed)
         if self.sampler:
-            return checked_samples(self.game, self.sampler, views, samples, seed)
-        if not self.inference:
-            return self.game.sample(views, samples, seed), np.ones((len(views), samples))
-        pool = samples * self.inference
-        worlds, weights = likely_worlds(views, self.players, self.roles, pool, samples, seed)
-        kept = np.argsort(weights == 0, axis=1, kind="stable")[:, : (weights > 0).sum(axis=1).max()]
-        kept += np.arange(len(views))[:, None] * pool
-        return worlds.take(kept), weights.take(kept)
+            return unweighed_worlds(*checked_samples(self.game, self.sampler, views, samples, seed), self.company)
+        return unweighed_worlds(self.game.sample(views, samples, seed), np.ones((len(views), samples)), self.company)
+
+
+def _sums(rollouts: Rollouts) -> tuple[Array, Array]:
+    return rollouts.worlds.weights, rollouts.results
+
+
+def _amount(name: str, value: float) -> float:
+    if not isinstance(value, Real) or not 0 <= value < math.inf:
+        raise InputError(f"{name} must be a number from 0 up, not {quote(value)}")
+    return value
 
 
 def _distinct(equals: Array) -> Array:

@@ -1,70 +1,112 @@
-"""Weighing sampled deals by how well they explain the bids and plays seen."""
+"""Weighing sampled deals, and the kinds of player in them, by how well they explain the bids and plays seen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from offjack.agents.base import Agent
+from offjack.agents.search.company import Company
 from offjack.envs.engine import Engine
 from offjack.envs.kernels import kernels_of
 from offjack.envs.rng import uniform
 from offjack.envs.rows import NOBODY, Array, Rows, places_from
-from offjack.runtime.native.bits import count, lowest
+from offjack.runtime.native.bits import count, has, lowest
 from offjack.runtime.native.jit import kernel
 from offjack.runtime.native.memory import copy_of
 
-NOISE_RATE = 0.08
-"""The probability allowed that a seat acts at random instead of as its model would.
-
-It bounds what one surprise can cost a deal, so that an opponent who plays otherwise misleads the search
-only so far. If no deal explains an action, all pay alike and nothing changes.
-"""
+_LINEUP = -100  # a counter of a deal's RNG key
 
 
-def likely_worlds(
-    views: Rows, models: Sequence[Agent], roles: Array, pool: int, wanted: int, seed: int
-) -> tuple[Rows, Array]:
-    """Draw `pool` deals for each view, and keep about `wanted` of them, in step with their likelihood.
+class Worlds(NamedTuple):
+    """Each is [views, samples]. A deal of weight 0 was dropped, and must not be used."""
 
-    `models[roles[n]]` stands for the seat `n` places left of the viewer. Returns the deals, played up to
-    their views, and their weights, both [views, pool]. A dropped deal has weight 0 and must not be used.
+    positions: Rows
+    weights: Array
+    lineups: Array
+    """The company's lineup that each is to be played out with."""
+
+
+def unweighed_worlds(positions: Rows, weights: Array, company: Company) -> Worlds:
+    """These deals, with lineups drawn from the prior."""
+    posteriors = np.tile(company.prior.astype(np.float32), (positions.size, 1))
+    return Worlds(positions, weights, _draw_lineups(posteriors, positions.reshape(-1)).reshape(positions.shape))
+
+
+def likely_worlds(views: Rows, company: Company, pool: int, wanted: int, seed: int) -> Worlds:
+    """Draw `pool` deals for each view, play them up to it, and keep about `wanted`, in step with their likelihood.
+
+    Each deal carries a posterior over the lineups, so the kinds cost no samples (Rao-Blackwellization).
     """
-    game = models[0].game
+    game = company.players[0].game
     worlds = game.imagine(views, pool, seed)
     flat, weights = worlds.reshape(-1), np.ones(worlds.shape)
+    posteriors = np.tile(company.prior.astype(np.float32), (len(flat), 1))
     turns, viewers, rng_keys = views["turn"].copy(), views["viewer"].copy(), np.ascontiguousarray(worlds["rng_key"])
     for turn in range(turns.max()):
-        going, whose = _next_turn(worlds, weights, turns > turn, viewers, roles)
-        for place, model in enumerate(models):
-            if len(which := going[whose == place]):
-                weights.reshape(-1)[which] *= _likelihood(model, flat, which, turn)
+        going, places = _next_turn(worlds, weights, turns > turn, viewers)
+        others, places = going[places > 0], places[places > 0]
+        alike, shares = _compile_alike(game.engine)(flat, others, turn)
+        chose = np.flatnonzero(shares < 1)
+        likelihoods = _likelihoods(company, flat, others[chose], places[chose], alike[chose], shares[chose])
+        _update(weights.reshape(-1), posteriors, others[chose], places[chose], likelihoods, company.lineups)
         _thin(weights, rng_keys, turns > turn, pool, turn)
         game.replay(flat, turn + 1, going)
     _thin(weights, rng_keys, np.ones(len(views), np.bool_), wanted, -1)
-    return worlds, weights
+    kept = np.argsort(weights == 0, axis=1, kind="stable")[:, : (weights > 0).sum(axis=1).max()]
+    kept += np.arange(len(views))[:, None] * pool
+    positions = worlds.take(kept)
+    lineups = _draw_lineups(posteriors[kept.reshape(-1)], positions.reshape(-1))
+    return Worlds(positions, weights.take(kept), lineups.reshape(kept.shape))
 
 
 @kernel
-def _next_turn(worlds: Rows, weights: Array, active: Array, viewers: Array, roles: Array) -> tuple[Array, Array]:
-    """The places of the deals still in use, and in each the model for the seat to act, or NOBODY for the viewer."""
-    going, whose, found = np.empty(weights.size, np.int64), np.empty(weights.size, np.int8), 0
+def _next_turn(worlds: Rows, weights: Array, active: Array, viewers: Array) -> tuple[Array, Array]:
+    """The deals still in use, and in each how many places left of the viewer the seat to act is."""
+    going, places, found = np.empty(weights.size, np.int64), np.empty(weights.size, np.int8), 0
     for i in np.flatnonzero(active):
         for j in np.flatnonzero(weights[i]):
-            places = places_from(viewers[i], worlds[i, j].seat)
-            going[found], whose[found] = i * weights.shape[1] + j, roles[places] if places else NOBODY
+            going[found], places[found] = i * weights.shape[1] + j, places_from(viewers[i], worlds[i, j].seat)
             found += 1
-    return going[:found], whose[:found]
+    return going[:found], places[:found]
 
 
-def _likelihood(model: Agent, worlds: Rows, which: Array, turn: int) -> Array:
-    """The probability of the action waiting at `turn`, or of one that comes to the same."""
-    alike, likelihood = _compile_alike(model.game.engine)(worlds, which, turn)
-    chose = np.flatnonzero(likelihood < 1)
-    if len(chose):
-        modelled = _total_probs(model.policy_in(worlds, which[chose]), alike[chose])
-        likelihood[chose] = (1 - NOISE_RATE) * modelled + NOISE_RATE * likelihood[chose]
-    return likelihood
+def _likelihoods(company: Company, worlds: Rows, which: Array, places: Array, alike: Array, shares: Array) -> Array:
+    """[deals, kinds]: the probability of the action taken, or of one that comes to the same."""
+    found = np.zeros((len(which), len(company.kinds)))
+    for number, player in enumerate(company.players):
+        asked = np.flatnonzero((company.seatings == number).any(axis=0)[places])
+        if len(asked):
+            policy = player.policy_in(worlds, which[asked])
+            for column, kind in enumerate(company.kinds):
+                if kind.player is player:
+                    modelled = _total_probs(policy, alike[asked], 1 / kind.temperature)
+                    found[asked, column] = (1 - kind.noise) * modelled + kind.noise * shares[asked]
+    return found
+
+
+@kernel
+def _update(weights: Array, posteriors: Array, which: Array, places: Array, likelihoods: Array, lineups: Array) -> None:
+    """Bayes' rule, for one move."""
+    for i, deal in enumerate(which):
+        total = 0.0
+        for lineup in range(len(lineups)):
+            total += posteriors[deal, lineup] * likelihoods[i, lineups[lineup, places[i]]]
+        scale = 1 / total
+        for lineup in range(len(lineups)):
+            posteriors[deal, lineup] *= likelihoods[i, lineups[lineup, places[i]]] * scale
+        weights[deal] *= total
+
+
+@kernel
+def _draw_lineups(posteriors: Array, worlds: Rows) -> Array:
+    lineups = np.zeros(len(worlds), np.int64)
+    for i in range(len(worlds)):
+        left = uniform(worlds[i].rng_key, _LINEUP)
+        for lineup in range(posteriors.shape[1] - 1):
+            left -= posteriors[i, lineup]
+            lineups[i] += left >= 0
+    return lineups
 
 
 @cache
@@ -88,13 +130,21 @@ def _compile_alike(engine: Engine) -> Callable[[Rows, Array, int], tuple[Array, 
 
 
 @kernel
-def _total_probs(policy: Array, sets: Array) -> Array:
-    """The probability of each set of actions."""
-    probs = np.zeros(len(sets))
+def _total_probs(policy: Array, sets: Array, power: float) -> Array:
+    """The probability of each set of actions, once the policy is raised to a power and made to add up to 1 again."""
+    probs, exponent = np.zeros(len(sets)), np.float32(power)
     for i, actions in enumerate(sets):
-        while actions:
-            probs[i] += policy[i, lowest(actions)]
-            actions &= actions - 1
+        if power == 1:
+            while actions:
+                probs[i] += policy[i, lowest(actions)]
+                actions &= actions - 1
+        else:
+            total = 0.0
+            for action in range(policy.shape[1]):
+                if policy[i, action] > 0:
+                    prob = policy[i, action] ** exponent
+                    probs[i], total = probs[i] + has(actions, action) * prob, total + prob
+            probs[i] /= total
     return probs
 
 

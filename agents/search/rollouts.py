@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from offjack.agents.base import Agent, take_one_turn, take_turns
+from offjack.agents.base import Agent, ask_each
+from offjack.agents.settled import play_for_results, skip_settled
 from offjack.agents.winning import worth
 from offjack.envs.rows import DONE, SEATS, Array, Rows, team_sign
 from offjack.runtime.errors import InputError
@@ -34,24 +35,26 @@ class Cutoff:
         return values
 
 
-def roll_out(rows: Rows, searchers: Array, players: Sequence[Agent], roles: Array, cutoff: Cutoff | None) -> Array:
+def roll_out(rows: Rows, searchers: Array, players: Sequence[Agent], seatings: Array, cutoff: Cutoff | None) -> Array:
     """Play positions on in place, and return their worth to the searchers' teams.
 
-    `players[roles[n]]` sits `n` places left of each position's searcher.
+    `players[seatings[row, n]]` sits `n` places left of each position's searcher.
     """
     game = players[0].game
     if cutoff is None:
         if len(players) == 1:
-            players[0].play(rows)
+            players[0].finish(rows)
         else:
-            take_turns(rows, players, roles[(np.arange(SEATS) - searchers[:, None]) % SEATS])
+            by_seat = np.take_along_axis(seatings, (np.arange(SEATS) - searchers[:, None]) % SEATS, axis=1)
+            play_for_results(rows, players, by_seat)
         return worth(game, rows) * team_sign(searchers)
 
-    waiting, choices = game.skip_forced(rows), 0
+    waiting, choices = skip_settled(game, rows, np.arange(len(rows))), 0
     while len(waiting) and (choices < cutoff.depth or cutoff.at_own_turn):
         places = (rows["seat"][waiting] - searchers[waiting]) % SEATS
-        whose = np.where((places == 0) & (choices >= cutoff.depth), len(players), roles[places])
-        waiting, choices = take_one_turn(rows, waiting, players, whose), choices + 1
+        going = np.flatnonzero((places > 0) | (choices < cutoff.depth))
+        ask_each(rows, waiting[going], players, seatings[waiting[going], places[going]])
+        waiting, choices = skip_settled(game, rows, waiting[going]), choices + 1
     values, unfinished = worth(game, rows), np.flatnonzero(rows["phase"] != DONE)
     if len(unfinished):
         values[unfinished] = cutoff.judge(rows, unfinished) * team_sign(rows["seat"][unfinished])

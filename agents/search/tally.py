@@ -41,25 +41,29 @@ class Tally:
         return self._summed(self._results - self._results[bases[self._decisions]])
 
     def drop_hopeless(self, leaders: Array, spread: float) -> None:
-        """Keep each decision's leader in the running, and the candidates that may yet beat it by more than a trifle.
-
-        One sample is imagined in which they differ by `spread`, so that a run of ties does not look like certainty.
-        """
+        """Keep each decision's leader in the running, and the candidates that may yet beat it by a margin."""
         gains, errors = self.gaps(leaders)
-        one_sample = spread * np.square(self._shares()).sum(axis=1, keepdims=True)
-        self.running &= gains + RACE_Z_SCORE * np.hypot(errors, one_sample) > RACE_TOLERANCE * spread
+        self.running &= gains + RACE_Z_SCORE * np.hypot(errors, self.one_sample(spread)) > RACE_TOLERANCE * spread
         self.running[np.arange(len(leaders)), leaders] = True
+
+    def one_sample(self, gap: Array | float) -> Array:
+        """The error that one more sample with this gap would add. With it, a run of ties does not look certain."""
+        return gap * np.square(self._shares()).sum(axis=1, keepdims=True)
 
     def _shares(self) -> Array:
         return self._weights / np.maximum(self._weights.sum(axis=1, keepdims=True), 1e-300)
 
     def _summed(self, results: Array) -> tuple[Array, Array]:
-        shares, figures = self._shares()[self._decisions], np.full((2, *self.running.shape), np.nan)
-        means = (results * shares).sum(axis=1)
-        scatter = np.square(shares * (results - means[:, None])).sum(axis=1)
-        freedom = 1 - np.square(shares).sum(axis=1)
-        # A single sample tells nothing of its error, which is then taken as huge.
-        errors = np.where(freedom > 0, np.sqrt(scatter / np.maximum(freedom, 1e-12)), 1e9)
-        figures[:, self._decisions, self._actions] = means, errors
+        figures = np.full((2, *self.running.shape), np.nan)
+        figures[:, self._decisions, self._actions] = weighted_means(results, self._shares()[self._decisions])
         means, errors = np.where(self.running, figures, np.nan)
         return means, errors
+
+
+def weighted_means(results: Array, shares: Array) -> tuple[Array, Array]:
+    """Means along the last axis, and their standard errors. Along it, the shares add up to 1."""
+    means = (results * shares).sum(axis=-1)
+    scatter = np.square(shares * (results - means[..., None])).sum(axis=-1)
+    freedom = 1 - np.square(shares).sum(axis=-1)
+    # A single sample tells nothing of its error, which is then taken as huge.
+    return means, np.where(freedom > 0, np.sqrt(scatter / np.maximum(freedom, 1e-12)), 1e9)

@@ -1,88 +1,73 @@
-"""The games that a server keeps, and the bots that it offers."""
+"""Starting games, and moving them on. Each request reads its game from the store, so any tab or server may ask."""
 
 import secrets
-import threading
-from collections import OrderedDict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping
 from itertools import count
 
-from offjack.agents.registry import describe_agents, load
-from offjack.app.table.scenes import Json
-from offjack.app.table.sitting import Sitting
-from offjack.envs.game import GAMES, Game, load_game
+from offjack.app.table.bots import Bots, ask
+from offjack.app.table.habits import Habits
+from offjack.app.table.sitting import OutOfTurnError, Sitting, legal_moves
+from offjack.app.table.store import Json, Saved, Store
+from offjack.envs.game import Game, load_game
 from offjack.envs.rng import MAX_SEED
-from offjack.runtime.errors import InputError, unknown, whole_number
-
-MAX_GAMES = 64
-_FIRST = ("best", "net", "expert", "basic")
-
-
-class NoSuchGameError(InputError):
-    pass
+from offjack.envs.rows import DONE
+from offjack.eval.coach import advice
 
 
 class Lobby:
-    """A page can name only the bots listed here. It can never make the server load a file or import a module."""
+    def __init__(self, store: Store, bots: Bots, habits: Habits, seed: int | None) -> None:
+        self.store, self.bots, self.habits = store, bots, habits
+        self._seeds = count(secrets.randbelow(MAX_SEED) if seed is None else seed)
 
-    def __init__(self, own_bots: Sequence[str], judge: str, seed: int | None) -> None:
-        self.judge = judge
-        self.bots = {name: _shipped_bots(load_game(name)) for name in GAMES}
-        for bot in own_bots:
-            self._offer(bot)
-        first = secrets.randbelow(MAX_SEED) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
-        self._seeds = count(first)
-        self._games: OrderedDict[str, Sitting] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def _offer(self, bot: str) -> None:
-        """For whichever games it can play."""
-        faults = []
-        for name in GAMES:
-            try:
-                load(name, bot)
-                self.bots[name] = {bot: "Your own agent."} | self.bots[name]
-            except InputError as fault:
-                faults.append(fault)
-        if len(faults) == len(GAMES):
-            raise faults[0]
-
-    def options(self) -> Json:
-        return {name: {"bots": bots} | _house_rules(load_game(name)) for name, bots in self.bots.items()}
-
-    def start(self, name: str, partner: str, opponents: str, rules: Mapping[str, object]) -> str:
-        """Returns the new game's key. Past `MAX_GAMES`, the game left alone the longest is dropped."""
+    def start(self, name: str, partner: str, opponents: str, rules: Mapping[str, object]) -> Json:
         game = Game(load_game(name).engine, rules)
-        for bot in (partner, opponents):
-            if bot not in self.bots[game.name]:
-                raise unknown("bot", bot, self.bots[game.name])
-        sitting = Sitting(load(game, partner), load(game, opponents), self.judge, next(self._seeds) % MAX_SEED)
-        key = secrets.token_hex(12)
-        with self._lock:
-            self._games[key] = sitting
-            while len(self._games) > MAX_GAMES:
-                self._games.popitem(last=False)
-        return key
+        for bot in partner, opponents:
+            self.bots.check(game, bot)
+        saved = Saved(secrets.token_hex(12), game.name, game.rules, partner, opponents, next(self._seeds) % MAX_SEED)
+        sitting = Sitting(saved)
+        for bot in self.bots.seated(sitting, self.habits.model(game)).values():
+            ask(bot, sitting.rows)  # a first answer loads the bot's kernels, which no move should wait for
+        self.store.add(saved)
+        return self.state(sitting)
 
-    @contextmanager
-    def at(self, key: str) -> Iterator[Sitting]:
-        """One game, for one request at a time."""
-        with self._lock:
-            if key not in self._games:
-                raise NoSuchGameError("that game is no longer here: start a new one")
-            self._games.move_to_end(key)
-            sitting = self._games[key]
-        with sitting.lock:
-            yield sitting
+    def at(self, key: str, clock: int | None = None) -> Sitting:
+        """A game, which must stand at `clock` if that is given."""
+        sitting = Sitting(self.store.load(key))
+        if clock not in (None, sitting.saved.clock):
+            raise OutOfTurnError
+        return sitting
 
+    def state(self, sitting: Sitting) -> Json:
+        return sitting.state() | {"knows_you": self.habits.model(sitting.game) is not None}
 
-def _house_rules(game: Game) -> Json:
-    """Each rule's choices, the default first."""
-    rules = {r.name: [r.default, *(c for c in r.choices if c != r.default)] for r in game.engine.house_rules}
-    return {"rules": rules, "target": game.target}
+    def move(self, key: str, clock: int, name: str) -> Json:
+        sitting = self.at(key, clock)
+        sitting.move(name)
+        return self._save(sitting)
 
+    def advance(self, key: str, clock: int) -> Json:
+        """Let the next bot move or, after a hand, deal again."""
+        sitting = self.at(key, clock)
+        if sitting.over or legal_moves(sitting.game, sitting.rows):
+            raise OutOfTurnError("the game is over: start another" if sitting.over else "it is your turn: make a move")
+        if sitting.rows["phase"][0] == DONE:
+            sitting.next_hand()
+        else:
+            bots = self.bots.seated(sitting, self.habits.model(sitting.game))
+            sitting.step(ask(bots[int(sitting.rows["seat"][0])], sitting.rows))
+        return self._save(sitting)
 
-def _shipped_bots(game: Game) -> dict[str, str]:
-    """The strongest first, and none that cheats."""
-    about = describe_agents(game)
-    return {name: about[name] for name in (*_FIRST, *about) if name in about and name != "open-hand"}
+    def hint(self, key: str, clock: int | None) -> Json:
+        sitting = self.at(key, clock)
+        sitting.your_turn()
+        found = advice.advice_for(
+            self.bots.judge(sitting.game, advice.SAMPLES, sitting), sitting.game.view(sitting.rows)
+        )
+        return found.to_dict() | {"clock": sitting.saved.clock}
+
+    def _save(self, sitting: Sitting) -> Json:
+        if not self.store.save(sitting.saved, sitting.hands_played, sitting.score, sitting.over, sitting.winner):
+            raise OutOfTurnError
+        if sitting.over:
+            self.habits.learn_soon(sitting.game.name)
+        return self.state(sitting)

@@ -1,23 +1,22 @@
 """One whole game between a person, in seat 0, and three bots. All that it tells comes from that seat's view."""
 
-import threading
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from offjack.agents.base import Agent
-from offjack.app.table.scenes import Json, scene, walk_through
-from offjack.envs.game import GAMES
+from offjack.app.table.scenes import own_draw, scene
+from offjack.app.table.store import Json, Saved, StoreError
+from offjack.app.table.wording import bot_name, rules_in_force, warnings_for
+from offjack.envs.game import GAMES, Game, load_game
 from offjack.envs.rng import Stream
-from offjack.envs.rows import DONE, NOBODY, SEATS
-from offjack.envs.transcript import transcript
-from offjack.eval.coach import advice, grading, review
-from offjack.eval.coach.judge import make_judge
-from offjack.eval.records import Deal, Record
+from offjack.envs.rows import DONE, NOBODY, SEATS, Rows, copied, join
+from offjack.envs.transcript import contract_of, transcript
+from offjack.eval.coach.words import say_move
+from offjack.eval.records import Record
 from offjack.eval.records.replay import note_down
 from offjack.eval.records.scorebook import scorebook_of
 from offjack.runtime.errors import InputError, quote
-from offjack.runtime.pool import one_torch_thread
 
 YOU = 0
 PLAYERS = ("You", "West", "North", "East")
@@ -27,105 +26,141 @@ MAX_DEALS = min(scorebook_of(game).max_deals for game in GAMES)  # so that any g
 class OutOfTurnError(InputError):
     """A request that was meant for another moment of the game."""
 
+    def __init__(self, message: str = "the game has moved on since then: reload the page") -> None:
+        super().__init__(message)
+
 
 class Sitting:
-    """`clock` counts the changes. A request for one names the clock that it saw, so that none is made twice."""
+    """A saved game, played up to where it stands.
 
-    def __init__(self, partner: Agent, opponents: Agent, judge: str, seed: int) -> None:
-        self.game, self.judge, self.seed = partner.game, judge, seed
-        self.bots = {1: opponents, 2: partner, 3: opponents}
-        self.rows = self.game.start_games([0], seed=seed, stream=Stream.MATCH)
-        self.finished: list[tuple[tuple[int, int], Deal]] = []  # each hand, with the score before it
-        self.clock = 0
-        self.lock = threading.Lock()
-        for bot in (partner, opponents):  # a bot's first answer loads its kernels, which no move should wait for
-            self._ask(bot)
+    Its clock counts the changes. A request for one names the clock that it saw, so that none is made twice.
+    """
+
+    def __init__(self, saved: Saved) -> None:
+        self.saved, self.game = saved, Game(load_game(saved.game).engine, saved.rules)
+        self.bots = {1: saved.opponents, 2: saved.partner, 3: saved.opponents}
+        self.starts: list[Rows] = []
+        """Each hand as it was dealt."""
+        self.hands: list[Rows] = []
+        for actions in saved.actions:
+            self._deal()
+            self.hands[-1] = self.position(len(self.hands), actions)
+
+    @property
+    def rows(self) -> Rows:
+        return self.hands[-1]
+
+    @property
+    def hands_played(self) -> int:
+        return len(self.hands) - int(self.rows["phase"][0] != DONE)
+
+    @property
+    def score(self) -> list[int]:
+        return (self.rows["score"][0] + self.rows["points"][0]).tolist()
+
+    @property
+    def winner(self) -> int | None:
+        winner = int(self.game.winners(self.rows)[0])
+        return None if winner == NOBODY else winner
+
+    @property
+    def over(self) -> bool:
+        return self.winner is not None or self.hands_played >= MAX_DEALS
+
+    def position(self, hand: int, actions: Sequence[int]) -> Rows:
+        """Hand number `hand`, from 1, after these actions."""
+        rows = copied(self.starts[hand - 1])
+        rows["history"][0, : len(actions)] = actions
+        self.game.replay(rows, len(actions))
+        if rows["turn"][0] != len(actions):
+            raise StoreError(f"hand {hand} of this saved game is damaged: delete the game")
+        return rows
 
     def state(self) -> Json:
-        view = self.game.view(self.rows, seat=YOU)
-        hands = [self.game.engine.hand_names(view[0], YOU), *[[]] * (SEATS - 1)]
-        winner = int(self.game.winners(view)[0])
-        return {
-            "clock": self.clock,
-            "players": PLAYERS,
-            "bots": ["", *(bot.name for bot in self.bots.values())],
-            "scene": scene(self.game, view[0], transcript(self.game, view), hands),
-            "legal": list(self._legal()),
-            "hands_played": len(self.finished),
-            "over": self._over(),
-            "winner": None if winner == NOBODY else winner,
+        return shown(self.game, self.rows) | {
+            "key": self.saved.key,
+            "clock": self.saved.clock,
+            "bots": ["", *self.bots.values()],
+            "bot_names": ["", *map(bot_name, self.bots.values())],
+            "hands_played": self.hands_played,
+            "over": self.over,
+            "winner": self.winner,
+            "sheet": [self._line(rows) for rows in self.hands[: self.hands_played]],
         }
 
-    def move(self, clock: int, name: str) -> None:
-        self._check_clock(clock)
-        legal = self._your_turn()
+    def move(self, name: str) -> None:
+        legal = self.your_turn()
         if name not in legal:
             raise InputError(f"{quote(name)} is not allowed here: choose from {', '.join(legal)}")
-        self._step(legal[name])
+        self.step(legal[name])
 
-    def advance(self, clock: int) -> None:
-        """Let the next bot move or, after a hand, deal again."""
-        self._check_clock(clock)
-        if self._over() or self._legal():
-            raise OutOfTurnError("the game is over: start another" if self._over() else "it is your turn: make a move")
-        if self.rows["phase"][0] == DONE:
-            self.rows = self.game.next_hands(self.rows, [0], len(self.finished), seed=self.seed, stream=Stream.MATCH)
-            self.clock += 1
-        else:
-            self._step(self._ask(self.bots[self.rows["seat"][0]]))
+    def step(self, action: int) -> None:
+        self.game.step(self.rows, [action])
+        *earlier, last = self.saved.actions
+        self.saved = replace(self.saved, clock=self.saved.clock + 1, actions=[*earlier, [*last, action]])
 
-    def hint(self) -> Json:
-        self._your_turn()
-        judge = make_judge(self.game, self.judge, advice.SAMPLES, 0)
-        return advice.advice_for(judge, self.game.view(self.rows)).to_dict()
+    def next_hand(self) -> None:
+        self._deal()
+        self.saved = replace(self.saved, clock=self.saved.clock + 1, actions=[*self.saved.actions, []])
 
-    def record(self) -> Record:
-        """The finished hands."""
-        if not self.finished:
-            raise OutOfTurnError("no hand is finished yet: play one first")
-        score = (self.rows["score"][0] + self.rows["points"][0]).tolist()
-        return Record(
-            game=self.game.name,
-            deals=tuple(deal for _, deal in self.finished),
-            house_rules=self.game.rules,
-            players=(PLAYERS[YOU], *(f"{PLAYERS[seat]} ({bot.name})" for seat, bot in self.bots.items())),
-            final_score=(score[0], score[1]),
-            title=f"{self.game.name.title()} at the offjack table",
-        )
-
-    def review(self) -> Json:
-        """Of your own decisions in the last finished hand."""
-        whole, (score, deal) = self.record(), self.finished[-1]
-        last = replace(whole, deals=(deal,), initial_score=score, players=PLAYERS, title=f"Hand {len(self.finished)}")
-        return walk_through(last, review(last, bot=self.judge, samples=grading.SAMPLES, seats=[YOU], workers=1))
-
-    def _legal(self) -> dict[str, int]:
-        """Your actions by name, or none if it is not your turn."""
-        view = self.game.view(self.rows, seat=YOU)
-        if view["seat"][0] != YOU:
-            return {}
-        names = self.game.engine.action_names(view[0])
-        return {names[action]: int(action) for action in np.flatnonzero(self.game.legal(view))}
-
-    def _your_turn(self) -> dict[str, int]:
-        if not (legal := self._legal()):
+    def your_turn(self) -> dict[str, int]:
+        if not (legal := legal_moves(self.game, self.rows)):
             raise OutOfTurnError("it is not your turn: wait for it")
         return legal
 
-    def _check_clock(self, clock: int) -> None:
-        if clock != self.clock:
-            raise OutOfTurnError("the game has moved on since then: reload the page")
+    def record(self, hand: int | None = None) -> Record:
+        """The finished hands, or one of them."""
+        if not 1 <= (hand or 1) <= self.hands_played:
+            raise OutOfTurnError(f"hand {hand} is not finished" if hand else "no hand is finished yet: play one first")
+        hands = join(self.hands[: self.hands_played] if hand is None else self.hands[hand - 1 : hand])
+        (ours, theirs), final = hands["score"][0].tolist(), (hands["score"][-1] + hands["points"][-1]).tolist()
+        return Record(
+            game=self.game.name,
+            deals=tuple(note_down(self.game, hands[place : place + 1], [YOU]) for place in range(len(hands))),
+            house_rules=self.game.rules,
+            players=(PLAYERS[YOU], *(f"{PLAYERS[seat]} ({bot})" for seat, bot in self.bots.items())),
+            initial_score=(ours, theirs),
+            final_score=(final[0], final[1]),
+            title=f"Hand {hand}" if hand else f"{self.game.name.title()} at the offjack table",
+        )
 
-    def _over(self) -> bool:
-        return bool(self.game.winners(self.rows)[0] != NOBODY) or len(self.finished) >= MAX_DEALS
+    def _deal(self) -> None:
+        game, seed = self.game, self.saved.seed
+        if self.hands:
+            self.starts.append(game.next_hands(self.rows, [0], len(self.hands), seed=seed, stream=Stream.MATCH))
+        else:
+            self.starts.append(game.start_games([0], seed=seed, stream=Stream.MATCH))
+        self.hands.append(copied(self.starts[-1]))
 
-    def _ask(self, bot: Agent) -> int:
-        with one_torch_thread():
-            return int(bot.act_in(self.rows, np.arange(1))[0])
+    def _line(self, rows: Rows) -> Json:
+        """Of the score sheet."""
+        row = rows[0]
+        maker = None if row["maker"] == NOBODY else int(row["maker"])
+        return {
+            "maker": maker,
+            "contract": contract_of(self.game, row),
+            "score": (row["score"] + row["points"]).tolist(),
+        }
 
-    def _step(self, action: int) -> None:
-        self.game.step(self.rows, [action])
-        self.clock += 1
-        if self.rows["phase"][0] == DONE:
-            ours, theirs = self.rows["score"][0].tolist()
-            self.finished.append(((ours, theirs), note_down(self.game, self.rows, [YOU])))
+
+def legal_moves(game: Game, rows: Rows, seat: int = YOU) -> dict[str, int]:
+    """A seat's actions by name, or none if it is not its turn."""
+    view = game.view(rows, seat=seat)
+    if view["seat"][0] != seat:
+        return {}
+    names = game.engine.action_names(view[0])
+    return {names[action]: int(action) for action in np.flatnonzero(game.legal(view))}
+
+
+def shown(game: Game, rows: Rows) -> Json:
+    """One position, as the page shows it to the player."""
+    view, legal = game.view(rows, seat=YOU), list(legal_moves(game, rows))
+    hands = [game.engine.hand_names(view[0], YOU), *[[]] * (SEATS - 1)]
+    return {
+        "players": PLAYERS,
+        "scene": scene(game, view, transcript(game, view), hands, PLAYERS) | own_draw(game, view[0]),
+        "legal": legal,
+        "words": {move: say_move(game.name, move, view["turn"][0], view["phase"][0]) for move in legal},
+        "warning": warnings_for(game, view[0], legal),
+        "rules": rules_in_force(game),
+    }

@@ -1,7 +1,7 @@
 """Advice for one decision, from what the player types."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from offjack.agents.playbook import playbook_of
@@ -10,7 +10,10 @@ from offjack.agents.shipped import rule_files
 from offjack.envs.game import Game, load_game
 from offjack.envs.rows import DONE, SEATS, Rows
 from offjack.eval.coach import typed
-from offjack.eval.coach.judge import Choice, make_judge, weigh
+from offjack.eval.coach.judge import make_judge, weigh
+from offjack.eval.coach.marking import clearly_beats
+from offjack.eval.coach.reasons import Choice, reason
+from offjack.eval.coach.words import say_move
 from offjack.eval.records.record import Deal
 from offjack.eval.records.replay import Replay, replay_deal
 from offjack.eval.records.scorebook import scorebook_of
@@ -37,6 +40,14 @@ class Advice:
     """What the published rule and our `card` would do."""
     so_far: tuple[str, ...] = ()
     """The score and the moves as they were understood, each move with its player."""
+    reason: str = ""
+    """One sentence on the first option against the second."""
+    clear: bool = False
+    """Whether the samples tell those two apart."""
+    key_cards: list[dict[str, Any]] = field(default_factory=list)
+    """Unseen cards that matter, each with the probability of each place that it may be in."""
+    by_the_book: dict[str, str] = field(default_factory=dict)
+    """`rules`, in a player's words."""
 
     def to_dict(self) -> dict[str, Any]:
         return {"format": FORMAT} | asdict(self)
@@ -125,7 +136,13 @@ def advice_for(judge: Search, view: Rows, so_far: Sequence[str] = ()) -> Advice:
     playbook, names = playbook_of(game), game.engine.action_names(view[0])
     guides = [name for name in (playbook and playbook.published, "card") if name in rule_files(game)]
     with one_torch_thread():
-        (options,) = weigh(judge, view)
+        (found,) = weigh(judge, view)
+    (best, *others), rules = (options := found.choices()), {str(n): names[load(game, n).act(view)[0]] for n in guides}
+    clear = not others or clearly_beats(found, best.moves, others[0].moves)
+    books = {
+        "offjack's rules of thumb" if name == "card" else "the usual rules of thumb": move
+        for name, move in rules.items()
+    }
     return Advice(
         game=game.name,
         bot=judge.name,
@@ -133,6 +150,12 @@ def advice_for(judge: Search, view: Rows, so_far: Sequence[str] = ()) -> Advice:
         seat=SEAT_NAMES[(seat - view["dealer"][0]) % SEATS],
         holding=game.engine.hand_names(view[0], seat),
         options=options,
-        rules={str(name): names[load(game, name).act(view)[0]] for name in guides},
+        rules=rules,
         so_far=tuple(so_far),
+        reason=reason(best, others[0] if others else None, clear),
+        clear=clear,
+        key_cards=found.key_cards,
+        by_the_book={
+            book: say_move(game.name, move, view["turn"][0], view["phase"][0]) for book, move in books.items()
+        },
     )

@@ -1,36 +1,31 @@
 """The sampling bot's figures for a decision, by the names of the moves."""
 
+from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from offjack.agents.registry import SEARCHES, Search, load
+from offjack.agents.search.beliefs import holdings
 from offjack.agents.search.bot import MAX_SAMPLES
+from offjack.agents.search.tally import weighted_means
+from offjack.agents.winning import stakes, win_probs
 from offjack.envs.game import Game
 from offjack.envs.rng import MAX_SEED
-from offjack.envs.rows import Rows
+from offjack.envs.rows import Array, Row, Rows, team_sign
+from offjack.eval.coach.reasons import Choice, ending_names, endings_of, key_cards
+from offjack.eval.coach.words import say_move
 from offjack.runtime.errors import InputError, whole_number
 
 Z95 = 1.96
 MIN_SAMPLES = 16  # with fewer, the margins themselves are mostly noise
-
-
-@dataclass(frozen=True)
-class Choice:
-    """One option, in points to the mover's team. Margins are half a 95% interval."""
-
-    moves: tuple[str, ...]
-    """Several, if they come to the same."""
-    value: float
-    margin: float
-    loss: float
-    """How far it falls short of the best option."""
-    loss_margin: float
+VALUE, POINTS, WIN, TAKEN = range(4)
 
 
 def make_judge(game: Game, bot: object, samples: int, seed: int) -> Search:
-    """A search that ranks by the figures alone. An agent that does not search plays the rollouts of one."""
+    """A search that plays every hand to its end. An agent that does not search plays the rollouts of one."""
     agent = load(game, bot)
     if not isinstance(agent, Search):
         agent = Search(game, agent, inference=SEARCHES["best"]["inference"], name=agent.name)
@@ -38,20 +33,104 @@ def make_judge(game: Game, bot: object, samples: int, seed: int) -> Search:
         raise InputError(f"{agent.name} sees all the cards, so it cannot judge what a player knew: use another bot")
     judge = copy(agent)
     judge.samples = whole_number("samples", samples, MIN_SAMPLES, MAX_SAMPLES)
-    judge.seed, judge.caution = whole_number("seed", seed, 0, MAX_SEED), 0.0
+    judge.seed, judge.cutoff = whole_number("seed", seed, 0, MAX_SEED), None
     return judge
 
 
-def weigh(judge: Search, views: Rows) -> list[list[Choice]]:
-    """Each view's options, the best first."""
-    found, decisions = judge.evaluate(views), []
-    for view, values, errors, gap_errors, equals in zip(
-        views, found.values, found.errors, found.gap_errors, found.equals, strict=True
-    ):
-        names, choices = judge.game.engine.action_names(view), []
-        for action in sorted(np.unique(equals[equals >= 0]), key=lambda action: -values[action]):
-            moves = tuple(names[equal] for equal in np.flatnonzero(equals == action))
-            figures = values[action], Z95 * errors[action], np.nanmax(values) - values[action], Z95 * gap_errors[action]
-            choices.append(Choice(moves, *(round(float(figure), 3) + 0.0 for figure in figures)))
-        decisions.append(choices)
-    return decisions
+@dataclass(frozen=True)
+class Weighing:
+    """One decision's rollouts. An option is the names of a set of equal moves."""
+
+    game: Game
+    view: Row
+    shares: Array
+    """[samples]: they add up to 1."""
+    figures: dict[tuple[str, ...], Array]
+    """For each option, [VALUE to TAKEN, samples]."""
+    endings: dict[tuple[str, ...], Array]
+    needless: Collection[tuple[str, ...]]
+    stake: float
+    key_cards: list[dict[str, Any]]
+
+    def ranked(self) -> list[tuple[str, ...]]:
+        """The best first. A needless risk is never that."""
+        options = sorted(self.figures, key=lambda option: -self.figures[option][VALUE] @ self.shares)
+        best = next((option for option in options if option not in self.needless), options[0])
+        return [best, *(option for option in options if option != best)]
+
+    def gap(self, option: tuple[str, ...], base: tuple[str, ...], figure: int = VALUE) -> tuple[float, float]:
+        """What one option gains over another, and the standard error of that."""
+        gain, error = weighted_means((self.figures[option] - self.figures[base])[figure], self.shares)
+        return float(gain), float(error)
+
+    def doubt(self, option: tuple[str, ...], base: tuple[str, ...]) -> float:
+        """The standard error of a gap in value, allowing for a rare swing that no sample has shown."""
+        return float(np.hypot(self.gap(option, base)[1], self.stake * np.square(self.shares).sum()))
+
+    def choices(self) -> list[Choice]:
+        ranked = self.ranked()
+        return [self._choice(option, ranked[0]) for option in ranked]
+
+    def _choice(self, option: tuple[str, ...], best: tuple[str, ...]) -> Choice:
+        means, errors = weighted_means(self.figures[option], self.shares)
+        (loss, loss_error), names = self.gap(best, option), ending_names(self.game)
+        shares, in_game = np.bincount(self.endings[option], self.shares, len(names)), bool(self.view["target"])
+        return Choice(
+            option,
+            *map(tidy, (means[VALUE], Z95 * errors[VALUE], max(loss, 0), Z95 * loss_error)),
+            words=say_move(self.game.name, option[0], self.view["turn"], self.view["phase"]),
+            points=tidy(means[POINTS]),
+            points_margin=tidy(Z95 * errors[POINTS]),
+            win_probability=tidy(means[WIN], 4) if in_game else None,
+            win_margin=tidy(Z95 * errors[WIN], 4) if in_game else None,
+            endings={name: tidy(share) for name, share in zip(names, shares, strict=True) if tidy(share)},
+            taken=tidy(means[TAKEN], 2) if self.game.name == "pitch" else None,
+        )
+
+
+def tidy(figure: float, digits: int = 3) -> float:
+    return round(float(figure), digits) + 0.0
+
+
+def weigh(judge: Search, views: Rows, only: Sequence[Collection[tuple[str, ...]]] | None = None) -> Iterator[Weighing]:
+    """Each view's options, or `only` some of them."""
+    for part in judge.parts(np.arange(len(views))):
+        yield from _weigh(judge, views.take(part), None if only is None else [only[place] for place in part])
+
+
+def _weigh(judge: Search, views: Rows, only: Sequence[Collection[tuple[str, ...]]] | None) -> Iterator[Weighing]:
+    game, known, equals = judge.game, judge.known(views), judge.game.equals(views)
+    options, running = [], np.zeros(equals.shape, np.bool_)
+    for place, view in enumerate(views):
+        names = np.array(game.engine.action_names(view))
+        every = {a: tuple(names[equals[place] == a].tolist()) for a in np.unique(equals[place][equals[place] >= 0])}
+        options.append({a: option for a, option in every.items() if only is None or option in only[place]})
+        running[place, list(options[-1])] = True
+    rollouts, sensible, at_stake = (
+        judge.roll(known, running, judge.samples, judge.seed),
+        judge.sensible(known, equals),
+        stakes(game, known),
+    )
+
+    ends, played = rollouts.ends, np.nonzero(rollouts.weights)
+    whose = np.nonzero(running)[0][played[0]]
+    ends["score"], ends["target"] = views["score"][whose], views["target"][whose]  # a judge may be blind to them
+    teams, wins = views["seat"][whose] & 1, np.nan_to_num(win_probs(game, ends))
+    figures, endings = np.zeros((*rollouts.weights.shape, 4)), np.zeros(rollouts.weights.shape, np.int64)
+    points, taken = game.rewards(ends) * team_sign(teams), ends["taken"][np.arange(len(ends)), teams]
+    figures[played] = np.column_stack([rollouts.results[played], points, np.where(teams, 1 - wins, wins), taken])
+    endings[played] = endings_of(game, ends, teams)
+
+    candidates = iter(range(len(figures)))
+    for place, (positions, weights, _) in enumerate(zip(*rollouts.worlds, strict=True)):
+        own = {option: next(candidates) for option in options[place].values()}
+        yield Weighing(
+            game,
+            views[place],
+            weights / weights.sum(),
+            {option: figures[candidate].T for option, candidate in own.items()},
+            {option: endings[candidate] for option, candidate in own.items()},
+            [option for action, option in options[place].items() if not sensible[place, action]],
+            float(at_stake[place]),
+            key_cards(game, views[place], holdings(game, positions, weights)),
+        )

@@ -3,7 +3,8 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from offjack.envs.cards import JOKERS, SUIT_SYMBOLS, SUITS
-from offjack.eval.coach.verdicts import MatchReview, Review
+from offjack.eval.coach.verdicts import MatchReview, Review, say_loss, say_total
+from offjack.eval.coach.words import percent
 
 _FACES = {"BJ": "Big joker", "LJ": "Little joker"}
 
@@ -17,6 +18,7 @@ def review_page(review: Review | MatchReview) -> str:
         lstrip_blocks=True,
     )
     pages.filters["face"] = _face
+    pages.filters["percent"], pages.filters["loss"], pages.filters["total"] = percent, say_loss, say_total
     match = review if isinstance(review, MatchReview) else None
     return pages.get_template("review.html").render(match=match, games=match.games if match else [review])
 

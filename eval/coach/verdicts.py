@@ -1,19 +1,22 @@
 """What a review finds: a verdict on each decision, and the sums of them."""
 
-from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, field
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from offjack.eval.coach.judge import Choice
+from offjack.eval.coach.judge import tidy
+from offjack.eval.coach.marking import BEST, CLOSE, MISTAKE, Mark
 from offjack.runtime.options import Value
 
 FORMAT = 1
-BEST, CLOSE, MISTAKE, FORCED, UNKNOWN, SKIPPED = "best", "close", "mistake", "forced", "unknown", "skipped"
+FORCED, UNKNOWN, SKIPPED = "forced", "unknown", "skipped"
 STAGES = ("bidding", "play")
 
 
-@dataclass(frozen=True)
-class Decision:
+@dataclass(frozen=True, kw_only=True)
+class Decision(Mark):
     deal: int
     turn: int
     place: str
@@ -21,18 +24,43 @@ class Decision:
     stage: str
     move: str | None
     """None for a discard that the record lacks."""
+    words: str
     holding: list[str]
     """The cards that the player is known to have held."""
     trick: list[str]
     """The cards already on the table."""
     notes: tuple[str, ...]
-    verdict: str
     why: str = ""
     """What is unknown, where something is."""
-    better: tuple[str, ...] = ()
-    loss: float = 0.0
-    margin: float = 0.0
-    options: list[Choice] = field(default_factory=list)
+
+
+def sum_up(decisions: Sequence[Decision]) -> dict[str, Any]:
+    """The points that these decisions cost in `bidding` and in `play`, and the win probability; margins; and counts."""
+    judged = [decision for decision in decisions if decision.verdict in (BEST, CLOSE, MISTAKE)]
+    total: dict[str, Any] = {}
+    for stage in STAGES:
+        own = [decision for decision in judged if decision.stage == stage]
+        total[stage], total[f"{stage}_choices"] = tidy(sum(decision.cost for decision in own)), len(own)
+        total[f"{stage}_margin"] = tidy(math.hypot(*(decision.cost_margin for decision in own)))
+    in_game = [decision for decision in judged if decision.options[0].win_probability is not None]
+    total["win_lost"] = tidy(sum(decision.win_cost for decision in in_game), 4) if in_game else None
+    total["win_margin"] = tidy(math.hypot(*(decision.win_cost_margin for decision in in_game)), 4) if in_game else None
+    verdicts = [decision.verdict for decision in decisions]
+    return total | {"mistakes": verdicts.count(MISTAKE), "judged": len(judged), "unknown": verdicts.count(UNKNOWN)}
+
+
+def say_total(total: dict[str, Any], stage: str) -> str:
+    """A dash where no choice had a verdict."""
+    figure = f"{total[stage]:.2f} ± {total[f'{stage}_margin']:.2f}" if total[f"{stage}_choices"] else "-"
+    return f"{figure} ({total[f'{stage}_choices']})"
+
+
+def say_loss(decision: Decision) -> str:
+    """What a move loses beside the best: points or, in a game, the probability of winning it."""
+    best, taken = decision.options[0], next(o for o in decision.options if decision.move in o.moves)
+    if best.win_probability is None or taken.win_probability is None:
+        return f"{decision.loss:.2f} ± {decision.margin:.2f} points"
+    return f"{best.win_probability - taken.win_probability:.1%} to win, {taken.points - best.points:+.2f} points"
 
 
 @dataclass(frozen=True)
@@ -47,6 +75,8 @@ class DealReview:
     score: tuple[int, int]
     """After the deal."""
     decisions: list[Decision]
+    result: str = ""
+    """How it ended, and why it scores so."""
 
 
 @dataclass(frozen=True)
@@ -85,16 +115,11 @@ class Review:
 
     @property
     def totals(self) -> list[dict[str, Any]]:
-        """For each player, the points that his mistakes lost in `bidding` and in `play`, and some counts."""
-        totals = []
-        for seat, player in enumerate(self.players):
-            mistakes = [mistake for mistake in self.mistakes if mistake.seat == seat]
-            verdicts = [decision.verdict for decision in self.decisions if decision.seat == seat]
-            lost = {stage: round(sum((m.loss for m in mistakes if m.stage == stage), 0.0), 3) for stage in STAGES}
-            judged = sum(verdict in (BEST, CLOSE, MISTAKE) for verdict in verdicts)
-            counts = {"mistakes": len(mistakes), "judged": judged, "unknown": verdicts.count(UNKNOWN)}
-            totals.append({"player": player} | lost | counts)
-        return totals
+        """`sum_up` for each player."""
+        return [{"player": name} | sum_up(self.decisions_of(seat)) for seat, name in enumerate(self.players)]
+
+    def decisions_of(self, seat: int) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.seat == seat]
 
     def to_dict(self) -> dict[str, Any]:
         """What `offjack review --json` prints."""
@@ -110,11 +135,15 @@ class MatchReview:
 
     @property
     def totals(self) -> list[dict[str, Any]]:
-        """As for one game, summed for each player over the `games` that he played."""
-        sums: dict[str, Counter[str]] = defaultdict(Counter)
-        for total in (total for game in self.games for total in game.totals):
-            sums[total.pop("player")].update(total | {"games": 1})
-        return [{"player": name} | {key: round(n, 3) for key, n in own.items()} for name, own in sums.items()]
+        """As for one game, summed for each player over the `games` that they played."""
+        played: dict[str, list[list[Decision]]] = defaultdict(list)
+        for game in self.games:
+            for seat, name in enumerate(game.players):
+                played[name].append(game.decisions_of(seat))
+        return [
+            {"player": name} | sum_up([decision for game in games for decision in game]) | {"games": len(games)}
+            for name, games in played.items()
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         games = [game.to_dict() for game in self.games]

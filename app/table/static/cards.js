@@ -87,9 +87,9 @@ export function suitSign(suit) {
 }
 
 /** A move within a line of text: a small card, or a call with its suit's sign. */
-export function label(move) {
+export function label(move, words = move) {
   if (move == null) return html("i", {}, "unknown");
-  if (!isCard(move)) return html("span", { class: "call" }, suitLetter(move) && suitSign(suitLetter(move)), move);
+  if (!isCard(move)) return html("span", { class: "call" }, suitLetter(move) && suitSign(suitLetter(move)), words);
   const rank = move in JOKERS ? JOKERS[move].split(" ")[0] : move[0].replace("T", "10");
   return html("span", { class: `chip ${colour(move)}`, role: "img", "aria-label": cardWords(move) }, rank, suitSign(move[1]));
 }

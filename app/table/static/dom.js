@@ -23,3 +23,13 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 /** The names whose values hold, as a class attribute. */
 export const classes = (names) => Object.keys(names).filter((name) => names[name]).join(" ");
+
+export const tableRow = (tag, ...cells) => html("tr", {}, cells.filter((cell) => cell !== false).map((cell) => html(tag, {}, cell)));
+
+export const signed = (value, digits = 2) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(digits);
+
+export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export const GAME_NAMES = { euchre: "Euchre", pitch: "Pitch" };

@@ -1,76 +1,109 @@
 // Stepping through a review, one decision at a time.
 
+import { ask, recall, remember } from "./api.js";
 import { label } from "./cards.js";
-import { $, classes, fill, html } from "./dom.js";
-import { drawOptions, drawScene, handResult, heading } from "./scene.js";
+import { $, classes, fill, html, tableRow } from "./dom.js";
+import { drawVerdict, lossOf, optionName } from "./opinion.js";
+import { drawRules, drawScene, heading } from "./scene.js";
+import { calm, command, draw, drawWaiting, go, goBack, setDownload, warn } from "./screen.js";
 
-const VERDICTS = {
-  best: "The best move.",
-  close: "Too close to call a mistake.",
-  forced: "There was no real choice.",
-  skipped: "Only your own moves are graded here.",
-};
+const MAX_FILE = 5_000_000;
+
+let opened = recall(sessionStorage, "record"); // { review, name, bytes }
+
+export async function openRecord(file, signal) {
+  if (file.size > MAX_FILE) throw new Error(`${file.name} is over the limit of 5 MB: check that it is the right file.`);
+  warn(`Reviewing ${file.name}…`, "opening");
+  const review = await ask("review", { body: file, signal }).catch((error) => {
+    throw signal.aborted ? error : new Error(`${file.name}: ${error.message}`);
+  }).finally(() => calm("opening"));
+  if (!review.deals.length) throw new Error(`${file.name} holds no deals.`);
+  const bytes = Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join("");
+  opened = remember(sessionStorage, "record", { review, name: file.name, bytes });
+  if (location.hash !== "#record") return go("record");
+  history.replaceState({ ...history.state, at: 0 }, "");
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+export function showRecord(signal) {
+  if (!opened) throw new Error("That record is no longer open: open it again.");
+  const address = URL.createObjectURL(new Blob([Uint8Array.from(opened.bytes, (byte) => byte.charCodeAt(0))]));
+  signal.addEventListener("abort", () => URL.revokeObjectURL(address));
+  setDownload(address, opened.name);
+  stepThrough(opened.review, 0, "");
+}
+
+/** Of one hand of a saved game, or of `all`. */
+export async function showReview(signal, key, hand) {
+  drawWaiting(`Reviewing the ${hand === "all" ? "game" : "hand"}…`, `game/${key}`);
+  const review = await ask(`games/${key}/review?${hand === "all" ? "whole=true" : `hand=${hand}`}`, { signal });
+  setDownload(`api/games/${key}/record`);
+  const wider = hand !== "all" && command("Review the whole game", "g", () => go(`review/${key}/all`));
+  stepThrough(review, Math.max(stepsOf(review).findIndex(({ decision }) => decision?.options.length), 0), `game/${key}`, wider);
+}
 
 /** Every scene of the review in order, each with its decision. A deal's last scene has none. */
-export const stepsOf = (review) =>
-  review.deals.flatMap((deal) => deal.scenes.map((scene, turn) => ({ deal, scene, decision: deal.decisions[turn] })));
+const stepsOf = (review) => review.deals.flatMap((deal) => deal.scenes.map((scene, turn) => ({ deal, scene, decision: deal.decisions[turn] })));
 
-/** `go(step)` moves to another step, and `close()` leaves the review. */
-export function drawReview(review, at, { go, close }) {
+function stepThrough(review, first, home, more) {
   const { players } = review;
   const steps = stepsOf(review);
-  const { deal, scene, decision } = steps[at];
-  const better = Object.fromEntries((decision?.better ?? []).map((move) => [move, "advised"]));
-  drawScene(scene, { players, marks: { ...better, [decision?.move]: decision?.verdict === "mistake" ? "erred" : "chosen" } });
+  const erred = ({ decision }) => decision?.verdict === "mistake";
 
-  const ending = deal.finished ? handResult(scene, players) : "The record of this deal stops here.";
-  fill($("prompt"), decision ? [`${players[decision.seat]}: `, label(decision.move)] : ending);
-  const nextMistake = steps.findIndex((step, place) => place > at && step.decision?.verdict === "mistake");
-  const button = (text, key, to) => html("button", { "data-key": key, disabled: !steps[to], click: () => go(to) }, text);
-  fill(
-    $("actions"),
-    button("‹ Back", "ArrowLeft", at - 1),
-    button("Forward ›", "ArrowRight", at + 1),
-    button("Next mistake", "m", nextMistake),
-    html("button", { "data-key": "Escape", class: "primary", click: close }, "Close review"),
-  );
+  function show(at) {
+    const { deal, scene, decision } = steps[at];
+    const button = (text, key, to, name = text) =>
+      html("button", { "data-key": key, "data-focus": key, "aria-label": name, "aria-disabled": String(!steps[to]), click: () => steps[to] && move(to) }, text);
+    draw("reviewing", review.title || review.game, () => {
+      const better = Object.fromEntries((erred(steps[at]) ? decision.better : []).map((card) => [card, "advised"]));
+      drawScene(scene, { players, marks: { ...better, [decision?.move]: erred(steps[at]) ? "erred" : "chosen" } });
+      fill($("prompt"), decision ? [`${players[decision.seat]}: `, label(decision.move, decision.words)] : "The end of the deal.");
+      fill(
+        $("actions"),
+        button("‹ Mistake", "p", steps.findLastIndex((step, place) => place < at && erred(step)), "Previous mistake"),
+        button("‹ Back", "ArrowLeft", at - 1),
+        button("Forward ›", "ArrowRight", at + 1),
+        button("Mistake ›", "m", steps.findIndex((step, place) => place > at && erred(step)), "Next mistake"),
+        html("button", { "data-key": "Escape", "data-focus": "close", "aria-label": "Close review", class: "primary", click: () => goBack(home) }, "Close"),
+      );
+      const where = [review.deals.length > 1 && `deal ${deal.number}`, decision?.place].filter(Boolean).join(", ");
+      const ending = html("p", { class: "reason" }, deal.finished ? deal.result : "The record of this deal stops here.");
+      fill($("opinion"), heading("Review", where), decision ? drawVerdict(decision) : ending);
+      const jump = (other) => button(String(other.number), `deal ${other.number}`, steps.findIndex((step) => step.deal === other), `Deal ${other.number}`);
+      const jumps = [review.deals.length > 1 && review.deals.map(jump), button(`Final score: ${review.final_score.join(" to ")}`, "End", steps.length - 1), more];
+      fill($("mistakes"), heading("Go to"), html("div", { class: "jumps" }, jumps), drawSummary(review, steps, at, move));
+      drawRules(review.rules);
+      $("keys").textContent = "← → step · P, M previous and next mistake · End final score · Esc close";
+    });
+  }
 
-  const where = [review.deals.length > 1 && `deal ${deal.number}`, decision?.place].filter(Boolean).join(", ");
-  fill($("opinion"), heading("Review", where), decision ? drawVerdict(decision) : html("p", {}, ending));
-  fill($("mistakes"), drawSummary(review, steps, at, go));
-  $("keys").textContent = "← → step · M next mistake · Esc close";
+  function move(at) {
+    history.replaceState({ ...history.state, at }, "");
+    show(at);
+  }
+
+  show(steps[history.state?.at] ? history.state.at : first);
 }
 
-function drawVerdict({ verdict, loss, margin, why, options, move, notes }) {
-  const mistake = `A mistake: it loses ${loss.toFixed(2)} ± ${margin.toFixed(2)} points.`;
-  const words = VERDICTS[verdict] ?? (verdict === "mistake" ? mistake : `No verdict: ${why}.`);
-  return [
-    html("p", { class: `verdict ${verdict}` }, words),
-    options.length > 0 && drawOptions(options, move),
-    notes.map((note) => html("blockquote", {}, note)),
-  ];
-}
-
-function drawSummary(review, steps, at, go) {
-  const cells = (tag, ...texts) => html("tr", {}, texts.map((text) => html(tag, {}, text)));
+function drawSummary(review, steps, at, move) {
   const graded = review.points_lost.filter((total) => total.judged + total.unknown > 0);
+  const lost = (total, stage) => [
+    total[`${stage}_choices`] ? `${total[stage].toFixed(2)} ± ${total[`${stage}_margin`].toFixed(2)}` : "–",
+    html("small", {}, ` (${total[`${stage}_choices`]})`),
+  ];
   const entry = (mistake) => {
     const step = steps.findIndex(({ decision }) => decision?.deal === mistake.deal && decision.turn === mistake.turn);
+    const where = `${review.players[mistake.seat]}, ${review.deals.length > 1 ? `deal ${mistake.deal}, ` : ""}${mistake.place}`;
     return html(
       "button",
-      { class: classes({ entry: true, current: step === at }), click: () => go(step) },
-      html("span", {}, html("small", {}, `${review.players[mistake.seat]}, ${review.deals.length > 1 ? `deal ${mistake.deal}, ` : ""}${mistake.place}`), label(mistake.move), " → ", label(mistake.better[0])),
-      html("b", {}, `−${mistake.loss.toFixed(2)}`),
+      { class: classes({ entry: true, current: step === at }), "data-focus": `step ${step}`, click: () => move(step) },
+      html("span", {}, html("small", {}, where), label(mistake.move, mistake.words), " → ", optionName(mistake.options[0])),
+      html("b", { class: "mistake" }, `−${lossOf(mistake)}`),
     );
   };
   return [
-    heading("Points lost", "costliest first"),
-    html(
-      "table",
-      { class: "totals" },
-      cells("th", "", "bidding", "play"),
-      graded.map((total) => cells("td", total.player, total.bidding.toFixed(2), total.play.toFixed(2))),
-    ),
+    heading("Points lost", "and (real choices)"),
+    html("table", { class: "totals" }, tableRow("th", "", "bidding", "play"), graded.map((total) => tableRow("td", total.player, lost(total, "bidding"), lost(total, "play")))),
     review.mistakes.length ? review.mistakes.map(entry) : html("p", {}, "No mistake stands out from the noise."),
     review.remarks.map((remark) => html("p", { class: "quiet" }, remark)),
   ];

@@ -1,24 +1,50 @@
-// Drawing one position: the felt, and the panels for the score, the auction and the last trick.
+// Drawing one position: the felt, and the panels for the score, the auction, the draw and the last trick.
 
-import { back, face, label, suitLetter, suitSign } from "./cards.js";
+import { back, face, isCard, label, suitLetter, suitSign } from "./cards.js";
 import { $, classes, fill, html } from "./dom.js";
+import { single } from "./screen.js";
 
 const SIDES = ["south", "west", "north", "east"];
 const NEXT_SUIT = { C: "S", S: "C", D: "H", H: "D" };
+const PROMPTS = {
+  auction: "Your bid.",
+  discard: "Discard one card.",
+  defence: "Will you defend alone?",
+  naming: "Name trump.",
+  burying: "You hold more than six trumps: bury one.",
+  play: "Your play.",
+};
 
-export const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(2);
 export const teamName = (players, team) => `${players[team]} & ${players[team + 2]}`;
 
-/** `legal` cards can be clicked, to call `play`. `marks` gives some cards a class. */
-export function drawScene(scene, { players, bots = [], legal = [], play, marks = {} }) {
+/** With `play`, the `legal` cards can be clicked to call it. `marks` gives some cards a class. */
+export function drawScene(scene, { players, bot_names = [], legal = [], play, marks = {} }) {
   SIDES.forEach((_, seat) => {
-    const hand = drawHand(scene, seat, seat === scene.turn ? legal : [], play, marks);
-    fill($(`seat-${seat}`), hand, drawPlate(scene, seat, players[seat], bots[seat]));
+    const hand = drawHand(scene, seat, play && seat === scene.turn ? legal : [], play, marks);
+    fill($(`seat-${seat}`), hand, drawPlate(scene, seat, players[seat], bot_names[seat]));
   });
   fill($("centre"), drawCentre(scene));
   fill($("contract"), scene.contract && [html("small", {}, players[scene.maker]), label(scene.contract)]);
   fill($("tally"), scene.trump && [html("small", {}, scene.unit), scene.taken.join(" – ")]);
   drawPanels(scene, players);
+}
+
+/** A position in which it is your turn, with a button for each call. */
+export function drawTurn(position, play, advised = [], ...more) {
+  const { scene, legal, words, warning } = position;
+  drawScene(scene, { ...position, play, marks: Object.fromEntries(advised.map((move) => [move, "advised"])) });
+  const call = (move) => html(
+    "button",
+    { "data-move": move, "data-focus": `${scene.calls.length} ${move}`, class: classes({ bid: true, advised: advised.includes(move) }), click: single(() => play(move)) },
+    label(move, words[move]),
+  );
+  const forPartner = scene.phase === "discard" && scene.remarks[0] && " Your partner then plays alone.";
+  fill($("prompt"), PROMPTS[scene.phase], forPartner, warning && html("small", {}, " ", warning));
+  fill($("actions"), legal.filter((move) => !isCard(move)).map(call), more);
+}
+
+export function drawRules(rules, ...more) {
+  fill($("in-force"), heading("Rules in force"), rules.map((rule) => html("p", { class: "quiet" }, rule)), more);
 }
 
 function isTrump(card, trump) {
@@ -31,35 +57,37 @@ function drawHand(scene, seat, legal, play, marks) {
   const choosing = known.some((card) => legal.includes(card));
   const cards = known.map((card) => {
     const lit = legal.includes(card);
-    const look = `${classes({ lit, dim: choosing && !lit, trump: isTrump(card, scene.trump) })} ${marks[card] ?? ""}`;
+    const drawn = seat === 0 && scene.draw?.trumps.includes(card);
+    const look = `${classes({ lit, drawn, dim: choosing && !lit, trump: isTrump(card, scene.trump) })} ${marks[card] ?? ""}`;
     if (!choosing) return face(card, { class: look });
-    return face(card, { class: look, disabled: !lit, "data-move": lit && card, click: () => play(card) }, "button");
+    return face(card, { class: look, disabled: !lit, "data-move": lit && card, "data-focus": card, click: single(() => play(card)) }, "button");
   });
   // Nobody knows how many cards another player holds in Pitch, so one back stands for them all.
   const count = scene.counts[seat] ?? (known.length || seat === 0 || scene.phase === "done" ? 0 : 1);
   const backs = Array.from({ length: Math.max(count - known.length, 0) }, back);
-  const look = classes({ hand: true, idle: scene.remarks[seat] === "sits out", uncounted: scene.counts[seat] === null });
+  const idle = scene.remarks[seat] === "sits out" && seat !== scene.turn; // the dealer still discards for a lone partner
+  const look = classes({ hand: true, idle, unseen: !known.length, uncounted: scene.counts[seat] === null });
   const hand = html("div", { class: look }, cards, backs);
   hand.style.setProperty("--cards", Math.max(hand.children.length, 2));
   return hand;
 }
 
 function drawPlate(scene, seat, name, bot) {
-  const call = scene.phase === "auction" && scene.calls.findLast((said) => said.seat === seat)?.call;
-  const detail = [bot, scene.remarks[seat]].filter(Boolean).join(" · ");
+  const call = scene.phase === "auction" && scene.said[scene.calls.findLastIndex((said) => said.seat === seat)];
   return html(
     "div",
     { class: classes({ plate: true, turn: seat === scene.turn }) },
     html("b", {}, name),
     seat === scene.dealer && html("span", { class: "dealer", title: "Dealer", role: "img", "aria-label": "dealer" }, "D"),
     seat === scene.maker && scene.trump && html("span", { class: "maker" }, suitSign(suitLetter(scene.trump))),
-    detail && html("small", {}, detail),
+    bot && html("small", { class: "wide" }, bot),
+    scene.remarks[seat] && html("small", {}, scene.remarks[seat]),
     call && html("span", { class: "said" }, call),
   );
 }
 
 function drawCentre(scene) {
-  if (scene.up_card && ["auction", "discard"].includes(scene.phase) && !scene.turned_down) {
+  if (scene.up_card && scene.phase === "auction" && !scene.turned_down) {
     return html("div", { class: "kitty" }, back(), face(scene.up_card));
   }
   if (scene.phase !== "play" && !scene.last_trick.length) return html("div", { class: "kitty" }, back(), back());
@@ -79,17 +107,24 @@ function drawPanels(scene, players) {
     "div",
     {},
     html("small", {}, players[seat]),
-    scene.calls.filter((said) => said.seat === seat).map(({ call }) => html("div", { class: classes({ quiet: call === "pass" }) }, label(call))),
+    scene.calls.map(({ seat: caller, call }, place) => caller === seat && html("div", { class: classes({ quiet: call === "pass" }) }, label(call, scene.said[place]))),
   );
   fill(
     $("auction"),
     heading("Auction", scene.up_card && [scene.turned_down ? "turned down " : "up-card ", label(scene.up_card)]),
     html("div", { class: "columns" }, order.map(column)),
-    scene.buried?.length > 0 && html("p", {}, "Buried ", scene.buried.map(label)),
+    scene.buried?.length > 0 && html("p", {}, "Buried ", chips(scene.buried)),
   );
 
-  const played = ({ seat, card }) =>
-    html("div", {}, face(card, { class: classes({ won: seat === scene.last_winner }) }), html("small", {}, players[seat]));
+  const line = (words, cards) => cards.length > 0 && html("p", {}, `${words} `, chips(cards));
+  fill($("draw"), scene.draw && [
+    heading("Your draw", "only trumps are kept"),
+    line("You threw away", scene.draw.thrown),
+    line("You drew", scene.draw.trumps) || html("p", {}, "You drew no trump."),
+    line("Drawn, but no use:", scene.draw.others),
+  ]);
+
+  const played = ({ seat, card }) => html("div", { class: classes({ won: seat === scene.last_winner }) }, label(card), html("small", {}, players[seat]));
   fill($("last-trick"), scene.last_trick.length > 0 && [
     heading("Last trick", `to ${players[scene.last_winner]}`),
     html("div", { class: "columns" }, scene.last_trick.map(played)),
@@ -98,29 +133,4 @@ function drawPanels(scene, players) {
 
 export const heading = (title, aside) => html("h2", {}, title, aside && html("small", {}, aside));
 
-/** The bot's options, the best first, with a bar for each value. `chosen` is the move that was made, if any. */
-export function drawOptions(options, chosen) {
-  const high = options[0].value;
-  const scale = Math.min(Math.max(1.2 * (high - options.at(-1).value), 1), 6); // one hopeless bid must not flatten the rest
-  const row = (option, place) => {
-    const bar = html("span", { class: "bar" });
-    bar.style.setProperty("--share", Math.max(1 - (high - option.value) / scale, 0.04));
-    return html(
-      "tr",
-      { class: classes({ best: place === 0, chosen: option.moves.includes(chosen) }) },
-      html("td", {}, option.moves.map((move, i) => [i > 0 && " = ", label(move)])),
-      html("td", {}, bar),
-      html("td", {}, signed(option.value), html("small", {}, ` ± ${option.margin.toFixed(2)}`)),
-    );
-  };
-  return html("table", { class: "options" }, options.map(row));
-}
-
-export function handResult(scene, players) {
-  if (scene.maker === null) return "All passed, so the hand is thrown in.";
-  const made = scene.points[scene.maker % 2] > 0;
-  const points = [0, 1].filter((team) => scene.points[team]).map((team) => {
-    return `${teamName(players, team)} ${scene.points[team] < 0 ? "lose" : "score"} ${Math.abs(scene.points[team])}`;
-  });
-  return `${made ? "Made" : scene.game === "euchre" ? "Euchred" : "Set"}: ${points.join(", ")}.`;
-}
+const chips = (cards) => cards.map((card) => label(card));

@@ -1,39 +1,82 @@
-// The dialog for a new game.
+// The dialog for a new game. It remembers its choices, for each game apart.
 
-import { $, fill, html } from "./dom.js";
+import { ask, recall, remember } from "./api.js";
+import { $, counted, fill, html } from "./dom.js";
+import { go } from "./screen.js";
 
-const words = (name) => ({ true: "yes", false: "no" })[name] ?? String(name).replaceAll("_", " ");
+const MAX_TARGET = 200;
+const form = $("setup").querySelector("form");
+const kept = { game: "euchre", pace: "650", choices: {}, ...recall(localStorage, "setup") };
 
-/** `options` lists each game's bots and house rules. `start(wish, pace)` is called with the choices. */
-export function prepareSetup(options, start) {
-  const form = $("setup").querySelector("form");
-  const { game, partner, opponents, pace } = form.elements;
-  const describe = (bot) => ($("about").textContent = `${bot}: ${options[game.value].bots[bot]}`);
+/** The bots' pause before a move, in ms. */
+export const pace = () => Number(kept.pace);
+
+/** `options` lists each game's bots and house rules. */
+export function prepareSetup(options) {
+  const { game, partner, opponents } = form.elements;
+  const ruleFields = () => [...$("rules").querySelectorAll("[name]")];
 
   function showGame() {
-    const { bots, rules, target } = options[game.value];
-    for (const select of [partner, opponents]) fill(select, Object.keys(bots).map((bot) => html("option", {}, bot)));
-    const choice = (value) => html("option", { value: String(value) }, words(value));
-    fill(
-      $("rules"),
-      Object.entries(rules).map(([name, values]) => html("label", {}, words(name), html("select", { name }, values.map(choice)))),
-      html("label", {}, "game to", html("input", { name: "target", type: "number", min: 1, max: 200, value: target, required: true })),
-    );
-    describe(partner.value);
+    const { bots, strengths, rules, rule_words, target } = options[game.value];
+    const name = (bot) => html("option", { value: bot }, bot);
+    for (const select of [partner, opponents]) fill(select, Object.keys(bots).map(name));
+    const strength = ([bot, words]) => html("label", {}, html("input", { type: "radio", name: "strength", value: bot }), ` ${words}`);
+    fill($("strengths"), Object.entries(strengths).map(strength));
+    const rule = ([name, values]) => {
+      const answers = values.map((value, place) => html("option", { value: String(value) }, rule_words[name].answers[place]));
+      return html("label", {}, rule_words[name].question, html("select", { name }, answers));
+    };
+    fill($("rules"), Object.entries(rules).map(rule), html("label", {}, "Game to", html("input", { name: "target", inputmode: "numeric", value: target })));
+    for (const field of [partner, opponents, ...ruleFields()]) {
+      const value = kept.choices[game.value]?.[field.name];
+      if (value !== undefined && (!field.options || [...field.options].some((option) => option.value === value))) field.value = value;
+    }
+    describe();
+  }
+
+  function describe() {
+    const { bots, strengths } = options[game.value];
+    for (const radio of form.elements.strength) radio.checked = partner.value === radio.value && opponents.value === radio.value;
+    fill($("about"), [...new Set([partner.value, opponents.value])].map((bot) => html("div", {}, `${strengths[bot] ?? bot}: ${bots[bot]}`)));
+    const changed = ruleFields().filter((field) => (field.options ? field.selectedIndex > 0 : field.value !== field.defaultValue));
+    fill($("changed"), changed.length > 0 && `(${counted(changed.length, "change")})`);
+    fill($("setup-fault"));
   }
 
   form.addEventListener("change", ({ target }) => {
     if (target.name === "game") showGame();
-    if (target === partner || target === opponents) describe(target.value);
+    if (target.name === "strength") partner.value = opponents.value = target.value;
+    describe();
+    kept.choices[game.value] = Object.fromEntries([partner, opponents, ...ruleFields()].map((field) => [field.name, field.value]));
+    remember(localStorage, "setup", Object.assign(kept, { game: game.value, pace: form.elements.pace.value }));
   });
-  form.addEventListener("submit", (event) => {
+
+  form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    $("setup").close();
-    document.activeElement.blur(); // or Enter, meant for a card, would open the dialog again
-    const rules = Object.fromEntries([...$("rules").querySelectorAll("[name]")].map((field) => [field.name, field.value]));
-    start({ game: game.value, partner: partner.value, opponents: opponents.value, rules }, Number(pace.value));
+    const rules = Object.fromEntries(ruleFields().map((field) => [field.name, field.value.trim()]));
+    if (!/^\d+$/.test(rules.target) || rules.target < 1 || rules.target > MAX_TARGET) {
+      $("house").open = true;
+      form.elements.target.focus();
+      return fill($("setup-fault"), `A game cannot be to “${rules.target}”: choose a number from 1 to ${MAX_TARGET}.`);
+    }
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    fill($("setup-fault"), html("span", { class: "quiet" }, "Shuffling…"));
+    try {
+      const { key } = await ask("games", { body: { game: game.value, partner: partner.value, opponents: opponents.value, rules } });
+      $("setup").close();
+      fill($("setup-fault"));
+      document.activeElement.blur(); // or Enter, meant for a card, would open the dialog again
+      go(`game/${key}`);
+    } catch (error) {
+      fill($("setup-fault"), error.message);
+    }
+    form.ariaBusy = null;
   });
+
   $("cancel").addEventListener("click", () => $("setup").close());
   $("new").addEventListener("click", () => $("setup").showModal());
+  game.value = kept.game;
+  form.elements.pace.value = kept.pace;
   showGame();
 }

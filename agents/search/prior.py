@@ -1,0 +1,53 @@
+"""What the rollout player thinks before any sample is drawn, and how the samples change that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from offjack.agents.base import Agent
+from offjack.agents.search.tally import Tally
+from offjack.envs.rows import Array, Rows
+
+LOGIT_WORTH = 0.015  # what an action is expected to lose for each unit of log-probability, in stakes
+HOPE_Z_SCORE = 1.5  # a candidate stays in a race while it is within so many standard deviations of the leader
+TOLERANCE = 0.01  # and may beat it by so much, in stakes
+
+
+@dataclass(frozen=True)
+class Prior:
+    actions: Array
+    """[decisions]: the player's own choice, as the lowest of its equals."""
+    odds: Array
+    """[decisions, actions]: the probability of each set of equals, over that of the player's choice."""
+    stakes: Array
+    """[decisions, 1]: the standard deviation of the hand's worth."""
+
+    @classmethod
+    def of(cls, player: Agent, views: Rows, equals: Array, stakes: Array, graded: bool) -> "Prior":
+        """Unless `graded`, all actions have the same odds."""
+        decisions, probs = np.arange(len(views)), np.ones(equals.shape)
+        actions = equals[decisions, player.act(views)]
+        if graded:
+            probs[:], (whose, legal) = 1e-30, np.nonzero(equals >= 0)
+            np.add.at(probs, (whose, equals[whose, legal]), player.policy(views)[whose, legal])
+        return cls(actions, np.minimum(probs / probs[decisions, actions, None], 1), stakes[:, None])
+
+    def shrunk(self, tally: Tally, weight: float) -> tuple[Array, Array]:
+        """The posterior mean and standard deviation of each candidate's gain over the player's choice.
+
+        Both the prior and the samples' mean are taken as normal. The prior is as sure as `weight` hands would be.
+        """
+        gains, errors = tally.gaps(self.actions)
+        expected, prior_variance = LOGIT_WORTH * self.stakes * (np.log(self.odds) - 1), self.stakes**2 / weight
+        trust = prior_variance / (prior_variance + errors**2 + tally.one_sample(self.stakes) ** 2)
+        means, deviations = expected + trust * (gains - expected), np.sqrt((1 - trust) * prior_variance)
+        own = np.arange(len(means)), self.actions
+        means[own] = deviations[own] = 0
+        return means, deviations
+
+    def hopeful(self, tally: Tally, weight: float) -> Array:
+        """The leaders, and the candidates that may yet beat them."""
+        means, deviations = self.shrunk(tally, weight)
+        lead = np.nanmax(means, axis=1, keepdims=True)
+        unsure = HOPE_Z_SCORE * np.hypot(deviations, np.where(means == lead, deviations, 0).max(axis=1, keepdims=True))
+        return (means == lead) | (means + unsure > lead + TOLERANCE * self.stakes)

@@ -1,0 +1,99 @@
+"""Commands about other players: learning one's habits, and playing among strangers."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from offjack.app.matches import AgentName
+from offjack.app.shared import (
+    Force,
+    GameName,
+    HouseRules,
+    Json,
+    Ray,
+    Seed,
+    Workers,
+    interval,
+    open_game,
+    print_json,
+    print_table,
+)
+from offjack.runtime.errors import InputError, printable
+
+if TYPE_CHECKING:
+    from offjack.agents import Agent
+
+
+def profile(
+    name: GameName,
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="An agent, or recorded games.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The checkpoint to write: a .safetensors file.")],
+    player: Annotated[str | None, typer.Option(metavar="NAME", help="Whose moves; by default everyone's.")] = None,
+    hands: Annotated[int | None, typer.Option(help="By default 300 of an agent, or all that are recorded.")] = None,
+    seed: Seed = 0,
+    rule: HouseRules = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Learn how a player bids and plays."""
+    from offjack.train.profiling.profiles import make_profile
+
+    found = make_profile(open_game(name, rule), sources, out, player, hands, seed, force, report=True)
+    print_json(found) if as_json else _print_profile(found)
+
+
+def _print_profile(found: dict[str, Any]) -> None:
+    held_out, bidding = found["held_out"], found["bidding"]
+    print(printable(f"{found['game']}: {found['player']}, from {found['moves']:,} choices in {found['hands']:,} hands"))
+    print(f"\nPredicting {held_out['moves']:,} held-out choices, from a fit without their hands")
+    models = ("profile", "  the profile"), ("default", "  the default model")
+    rows = [[label, f"{held_out[key]['accuracy']:.1%}", f"{held_out[key]['log_loss']:.3f}"] for key, label in models]
+    print_table(["", "right", "log loss"], rows)
+    print(f"  The profile gains {interval(held_out['log_loss_gain'], held_out['ci95'])} in log loss (95% interval).")
+    print(f"\nBidding: {bidding['same']:,} of {bidding['calls']:,} calls are the same as net's")
+    for kind in bidding["differences"]:
+        example = "as with {hand}: {player}, not {net}".format(**kind["example"])
+        print(f"  {kind['count']:5,}  {kind['difference']}, {example}")
+    print(printable(f"\nWritten to {found['path']}"))
+
+
+def strangers(
+    name: GameName,
+    agent: AgentName,
+    baseline: Annotated[str, typer.Option(metavar="AGENT", help="Whom to set it beside, in the same seat.")] = "net",
+    deals: Annotated[int, typer.Option(help="Deals in all, shared out among the strangers.")] = 9000,
+    hands: Annotated[
+        int | None, typer.Option("--profile", metavar="HANDS", help="Give a search a profile of each stranger first.")
+    ] = None,
+    seed: Seed = 0,
+    rule: HouseRules = None,
+    workers: Workers = None,
+    ray: Ray = None,
+    as_json: Json = False,
+) -> None:
+    """Score an agent in one seat among three strangers."""
+    from offjack.eval import strangers
+
+    def adapt(ours: "Agent", stranger: "Agent") -> "Agent":
+        from offjack.agents import Search, load
+        from offjack.train import profile
+
+        if not isinstance(ours, Search):
+            raise InputError(f"{ours.name} does not search, so it has no use for a profile: name one such as best")
+        with tempfile.TemporaryDirectory() as folder:
+            copy = load(game, profile(game, stranger, Path(folder, "profile.safetensors"), hands=hands, seed=seed))
+        return ours.knowing(dict.fromkeys((1, 2, 3), copy))
+
+    game = open_game(name, rule)
+    options: dict[str, Any] = {"workers": workers, "ray": ray, "adapt": None if hands is None else adapt}
+    found = strangers(game, agent, baseline, deals=deals, seed=seed, progress=True, **options)
+    if as_json:
+        print_json(found | {"profile_hands": hands})
+        return
+    told = "" if hands is None else f", with profiles from {hands:,} hands"
+    print(printable(f"{game.name}: {found['a']} over {found['b']}, in one seat among strangers{told}; seed {seed}"))
+    groups = found["families"] | {"all": found}
+    rows = [[f"  {key}", f"{g['deals']:,}", interval(g["points_per_hand"], g["ci95"])] for key, g in groups.items()]
+    print_table(["  strangers", "deals", "points per hand (95%)"], rows)

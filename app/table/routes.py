@@ -1,0 +1,192 @@
+"""What the page can ask for."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field, StrictBool, StrictInt
+
+from offjack.app.table.grades import Grades
+from offjack.app.table.lobby import Lobby
+from offjack.app.table.practice import MAX_DEAL, Practice
+from offjack.app.table.scenes import walk_through
+from offjack.app.table.store import Json
+from offjack.envs.game import load_game
+from offjack.eval.coach import review
+from offjack.eval.records.files import parse_record, record_text
+from offjack.eval.records.scorebook import scorebook_of
+from offjack.runtime.pool import until_abandoned
+
+MAX_LISTED = 1000
+
+
+class GameRequest(BaseModel):
+    game: str
+    partner: str = "best"
+    opponents: str = "best"
+    rules: dict[str, bool | int | str] = {}
+
+
+class AdvanceRequest(BaseModel):
+    clock: StrictInt
+
+
+class Answer(BaseModel):
+    move: str
+
+
+class MoveRequest(AdvanceRequest, Answer):
+    pass
+
+
+class QuizAnswer(Answer):
+    deal: Annotated[StrictInt, Field(ge=0, le=MAX_DEAL)]
+    turn: Annotated[StrictInt, Field(ge=0, le=100)]
+
+
+class Switch(BaseModel):
+    on: StrictBool
+
+
+def playing(lobby: Lobby) -> APIRouter:
+    api = APIRouter()
+
+    @api.get("/options")
+    def options() -> Json:
+        return lobby.bots.options()
+
+    @api.get("/games")
+    def listing(
+        limit: Annotated[int, Query(ge=1, le=MAX_LISTED)] = 50, offset: Annotated[int, Query(ge=0, le=10**9)] = 0
+    ) -> Json:
+        return lobby.store.listing(limit, offset)
+
+    @api.post("/games", status_code=201)
+    def start(wish: GameRequest) -> Json:
+        return lobby.start(wish.game, wish.partner, wish.opponents, wish.rules)
+
+    @api.get("/games/{key}")
+    def state(key: str) -> Json:
+        return lobby.state(lobby.at(key))
+
+    @api.delete("/games/{key}")
+    def delete(key: str) -> Json:
+        lobby.store.delete(key)
+        return {}
+
+    @api.post("/games/{key}/move")
+    def move(key: str, wish: MoveRequest) -> Json:
+        return lobby.move(key, wish.clock, wish.move)
+
+    @api.post("/games/{key}/advance")
+    def advance(key: str, wish: AdvanceRequest) -> Json:
+        return lobby.advance(key, wish.clock)
+
+    @api.get("/games/{key}/hint")
+    def hint(key: str, clock: int | None = None) -> Json:
+        return lobby.hint(key, clock)
+
+    @api.get("/games/{key}/record")
+    def download(key: str) -> Response:
+        record = lobby.at(key).record()
+        headers = {"Content-Disposition": f'attachment; filename="{record.game}{scorebook_of(record.game).suffix}"'}
+        return Response(record_text(record), media_type="application/json", headers=headers)
+
+    return api
+
+
+def coaching(lobby: Lobby) -> APIRouter:
+    api, grades, practice = APIRouter(), Grades(lobby.store, lobby.bots), Practice(lobby.store, lobby.bots)
+
+    @api.get("/games/{key}/review")
+    async def review_game(
+        request: Request, key: str, hand: Annotated[int | None, Query(ge=1)] = None, whole: bool = False
+    ) -> Response:
+        """By default, of the last finished hand."""
+
+        def work() -> Json:
+            sitting = lobby.at(key)
+            return grades.walk(sitting, None if whole else hand or sitting.hands_played or None)
+
+        return await _while_wanted(request, work)
+
+    @api.post("/review")
+    async def review_file(request: Request) -> Response:
+        def work() -> Json:
+            record = parse_record(data)
+            return walk_through(record, review(record, bot=lobby.bots.judge_name))
+
+        data = await request.body()
+        return await _while_wanted(request, work)
+
+    @api.get("/games/{key}/report")
+    async def report(request: Request, key: str) -> Response:
+        return await _while_wanted(request, lambda: grades.report(lobby.at(key)))
+
+    @api.get("/trend/{game}")
+    def trend(game: str) -> Json:
+        return grades.trend(load_game(game).name)
+
+    @api.get("/quiz/{game}")
+    def question(game: str, close: bool = False) -> Json:
+        return practice.question(load_game(game), close)
+
+    @api.post("/quiz/{game}")
+    def answer(game: str, given: QuizAnswer) -> Json:
+        return practice.answer(load_game(game), given.deal, given.turn, given.move)
+
+    @api.get("/drills")
+    def drill() -> Json:
+        return practice.drill()
+
+    @api.post("/drills/{number}")
+    def retry(number: Annotated[int, Path(ge=0, lt=2**63)], given: Answer) -> Json:
+        return practice.retry(number, given.move)
+
+    return api
+
+
+def profiling(lobby: Lobby) -> APIRouter:
+    api, habits = APIRouter(), lobby.habits
+
+    @api.get("/profile")
+    def status() -> Json:
+        return habits.status()
+
+    @api.put("/profile")
+    def switch(wish: Switch) -> Json:
+        habits.switch(wish.on)
+        return habits.status()
+
+    @api.post("/profile/{game}")
+    def learn(game: str) -> Json:
+        habits.learn_soon(load_game(game).name)
+        return habits.status()
+
+    @api.delete("/profile")
+    def wipe() -> Json:
+        habits.wipe()
+        return habits.status()
+
+    return api
+
+
+async def _while_wanted(request: Request, work: Callable[[], Json]) -> Response:
+    """Do long work in a thread, and stop it if the page that asked goes away."""
+    abandoned = threading.Event()
+
+    async def watch() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        abandoned.set()
+
+    watcher = asyncio.ensure_future(watch())
+    try:
+        return JSONResponse(await run_in_threadpool(until_abandoned, work, abandoned))
+    finally:
+        abandoned.set()
+        watcher.cancel()

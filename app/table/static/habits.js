@@ -1,0 +1,46 @@
+// What the bots have learned of you, and your say over it.
+
+import { ask } from "./api.js";
+import { counted, GAME_NAMES, html, percent } from "./dom.js";
+import { command, complain } from "./screen.js";
+
+const HABITS = {
+  "passes where net bids": "passed where the bot would bid",
+  "bids where net passes": "bid where it would pass",
+  "bids higher than net": "bid higher than it would",
+  "bids lower than net": "bid lower than it would",
+  "names another suit than net": "named another suit than it would",
+  "goes alone where net does not": "went alone where it would not",
+  "takes partner along where net goes alone": "took partner along where it would go alone",
+};
+
+/** `changed()` is called after each change. */
+export function drawHabits({ on, min_hands, games }, changed) {
+  const send = (path, method, body) => ask(path, { method, body }).then(changed, complain);
+  const wipe = () => confirm("Forget all that the bots have learned of you? Your games are kept.") && send("profile", "DELETE");
+
+  function drawGame([game, { hands, learning, learned, fault }]) {
+    const name = html("b", {}, `${GAME_NAMES[game]}: `);
+    const stale = on && !learning && hands >= min_hands && hands !== learned?.hands;
+    const update = [learning && " Learning now…", fault && ` The last try failed: ${fault}`, stale && [" ", command(`Learn from my ${GAME_NAMES[game]} hands now`, null, () => send(`profile/${game}`, "POST"))]];
+    if (!learned) return html("p", {}, name, `nothing yet. It takes ${min_hands} hands, and there are ${hands}.`, update);
+    const { held_out, bidding } = learned;
+    return [
+      html("p", {}, name, `from ${counted(learned.hands, "hand")}. In ${counted(held_out.moves, "choice")} kept back as a test, they guessed your move `,
+        `${percent(held_out.profile.accuracy)} of the time, against ${percent(held_out.default.accuracy)} without knowing you. Of ${counted(bidding.calls, "call")}, ${bidding.same} were the bot's own.`, update),
+      html("ul", {}, bidding.differences.map(({ difference, count }) => html("li", {}, `You ${HABITS[difference]} ${counted(count, "time")}.`))),
+    ];
+  }
+
+  return [
+    html("h3", {}, "What the bots know of you"),
+    html("p", { class: "quiet" }, "After each game, the club player and the champion learn how you bid and play, from your saved games. That helps your partner to read you, and your opponents too. It stays on this computer."),
+    Object.entries(games).map(drawGame),
+    html(
+      "div",
+      { class: "jumps" },
+      html("label", {}, html("input", { type: "checkbox", id: "profile-on", "data-focus": "profile", checked: on, change: ({ target }) => send("profile", "PUT", { on: target.checked }) }), " Let the bots use it"),
+      command("Wipe it", null, wipe),
+    ),
+  ];
+}

@@ -1,0 +1,64 @@
+// The bot's opinion of a choice: its reason, each option's figures, and where it thinks the key cards are.
+
+import { isCard, label } from "./cards.js";
+import { classes, html, percent, signed, tableRow } from "./dom.js";
+import { heading } from "./scene.js";
+
+const VERDICTS = {
+  best: "The best move.",
+  close: "Too close to call.",
+  forced: "There was no real choice.",
+  skipped: "Only your own moves are graded here.",
+};
+
+export const optionName = ({ moves, words }) => (isCard(moves[0]) ? moves.map((move, i) => [i > 0 && " or ", label(move)]) : label(moves[0], words));
+
+export function drawHint({ reason, options, key_cards, by_the_book }) {
+  return [
+    heading("Hint"),
+    html("p", { class: "reason" }, reason),
+    drawFigures(options, key_cards),
+    Object.entries(by_the_book).map(([book, move]) => html("p", { class: "quiet" }, `By ${book}: ${move}.`)),
+  ];
+}
+
+/** What a mistake loses, in the terms that matter: the game, if there is one, or else points. */
+export function lossOf({ options, move, loss, margin }) {
+  const [best, made] = [options[0], options.find((option) => option.moves.includes(move))];
+  if (best.win_probability === null) return `${loss.toFixed(2)} ± ${margin.toFixed(2)} points`;
+  return `${(100 * (best.win_probability - made.win_probability)).toFixed(1)}% to win`;
+}
+
+export function drawVerdict(mark) {
+  const { verdict, why, reason, options, key_cards, move, notes = [] } = mark;
+  const words = VERDICTS[verdict] ?? (verdict === "mistake" ? `A mistake: it loses ${lossOf(mark)}.` : `No verdict: ${why}.`);
+  return [
+    html("p", { class: "reason" }, html("b", { class: `verdict ${verdict}` }, words), " ", reason),
+    options.length > 0 && drawFigures(options, key_cards, move),
+    notes.map((note) => html("blockquote", {}, note)),
+  ];
+}
+
+function drawFigures(options, keyCards, chosen) {
+  const inGame = options[0].win_probability !== null;
+  const endings = ({ endings, taken }) => [
+    ...Object.entries(endings).filter(([, share]) => share >= 0.02).map(([name, share]) => `${name} ${percent(share)}`),
+    ...(taken === null ? [] : [`takes ${taken.toFixed(1)} points`]),
+  ].join(" · ");
+  const rows = (option, place) => html(
+    "tbody",
+    { class: classes({ best: place === 0, chosen: option.moves.includes(chosen) }) },
+    tableRow("td", optionName(option), [signed(option.points), html("small", {}, ` ± ${option.points_margin.toFixed(2)}`)], inGame && percent(option.win_probability, 1)),
+    html("tr", {}, html("td", { colspan: 3, class: "endings" }, endings(option))),
+  );
+  return [
+    html("table", { class: "options" }, html("thead", {}, tableRow("th", "", "points", inGame && "to win")), options.map(rows)),
+    keyCards.length > 0 && html(
+      "table",
+      { class: "whereabouts" },
+      tableRow("th", "Who has", "left", "partner", "right", "nobody"),
+      keyCards.map(({ card, places }) => tableRow("td", card, ...["on your left", "partner", "on your right", "out of play"].map((place) => percent(places[place])))),
+    ),
+    html("p", { class: "quiet legend" }, "Points are your side's less theirs, on average over the ways the unseen cards may lie. ± is how far off that may be."),
+  ];
+}

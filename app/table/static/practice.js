@@ -1,0 +1,77 @@
+// The bidding quiz, and your own mistakes again.
+
+import { ask } from "./api.js";
+import { $, counted, fill, GAME_NAMES, html } from "./dom.js";
+import { when } from "./games.js";
+import { drawVerdict } from "./opinion.js";
+import { drawRules, drawScene, drawTurn, heading } from "./scene.js";
+import { command, complain, draw, drawPage, drawWaiting, go } from "./screen.js";
+
+export async function showPractice(signal) {
+  const { due, open, mended, next } = await ask("drills", { signal });
+  const waiting = open > due ? ` ${open - due} more will come back${due ? " later" : `, the first on ${when(next)}`}.` : "";
+  drawPage(
+    "Practice",
+    html("h3", {}, "Bidding quiz"),
+    html("p", {}, "Hands that are close calls, by turns with hands on which the usual rules of thumb go badly wrong."),
+    html("div", { class: "jumps" }, Object.entries(GAME_NAMES).map(([game, name]) => command(`${name} quiz`, game[0], () => go(`quiz/${game}`)))),
+    html("h3", {}, "Your mistakes"),
+    html("p", {}, "Each mistake from your games comes back: after a day, three days and a week, for as long as you get it right. If you do not, it starts again."),
+    html("p", {}, `${counted(due, "mistake")} to try now.${waiting} ${mended} mended for good.`),
+    due > 0 && command("Try them", "m", () => go("mistakes"), true),
+  );
+}
+
+export async function showQuiz(signal, game) {
+  const tally = { right: 0, asked: 0 };
+  drawWaiting("Looking for a hand…", "practice");
+  async function next() {
+    const question = await ask(`quiz/${game}?close=${tally.asked % 2 === 1}`, { signal });
+    pose("Bidding quiz", question, question.close ? "This one is close." : "The rules of thumb go wrong here.", next, async (move) => {
+      const mark = await ask(`quiz/${game}`, { body: { deal: question.deal, turn: question.turn, move }, signal });
+      Object.assign(tally, { right: tally.right + mark.right, asked: tally.asked + 1 });
+      return [mark, `${tally.right} of ${tally.asked} so far.`];
+    });
+  }
+  await next();
+}
+
+export async function showMistakes(signal) {
+  const drill = await ask("drills", { signal });
+  if (!drill.due) return showPractice(signal);
+  pose("Your mistakes", drill, `You went wrong here once. ${counted(drill.due, "mistake")} to go.`, () => showMistakes(signal), async (move) => {
+    const mark = await ask(`drills/${drill.id}`, { body: { move }, signal });
+    const wait = mark.back_in < 3600 ? counted(mark.back_in / 60, "minute") : counted(mark.back_in / 86400, "day");
+    return [mark, mark.back_in === null ? "That one is mended." : `It comes back in ${wait}.`];
+  });
+}
+
+/** `answer(move)` gives the verdict and a remark, and `next()` moves on. */
+function pose(title, position, intro, next, answer) {
+  let busy = false;
+  const once = (work) => async (move) => {
+    if (busy) return;
+    busy = true;
+    await work(move).catch(complain);
+    busy = false;
+  };
+  const paint = (parts) => draw("practising", title, () => {
+    parts();
+    drawRules(position.rules);
+    $("keys").textContent = "← → choose · Enter answer · N next";
+  });
+  const play = once(async (move) => {
+    const [mark, remark] = await answer(move);
+    paint(() => {
+      const better = Object.fromEntries(mark.options[0].moves.map((card) => [card, "advised"]));
+      drawScene(position.scene, { ...position, marks: { ...better, [move]: mark.right ? "chosen" : "erred" } });
+      fill($("prompt"), html("b", {}, mark.right ? "Right." : "Not this time."), ` ${remark}`);
+      fill($("actions"), command("Next", "n", once(next), true));
+      fill($("opinion"), heading(title), drawVerdict(mark));
+    });
+  });
+  paint(() => {
+    drawTurn(position, play);
+    fill($("opinion"), heading(title), html("p", { class: "reason" }, intro));
+  });
+}

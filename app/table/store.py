@@ -1,0 +1,166 @@
+"""The table's SQLite database. A change is on disk before it is acknowledged, and a refused one changes nothing."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from offjack.runtime.errors import InputError
+from offjack.runtime.options import Value
+
+FILE = "table.sqlite3"
+VERSION, APPLICATION = 1, int.from_bytes(b"offj")
+"""SQLite's `user_version` and `application_id`. A later version must migrate from each earlier one in `_prepare`."""
+_SCHEMA = (
+    """CREATE TABLE games (
+        key TEXT PRIMARY KEY, game TEXT NOT NULL, rules TEXT NOT NULL, partner TEXT NOT NULL, opponents TEXT NOT NULL,
+        seed INTEGER NOT NULL, started REAL NOT NULL, updated REAL NOT NULL, teaches INTEGER NOT NULL DEFAULT 1,
+        clock INTEGER NOT NULL DEFAULT 0, hands_played INTEGER NOT NULL DEFAULT 0,
+        ours INTEGER NOT NULL DEFAULT 0, theirs INTEGER NOT NULL DEFAULT 0,
+        over INTEGER NOT NULL DEFAULT 0, winner INTEGER, actions TEXT NOT NULL DEFAULT '[[]]')""",
+    "CREATE INDEX games_by_time ON games (updated)",
+    """CREATE TABLE grades (
+        key TEXT NOT NULL REFERENCES games ON DELETE CASCADE, hand INTEGER NOT NULL, content TEXT NOT NULL,
+        PRIMARY KEY (key, hand))""",
+    """CREATE TABLE drills (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL REFERENCES games ON DELETE CASCADE,
+        hand INTEGER NOT NULL, turn INTEGER NOT NULL, streak INTEGER NOT NULL DEFAULT 0, due REAL,
+        UNIQUE (key, hand, turn))""",
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, content TEXT NOT NULL)",
+)
+_LISTED = "key, game, partner, opponents, started, updated, hands_played, ours, theirs, over, winner"
+_NO_ROOM = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN
+
+Json = dict[str, Any]
+
+
+class StoreError(InputError):
+    """The database cannot be used."""
+
+
+class NoRoomError(StoreError):
+    pass
+
+
+class NoSuchGameError(InputError):
+    def __init__(self, message: str = "that game is no longer here: start a new one") -> None:
+        super().__init__(message)
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A game is its seed and its actions, hand by hand."""
+
+    key: str
+    game: str
+    rules: dict[str, Value]
+    partner: str
+    opponents: str
+    seed: int
+    clock: int = 0
+    actions: Sequence[Sequence[int]] = ((),)
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot keep games in {folder} ({error.strerror}): name another with --data") from None
+        self._prepare()
+
+    def _prepare(self) -> None:
+        elsewhere = "it is left as it is; move it away, or name another folder with --data"
+        with self.transaction() as db:
+            application, version = (db.execute(f"PRAGMA {p}").fetchone()[0] for p in ("application_id", "user_version"))
+            if version > VERSION:
+                later = f"{self.path} is from a later release (version {version}, and this one reads up to {VERSION})"
+                raise StoreError(f"{later}: upgrade offjack, or name another folder with --data")
+            if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                raise StoreError(f"{self.path} is damaged: {elsewhere}")
+            if not (application or version or db.execute("SELECT 1 FROM sqlite_master").fetchone()):
+                for statement in (
+                    *_SCHEMA,
+                    f"PRAGMA application_id = {APPLICATION}",
+                    f"PRAGMA user_version = {VERSION}",
+                ):
+                    db.execute(statement)
+            elif (application, version) != (APPLICATION, VERSION):
+                raise StoreError(f"{self.path} is not a database of offjack's table: {elsewhere}")
+
+    @contextmanager
+    def transaction(self, writes: bool = True) -> Iterator[sqlite3.Connection]:
+        """All or nothing. Other threads, and other servers on the same folder, wait their turn."""
+        try:
+            with closing(sqlite3.connect(self.path, timeout=10, isolation_level=None)) as db:
+                db.row_factory = sqlite3.Row
+                db.execute("PRAGMA foreign_keys = ON")
+                db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                yield db
+                db.execute("COMMIT")
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF in _NO_ROOM:
+                kept = "that was not done, and nothing is lost; make room or allow writing there, and try again"
+                raise NoRoomError(f"cannot write {self.path} ({error}): {kept}") from None
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                raise StoreError(f"{self.path} is locked by another program: close that, and try again") from None
+            mend = "it is left as it is; move it away, or name another folder with --data"
+            raise StoreError(f"{self.path} is damaged ({error}): {mend}") from None
+
+    def select(self, query: str, *values: object) -> list[Json]:
+        with self.transaction(writes=False) as db:
+            return list(map(dict, db.execute(query, values)))
+
+    def change(self, statement: str, *values: object) -> int:
+        """Returns how many rows it changed."""
+        with self.transaction() as db:
+            return db.execute(statement, values).rowcount
+
+    def add(self, saved: Saved) -> None:
+        names, now = "key, game, rules, partner, opponents, seed, started, updated", time.time()
+        values = saved.key, saved.game, json.dumps(saved.rules), saved.partner, saved.opponents, saved.seed, now, now
+        self.change(f"INSERT INTO games ({names}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
+
+    def load(self, key: str) -> Saved:
+        found = self.select(
+            "SELECT key, game, rules, partner, opponents, seed, clock, actions FROM games WHERE key = ?", key
+        )
+        if not found:
+            raise NoSuchGameError
+        return Saved(**found[0] | {name: self.parse(found[0][name]) for name in ("rules", "actions")})
+
+    def parse(self, text: str) -> Any:
+        try:
+            return json.loads(text)
+        except (ValueError, TypeError, RecursionError):
+            raise StoreError(f"an entry of {self.path} is damaged: delete that game, or move the file away") from None
+
+    def save(self, saved: Saved, hands_played: int, score: Sequence[int], over: bool, winner: int | None) -> bool:
+        """Store a game that is one change ahead of the stored one. False if another change has come first."""
+        names = "clock = ?, actions = ?, updated = ?, hands_played = ?, ours = ?, theirs = ?, over = ?, winner = ?"
+        values = saved.clock, json.dumps(saved.actions), time.time(), hands_played, *score, over, winner
+        return bool(
+            self.change(f"UPDATE games SET {names} WHERE key = ? AND clock = ?", *values, saved.key, saved.clock - 1)
+        )
+
+    def delete(self, key: str) -> None:
+        if not self.change("DELETE FROM games WHERE key = ?", key):
+            raise NoSuchGameError
+
+    def listing(self, limit: int, offset: int) -> Json:
+        """The games played last come first."""
+        games = self.select(f"SELECT {_LISTED} FROM games ORDER BY updated DESC LIMIT ? OFFSET ?", limit, offset)
+        total = self.select("SELECT count(*) AS total FROM games")[0]["total"]
+        return {"games": [game | {"over": bool(game["over"])} for game in games], "total": total}
+
+    def setting(self, name: str, default: Any = None) -> Any:
+        found = self.select("SELECT content FROM settings WHERE name = ?", name)
+        return self.parse(found[0]["content"]) if found else default
+
+    def set(self, name: str, content: Any) -> None:
+        self.change("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.dumps(content))

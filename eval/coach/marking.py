@@ -1,0 +1,131 @@
+"""The verdict on one move, from up to three looks at it.
+
+Each look draws fresh deals, and more of them, for the options that are still in doubt. So the luck that raised a doubt
+cannot also settle it. A move's cost is what the last look says of the option that the look before it chose. That is
+unbiased, where the gap to the best of many noisy figures would not be.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.registry import Search
+from offjack.agents.search.bot import MAX_SAMPLES
+from offjack.envs.rows import Rows
+from offjack.eval.coach.judge import MIN_SAMPLES, POINTS, WIN, Z95, Weighing, make_judge, tidy, weigh
+from offjack.eval.coach.reasons import Choice, reason
+
+BEST, CLOSE, MISTAKE = "best", "close", "mistake"
+LOOKS = 1 / 6, 1, 3  # times the judge's samples
+SURE = 3.0
+"""Standard errors by which a verdict must hold. A game has many decisions, so two would accuse some by chance."""
+SMALLEST_MISTAKE = 0.05
+TOLERANCE = 0.03  # of the hand's stakes: an option is as good as another if it is surely within this
+
+Option = tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mark:
+    verdict: str
+    better: Option = ()
+    loss: float = 0.0
+    """In the units of `Choice.value`."""
+    margin: float = 0.0
+    options: list[Choice] = field(default_factory=list)
+    cost: float = 0.0
+    """In real points. Noise, or playing for the game, can make it less than 0."""
+    cost_margin: float = 0.0
+    win_cost: float = 0.0
+    """In a game, the same in the probability of winning it."""
+    win_cost_margin: float = 0.0
+    reason: str = ""
+    key_cards: list[dict[str, Any]] = field(default_factory=list)
+
+
+def mark_moves(judge: Search, views: Rows, moves: Sequence[str]) -> list[Mark]:
+    """A verdict on the move made in each view."""
+    marks: dict[int, Mark] = {}
+    doubts: dict[int, list[Option]] = {case: [] for case in range(len(views))}
+    for look, share in enumerate(LOOKS):
+        samples = min(max(round(judge.samples * share), MIN_SAMPLES), MAX_SAMPLES)
+        looker, cases = make_judge(judge.game, judge, samples, judge.seed ^ look), list(doubts)
+        weighings = weigh(looker, views.take(cases), list(doubts.values()) if look else None) if cases else ()
+        for case, found in zip(cases, weighings, strict=True):
+            taken = next(option for option in found.figures if moves[case] in option)
+            marks[case], doubts[case] = _mark(found, taken, marks.get(case)), _contenders(found, taken)
+            precise = all(Z95 * found.doubt(option, taken) < _tolerance(found) for option in doubts[case])
+            if marks[case].verdict == BEST or (look and (marks[case].verdict == MISTAKE or precise)):
+                del doubts[case]
+    return [marks[case] for case in range(len(views))]
+
+
+def clearly_beats(found: Weighing, option: Option, other: Option) -> bool:
+    return found.gap(option, other)[0] > Z95 * found.doubt(option, other)
+
+
+def _tolerance(found: Weighing) -> float:
+    return max(TOLERANCE * found.stake, SMALLEST_MISTAKE)
+
+
+def _may_gain(found: Weighing, option: Option, base: Option) -> float:
+    return found.gap(option, base)[0] + SURE * found.doubt(option, base)
+
+
+def _contenders(found: Weighing, taken: Option) -> list[Option]:
+    best, *others = found.ranked()
+    rivals = [option for option in others if option not in found.needless and _may_gain(found, option, best) > 0]
+    return list(dict.fromkeys([best, taken, *rivals]))
+
+
+def _mark(found: Weighing, taken: Option, earlier: Mark | None) -> Mark:
+    (best, *others), options = found.ranked(), _merged(found.choices(), earlier.options if earlier else [], taken)
+    (loss, error), mine = found.gap(best, taken), next(option for option in options if option.moves == taken)
+    if best == taken:
+        safe = all(_may_gain(found, o, taken) < _tolerance(found) for o in others if o not in found.needless)
+        verdict, rival = BEST if safe else CLOSE, options[1]
+    else:
+        verdict, rival = MISTAKE if loss >= SMALLEST_MISTAKE and loss > SURE * error else CLOSE, mine
+    clear = verdict == MISTAKE or (verdict == BEST and (not others or clearly_beats(found, best, others[0])))
+    chosen = earlier.options[0].moves if earlier else taken
+    (cost, cost_error), (win_cost, win_error) = (_cost(found, chosen, taken, figure) for figure in (POINTS, WIN))
+    return Mark(
+        verdict=verdict,
+        better=() if best == taken else best,
+        loss=mine.loss,
+        margin=mine.loss_margin,
+        options=options,
+        cost=tidy(cost),
+        cost_margin=tidy(Z95 * cost_error),
+        win_cost=tidy(win_cost, 4),
+        win_cost_margin=tidy(Z95 * win_error, 4),
+        reason=reason(options[0], rival, clear),
+        key_cards=found.key_cards,
+    )
+
+
+def _cost(found: Weighing, chosen: Option, taken: Option, figure: int) -> tuple[float, float]:
+    """Its error allows for other samples having chosen another option, where the top two are near."""
+    (cost, error), (best, *others) = found.gap(chosen, taken, figure), found.ranked()
+    if others and found.gap(best, others[0])[0] < 2 * Z95 * found.doubt(best, others[0]):
+        gap, gap_error = found.gap(best, others[0], figure)
+        error = float(np.hypot(error, min(np.hypot(gap, gap_error), 2 * abs(gap)) / 2))
+    return cost, error
+
+
+def _merged(fresh: list[Choice], earlier: list[Choice], taken: Option) -> list[Choice]:
+    """An option that this look left out keeps the gap to the move made that the earlier look found."""
+    dropped = [option for option in earlier if option.moves not in {choice.moves for choice in fresh}]
+    if not dropped:
+        return fresh
+    now, then = (next(option for option in options if option.moves == taken) for options in (fresh, earlier))
+    for option in dropped:
+        value, points = option.value + now.value - then.value, option.points + now.points - then.points
+        win = option.win_probability
+        if win is not None:
+            win = tidy(np.clip(win + (now.win_probability or 0) - (then.win_probability or 0), 0, 1), 4)
+        loss = tidy(max(fresh[0].value - value, 0))
+        fresh.append(replace(option, value=tidy(value), loss=loss, points=tidy(points), win_probability=win))
+    return [fresh[0], *sorted(fresh[1:], key=lambda option: -option.value)]

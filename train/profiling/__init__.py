@@ -1,0 +1,1 @@
+"""Learning how one player bids and plays."""

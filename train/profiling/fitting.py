@@ -1,0 +1,60 @@
+"""Fitting a network to a player's moves (behaviour cloning), from a start that already knows the game."""
+
+import numpy as np
+import torch
+
+from offjack.agents.networks.mlp import module_of
+from offjack.agents.networks.modules import weights_of
+from offjack.agents.networks.perceptron import Perceptron, layers_of
+from offjack.agents.population.families import typical_member
+from offjack.agents.registry import load
+from offjack.envs.game import GAMES, Game
+from offjack.envs.rows import Array
+from offjack.runtime.errors import InputError
+from offjack.runtime.pool import one_torch_thread
+from offjack.train.play.learner import ILLEGAL
+from offjack.train.profiling.moves import Moves
+
+SOFTENING = 3.0  # divides the logits of `net`: others share its ideas, but not its certainty
+EPOCHS, MAX_STEPS, BATCH = 12, 3000, 128
+LEARNING_RATE = 2e-3
+FULL_RATE_MOVES = 1500  # with fewer, the rate is lower, so that a few hands move the network only a little
+
+
+def default_model(game: Game) -> Perceptron:
+    """`net`, softened and without its value head."""
+    net = load(game, "net") if game.name in GAMES else None
+    if not isinstance(net, Perceptron):
+        raise InputError(f"{game.name} has no network for a profile to start from: use train, with a teacher")
+    last = 2 * (len(layers_of(net.weights)) - 1)
+    softened = {name: net.weights[name][: game.actions] / SOFTENING for name in (f"{last}.weight", f"{last}.bias")}
+    return Perceptron(game, {**net.weights, **softened}, "net", encoding=net.encoding)
+
+
+def log_likelihoods(model: Perceptron, moves: Moves) -> Array:
+    """Of each move, or one that comes to the same."""
+    equals = model.game.equals(moves.views)
+    alike = equals == equals[np.arange(len(equals)), moves.actions, None]
+    return np.log(np.maximum((model.policy(moves.views) * alike).sum(axis=1), 1e-6))
+
+
+def fit(game: Game, moves: Moves, seed: int) -> Perceptron:
+    """It starts from the default model or from the typical plain player, whichever explains the moves better."""
+    start = max(default_model(game), typical_member(game), key=lambda s: log_likelihoods(s, moves) @ moves.weights)
+    observed, legal = game.observe(moves.views, encoding=start.encoding)
+    observations, masks, actions = map(torch.from_numpy, (observed, legal.view(bool), moves.actions))
+    weights, size, rng = torch.from_numpy(moves.weights).float(), len(observed), np.random.default_rng(seed)
+    steps = min(max(EPOCHS * size // BATCH, EPOCHS), MAX_STEPS)
+    rate = LEARNING_RATE * min(size / FULL_RATE_MOVES, 1) ** 0.5
+    with one_torch_thread(), torch.random.fork_rng(devices=[]), torch.enable_grad():
+        module = module_of(start)
+        optimizer = torch.optim.Adam(module.parameters(), rate, fused=True)
+        for step in range(steps):
+            batch = torch.from_numpy(rng.choice(size, min(BATCH, size), replace=False))
+            logits = module(observations[batch]).masked_fill(~masks[batch], ILLEGAL)
+            losses = torch.nn.functional.cross_entropy(logits, actions[batch], reduction="none")
+            optimizer.param_groups[0]["lr"] = rate * (1 - step / steps)
+            optimizer.zero_grad()
+            (losses * weights[batch]).mean().backward()
+            optimizer.step()
+    return Perceptron(game, weights_of(module), "profile", encoding=start.encoding)

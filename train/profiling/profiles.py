@@ -1,0 +1,74 @@
+"""`profile`: a network that plays as a given player does."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from offjack.agents.networks.checkpoint import Architecture, label_for, save_network
+from offjack.envs.engine import Engine
+from offjack.envs.game import Game, game_for
+from offjack.envs.rng import MAX_SEED
+from offjack.runtime.errors import InputError, whole_number
+from offjack.runtime.files import check_output
+from offjack.train.profiling.fitting import default_model, fit
+from offjack.train.profiling.moves import moves_of
+from offjack.train.profiling.report import bidding_differences, predictions
+
+FORMAT = 1
+MIN_HANDS, MAX_HANDS = 5, 20_000
+HELD_OUT = 5  # one hand in so many
+
+
+def profile(
+    game: str | Engine | Game,
+    source: object,
+    out: str | os.PathLike[str],
+    *,
+    player: str | None = None,
+    hands: int | None = None,
+    seed: int = 0,
+    overwrite: bool = False,
+    **house_rules: object,
+) -> Path:
+    """Learn how a player bids and plays, and write a checkpoint that does likewise. Returns its path.
+
+    `source` is an agent, which plays `hands` hands (300 by default) in all four seats. Or it is one or more records,
+    or their paths: then the latest `hands` of the `player` are used, by default all the hands of all four seats.
+    A move counts only where the record shows what its player held.
+    """
+    make_profile(game_for(profile, game, house_rules), source, Path(out), player, hands, seed, overwrite, report=False)
+    return Path(out)
+
+
+def make_profile(
+    game: Game,
+    source: object,
+    out: Path,
+    player: str | None,
+    hands: int | None,
+    seed: int,
+    overwrite: bool,
+    report: bool,
+) -> dict[str, Any]:
+    """With `report`, a first fit without some of the hands says how well they are predicted."""
+    hands = None if hands is None else whole_number("hands", hands, 1, MAX_HANDS)
+    seed, default = whole_number("seed", seed, 0, MAX_SEED), default_model(game)
+    check_output(out, overwrite, (".safetensors",), "add --force, or overwrite=True,")
+    name, moves = moves_of(game, source, player, hands, seed)
+    usable = 0 if moves is None else len(np.unique(moves.hands))
+    if moves is None or usable < MIN_HANDS:
+        found = f"too few usable hands of {name}: {usable}, and a profile needs {MIN_HANDS}"
+        raise InputError(f"{found}; give more hands, or records that show the player's cards")
+    result: dict[str, Any] = {"format": FORMAT, "game": game.name, "player": name, "path": str(out), "hands": usable}
+    result["moves"] = round(moves.weights.sum())
+    if report:
+        held_out = moves.hands % HELD_OUT == 0
+        result["held_out"] = predictions(fit(game, moves.where(~held_out), seed), default, moves.where(held_out))
+        result["bidding"] = bidding_differences(default, moves)
+    network = fit(game, moves, seed)
+    label = label_for(game, Architecture(hidden=network.hidden), network.encoding, "everything", "offjack profile")
+    # It is to copy the player's needless risks too, and it starts from a network that knows every house rule.
+    save_network(out, network.weights, label.model_copy(update={"pools_equals": False, "mixed_rules": True}))
+    return result
