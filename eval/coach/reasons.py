@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from offjack.envs.game import Game
-from offjack.envs.pitch.layout import THREE
+from offjack.envs.pitch.layout import OFF_JACK, THREE
 from offjack.envs.rows import AUCTION, NO_SUIT, NOBODY, SEATS, Array, Row, Rows, left_of
 from offjack.eval.coach.words import as_subject, percent, say_card
 
@@ -57,8 +57,9 @@ def endings_of(game: Game, ends: Rows, teams: Array) -> Array:
 def key_cards(game: Game, view: Row, holdings: dict[str, list[float]]) -> list[dict[str, Any]]:
     """The unseen cards that matter most, by name, with the probability of each place that they may be in."""
     me, trumps = int(view["seat"]), game.engine.action_names(view)[: game.engine.card_actions][::-1]
-    names = {}
+    names: dict[str, str] = {}
     if game.name == "pitch":
+        names = {trumps[-1 - OFF_JACK]: "the off-jack"}
         cards = trumps if view["trump"] == NO_SUIT else [*trumps[:2], trumps[-1 - THREE], *trumps[2 : -1 - THREE]]
     elif view["phase"] == AUCTION and view["turn"] >= SEATS:
         cards = [card for card in trumps if card[0] == "J"]

@@ -40,7 +40,7 @@ def tell_result(game: Game, rows: Rows, players: Sequence[str]) -> str:
 def _euchre(row: Row, players: Sequence[str]) -> str:
     maker, alone = int(row["maker"]), bool(row["alone"])
     makers, others = team_name(players, maker), team_name(players, maker + 1)
-    scored, conceded, tricks = row["points"][maker & 1], row["points"][~maker & 1], row["taken"][maker & 1]
+    scored, conceded, tricks = row["points"][maker & 1], row["points"][~maker & 1], int(row["taken"][maker & 1])
     counted = row["taken"].sum() == TRICKS  # a record with unknown cards may give the result alone
     took = f"{tricks} trick{'s' * (tricks != 1)}" if counted else "3 or 4 tricks" if scored else "under 3 tricks"
     call = f"{players[maker]} called {SUIT_NAMES[row['trump']]}{' alone' * alone}."
@@ -59,7 +59,9 @@ def _pitch(game: Game, row: Row, players: Sequence[str]) -> str:
         for side in (maker & 1, ~maker & 1)
     ]
     scored = row["points"][maker & 1]
-    verdict = f"Made: {took[0]}, and score {scored}." if scored > 0 else f"Set: {took[0]}, so they lose the {bid} bid."
+    verdict = (
+        f"Made: {took[0]}, and score {scored}." if scored > 0 else f"Set: {took[0]}, short of {bid}, and lose {bid}."
+    )
     others = f"{took[1]}, and score {row['points'][~maker & 1] or 'nothing'}."
     return f"{players[maker]} bid {bid} in {SUIT_NAMES[row['trump']]}. {verdict} {others}"
 

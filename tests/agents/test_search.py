@@ -131,7 +131,7 @@ def test_inference_reads_a_bid_and_shrugs_off_one_that_it_cannot_explain(bid, le
     game = load_game("pitch")
     rows = game.deal([1])
     game.step(rows, [BID + bid])
-    worlds, weights = likely_worlds(game.view(rows), [load(game, "basic")], np.zeros(4, int), 4000, 1000, 0)
+    worlds, weights, _ = likely_worlds(game.view(rows), Search(game, "basic").company, 4000, 1000, 0)
     assert least <= np.average(worlds["hands"][0, :, rows["maker"][0]] >> ACE, weights=weights[0]) <= most
     assert 900 < np.count_nonzero(weights) < 1100
 

@@ -1,48 +1,31 @@
-"""`offjack table`: its server, and its page in a real Chromium."""
+"""`offjack table`: its routes."""
 
+import mimetypes
 import re
-import shutil
 import socket
-import threading
-from dataclasses import replace
+import time
 
 import pytest
-import uvicorn
 from fastapi.testclient import TestClient
-from playwright.sync_api import expect, sync_playwright
+from tables import GAMES, client_of, go_on, play_out, start
 
 from offjack.agents import load
 from offjack.app.main import main
-from offjack.app.table import lobby
+from offjack.app.table.bots import Bots
 from offjack.app.table.server import make_app
+from offjack.app.table.sitting import Sitting
+from offjack.app.table.store import Saved
 from offjack.envs import load_game
 from offjack.envs.rows import NO_SUIT
-from offjack.eval.records import Record, read_record, write_record
 from offjack.eval.records.files import MAX_BYTES, parse_record
-from offjack.eval.records.replay import note_down, replay
+from offjack.eval.records.replay import replay
 
-SEED = 5
-GAMES = ["euchre", "pitch"]
 CARD = re.compile(r"\b(?:[2-9TJQKA][CSDHcsdh]|[BL]J)\b")
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
 @pytest.fixture
-def client():
-    return TestClient(make_app(judge="expert", seed=SEED), base_url="http://127.0.0.1:8765")
-
-
-def start(client, game, bot="basic", **rules):
-    state = client.post("/api/games", json={"game": game, "partner": bot, "opponents": bot, "rules": rules}).json()
-    return f"/api/games/{state.pop('key')}", state
-
-
-def go_on(client, url, state):
-    """Make your first legal move, or let the game advance."""
-    wish = {"clock": state["clock"]} | ({"move": state["legal"][0]} if state["legal"] else {})
-    response = client.post(f"{url}/{'move' if state['legal'] else 'advance'}", json=wish)
-    assert response.status_code == 200
-    return response
+def client(tmp_path):
+    return client_of(tmp_path)
 
 
 def cards_in(text):
@@ -87,6 +70,8 @@ def test_no_response_holds_a_card_that_the_player_has_not_seen(name, seed):
         assert cards_in(response.text) <= seen
         assert state["scene"]["hands"][0] == game.engine.hand_names(rows[0], 0)
     assert len(seen) < len(game.engine.cards)
+    assert not cards_in(client.get(f"{url}/report").raise_for_status().text + client.get("/api/games").text)
+    assert cards_in(client.get("/api/drills").raise_for_status().text) <= seen
     for page in ("review", "record"):
         assert set() < cards_in(client.get(f"{url}/{page}").raise_for_status().text) <= seen
 
@@ -137,14 +122,6 @@ def test_a_page_can_ask_only_for_what_is_offered(client, wish):
     assert client.post("/api/games", json={"game": "euchre", "partner": "basic"} | wish).status_code == 422
 
 
-def test_only_so_many_games_are_kept_and_the_idlest_goes(client, monkeypatch):
-    monkeypatch.setattr(lobby, "MAX_GAMES", 2)
-    first, second = (start(client, "euchre")[0] for _ in range(2))
-    client.get(first)
-    third = start(client, "euchre")[0]
-    assert [client.get(url).status_code for url in (first, second, third)] == [200, 404, 200]
-
-
 def test_an_upload_that_is_no_record_is_refused_with_its_cause(client):
     assert client.post("/api/review", content=b" " * (MAX_BYTES + 1)).status_code == 413
     assert client.post("/api/review", content=iter([b"{}"])).status_code == 411
@@ -160,105 +137,73 @@ def test_the_command_names_a_busy_port_and_a_bad_bot(capsys):
     assert "unknown euchre agent 'nobody'" in capsys.readouterr().err
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        expect.set_options(timeout=120_000)
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(tmp_path):
+    mimetypes.add_type("text/plain", ".js")
+    assert client_of(tmp_path).get("/main.js").headers["content-type"].startswith("text/javascript")
 
 
-@pytest.fixture
-def page(browser):
-    """The table's page. The test fails if it raises an error, or asks anyone but the table for anything."""
-    server = uvicorn.Server(uvicorn.Config(make_app(judge="expert", seed=SEED), log_level="warning"))
-    with socket.create_server(("127.0.0.1", 0)) as listener, browser.new_context() as context:
-        address, faults = f"http://127.0.0.1:{listener.getsockname()[1]}/", []
-        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
-        thread.start()
-        page = context.new_page()
-        page.set_default_timeout(120_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-        page.goto(address)
-        page.wait_for_selector("body.empty")
-        yield page
-        server.should_exit = True
-        thread.join()
-    assert not faults
+def test_a_report_sets_your_result_beside_the_bots_and_feeds_the_trend(client):
+    url, state = start(client, "pitch", target=20)
+    state = play_out(client, url, state, pick=-1)
+    assert client.get("/api/trend/pitch").json()["waiting"] == [state["key"]]
+    report = client.get(f"{url}/report").json()
+    assert report["you"] == state["scene"]["score"][0] - state["scene"]["score"][1] < report["bot"]
+    total = client.get(f"{url}/review?whole=true").json()["points_lost"][0]
+    assert report["bidding"]["lost"] == pytest.approx(total["bidding"], abs=0.01) and total["bidding"] > 1
+    assert report["bidding"]["per_choice"] == pytest.approx(total["bidding"] / total["bidding_choices"], abs=0.01)
+    trend = client.get("/api/trend/pitch").json()
+    assert (trend["waiting"], trend["games"][0]["bidding"]) == ([], report["bidding"])
 
 
-def deal(page, game):
-    page.click("#new")
-    page.check(f"[value={game}]")
-    for field, value in (("partner", "basic"), ("opponents", "basic"), ("pace", "fast")):
-        page.select_option(f"[name={field}]", label=value)
-    page.get_by_role("button", name="Deal").click()
+def test_a_mistake_comes_back_at_growing_intervals_until_it_is_mended(client, monkeypatch):
+    url, state = start(client, "pitch")
+    play_out(client, url, state, pick=-1)
+    client.get(f"{url}/report")
+    drill, waits, now = client.get("/api/drills").json(), [], time.time()
+    assert drill["legal"][-1] == "bid 10" and drill["due"] >= 1
 
+    def answer(move):
+        return client.post(f"/api/drills/{drill['id']}", json={"move": move})
 
-def your_turn(page):
-    """Wait for the bots. False once the hand is over."""
-    page.wait_for_selector("body.playing:not([aria-busy]) :is([data-move], [data-key=r])")
-    return page.locator("[data-move]").count() > 0
-
-
-def your_cards(page):
-    return page.locator("#seat-0 [data-card]").evaluate_all("cards => cards.map(card => card.dataset.card)")
+    wrong = answer("bid 10").json()
+    assert (wrong["right"], wrong["back_in"], answer("pass").status_code) == (False, 600, 409)
+    for _ in range(4):
+        now += 1 + (waits[-1] if waits else 600)
+        monkeypatch.setattr(time, "time", lambda now=now + 60: now)
+        waits.append(answer(wrong["options"][0]["moves"][0]).json()["back_in"])
+        now += 60
+    assert waits == [86400, 3 * 86400, 7 * 86400, None] and client.get("/api/drills").json()["mended"] == 1
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_a_hand_is_played_by_clicking(page, name, tmp_path):
-    deal(page, name)
-    assert your_turn(page)
-    dealt = your_cards(page)
-    assert dealt == load_game(name).engine.hand_names(load_game(name).start_games([0], seed=SEED)[0], 0)
-    page.reload()
-    assert your_turn(page) and your_cards(page) == dealt
-    page.get_by_role("button", name="Hint").click()
-    expect(page.locator("#opinion")).to_contain_text("±")
-    while your_turn(page):
-        page.locator("[data-move]").first.click(position={"x": 10, "y": 20})
-    score = page.locator("#score b").all_inner_texts()
-    with page.expect_download() as download:
-        page.click("#download")
-    download.value.save_as(tmp_path / "record")
-    assert [str(points) for points in replay(read_record(tmp_path / "record"))[-1].score] == score != ["0", "0"]
-    page.get_by_role("button", name="Review hand").click()
-    expect(page.locator("#opinion .options")).to_be_visible()
-    page.get_by_role("button", name="Close review").click()
-    page.get_by_role("button", name="Next hand").click()
-    expect(page.locator("#seat-0 [data-card]")).to_have_count(len(dealt))
+@pytest.mark.parametrize("close", [False, True])
+def test_a_quiz_question_shows_one_hand_and_marks_each_answer(client, name, close):
+    response = client.get(f"/api/quiz/{name}", params={"close": close})
+    question = response.json()
+    assert cards_in(response.text) <= {*question["scene"]["hands"][0], question["scene"].get("up_card")}
+    asked = {"deal": question["deal"], "turn": question["turn"]}
+    marks = [client.post(f"/api/quiz/{name}", json=asked | {"move": move}).json() for move in question["legal"]]
+    assert any(mark["right"] for mark in marks) and all(mark["reason"] for mark in marks)
+    assert client.post(f"/api/quiz/{name}", json=asked | {"move": "bid 11"}).status_code == 422
+    assert client.post(f"/api/quiz/{name}", json=asked | {"turn": 99, "move": "pass"}).status_code == 422
 
 
-def test_a_hand_is_played_by_keyboard_at_phone_width(page):
-    page.set_viewport_size({"width": 340, "height": 700})
-    deal(page, "pitch")
-    while your_turn(page):
-        assert page.evaluate("document.documentElement.scrollWidth") <= 340
-        page.keyboard.press("ArrowRight")
-        page.keyboard.press("Enter")
-    expect(page.locator("#prompt")).to_contain_text(re.compile("Made|Set"))
+def test_the_bots_learn_your_habits_and_you_can_switch_that_off_and_wipe_it(client, tmp_path):
+    url, state = start(client, "euchre", target=14)
+    assert not play_out(client, url, state)["knows_you"]
+    while (status := client.get("/api/profile").json()["games"]["euchre"])["learning"]:
+        time.sleep(0.1)
+    assert status["learned"]["bidding"]["differences"][0]["difference"] == "passes where net bids", status
+    assert client.get(url).json()["knows_you"]
+    for on in False, True:
+        client.put("/api/profile", json={"on": on})
+        assert client_of(tmp_path).get(url).json()["knows_you"] == on
+    assert client.delete("/api/profile").json()["games"]["euchre"] == status | {"hands": 0, "learned": None}
+    assert not client.get(url).json()["knows_you"] and not list(tmp_path.glob("*.safetensors"))
 
 
-def test_a_record_is_opened_and_stepped_through_and_its_names_stay_text(page, tmp_path):
-    game, name = load_game("euchre"), "<img src=x onerror=alert(1)>"
-    rows = game.deal([3])
-    load(game, "random").play(rows)
-    hand = replace(note_down(game, rows, range(4)), call_notes={0: (name,)})
-    write_record(Record("euchre", (hand,), players=(name, "Bo", "Cy", "Di"), title=name), tmp_path / "game.egn")
-    (tmp_path / "broken.egn").write_text("{")
-
-    page.set_input_files("#file", tmp_path / "broken.egn")
-    expect(page.locator("#alert")).to_contain_text("broken.egn: not valid JSON")
-    page.set_input_files("#file", tmp_path / "game.egn")
-    expect(page.locator("blockquote")).to_have_text(name)
-    assert page.locator("#seat-0 b").text_content() == name and page.locator("img").count() == 0
-    assert set(your_cards(page)) == set(hand.hands[0])
-    page.keyboard.press("m")
-    expect(page.locator(".verdict")).to_contain_text("A mistake")
-    page.keyboard.press("ArrowRight")
-    step = page.locator("#prompt").inner_html()
-    page.reload()
-    page.wait_for_selector("body.reviewing")
-    assert page.locator("#prompt").inner_html() == step
+def test_each_searching_bot_puts_the_profile_in_your_seat():
+    game = load_game("euchre")
+    you, sitting = load(game, "random"), Sitting(Saved("key", "euchre", game.rules, "best", "expert", 0))
+    for seat, bot in Bots([], "best").seated(sitting, you).items():
+        assert [place for place, player in bot.company.known.items() if player is you] == [-seat % 4]

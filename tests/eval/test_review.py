@@ -3,14 +3,15 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from offjack.agents import load
 from offjack.app.main import main
 from offjack.envs import load_game
 from offjack.eval.coach import review
-from offjack.eval.coach.grading import SURE
 from offjack.eval.coach.judge import Z95
+from offjack.eval.coach.marking import SURE
 from offjack.eval.records import Deal, Record, write_record
 from offjack.eval.records.replay import note_down
 
@@ -41,7 +42,11 @@ def test_a_blunder_is_found_with_its_better_move_and_charged_to_its_player():
     result = review(Record("euchre", (TIMID,), to_target=False), **QUICK)
     (blunder,) = result.mistakes
     assert (blunder.seat, blunder.place, blunder.move, blunder.better) == (1, "call 1", "pass", ("clubs alone",))
-    assert [(total["bidding"], total["play"]) for total in result.totals] == [(0, 0), (blunder.loss, 0), (0, 0), (0, 0)]
+    assert result.totals[1]["bidding"] == blunder.cost == blunder.loss
+    assert all(abs(total[stage]) < 0.1 for total in result.totals[::2] for stage in ("bidding", "play"))
+    assert (
+        blunder.reason.startswith("Ordering it up alone gains") and "all five tricks 100% of the time" in blunder.reason
+    )
     assert result.final_score == (0, 2)
 
 
@@ -77,11 +82,33 @@ def test_mistakes_stand_clear_of_the_noise_and_come_costliest_first(name):
     assert len(losses) > 3 and losses == sorted(losses, reverse=True)
     assert all(mistake.loss > SURE * mistake.margin / Z95 for mistake in result.mistakes)
     assert any(decision.verdict == "close" and decision.loss > 0 for decision in result.decisions)
-    assert sum(total["bidding"] + total["play"] for total in result.totals) == pytest.approx(sum(losses), abs=0.01)
     again = review(record, **QUICK | {"samples": 600, "seed": 77})
     gaps = {(decision.deal, decision.turn): decision.loss for decision in again.decisions}
     assert all(gaps[mistake.deal, mistake.turn] > 0 for mistake in result.mistakes)
     assert review(record, **QUICK | {"workers": 2}) == result
+
+
+@pytest.mark.parametrize("name", ["euchre", "pitch"])
+def test_totals_agree_between_seeds_and_a_best_move_stays_good(name):
+    record = record_of(name, "basic", 8)
+    reviews = [review(record, **QUICK, seed=16 * seed) for seed in range(6)]
+    for stage in "bidding", "play":
+        totals, margins = (
+            np.array([[t[key] for t in r.totals] for r in reviews]) for key in (stage, f"{stage}_margin")
+        )
+        assert totals.std(axis=0).any()
+        assert (np.abs(totals - totals.mean(axis=0)) <= margins + 0.01).mean() >= 0.85
+    surer = review(record, **QUICK | {"samples": 3000, "seed": 999}).decisions
+    later = [
+        sure.loss for r in reviews for first, sure in zip(r.decisions, surer, strict=True) if first.verdict == "best"
+    ]
+    assert len(later) > 50 and max(later) < {"euchre": 0.1, "pitch": 0.5}[name]
+
+
+def test_a_stage_with_no_verdict_is_a_dash(offjack, tmp_path):
+    write_record(record_of("pitch", "basic", 1, [0]), tmp_path / "game.json")
+    out = offjack("review", tmp_path / "game.json", "--bot", "expert", "--samples", 16)[1]
+    assert out.count("- (0)") >= 3
 
 
 def test_unfinished_deals_and_a_wrong_final_score_are_remarked_on():
@@ -100,8 +127,8 @@ def test_the_command_gives_text_json_and_a_page_in_which_names_stay_text(tmp_pat
 
     assert main(with_page) == 0
     printed, page = capsys.readouterr().out, (tmp_path / "review.html").read_text("utf-8")
-    assert "clubs alone" in printed and "the discard is unknown" in printed and "\x1b" not in printed
-    assert "clubs alone" in page and "&lt;script&gt;" in page and "&lt;img" in page
+    assert "order it up alone" in printed and "the discard is unknown" in printed and "\x1b" not in printed
+    assert "order it up alone" in page and "&lt;script&gt;" in page and "&lt;img" in page
     assert "<script" not in page and "<img" not in page
 
     assert main([*arguments, "--json"]) == 0

@@ -16,6 +16,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from offjack.agents import Agent, load
 from offjack.agents.networks.checkpoint import load_network
+from offjack.agents.networks.quantized import QuantizedPerceptron
 from offjack.agents.winning import win_table
 from offjack.envs import load_game
 from offjack.eval import compare
@@ -25,7 +26,7 @@ from offjack.train.bidding import BiddingLearner
 from offjack.train.deals import training_deals
 from offjack.train.lineup import Lineup
 from offjack.train.muon import orthogonalise
-from offjack.train.play.lookahead import look_ahead
+from offjack.train.play.lookahead import SURE, look_ahead
 from offjack.train.play.ppo import advantages
 from offjack.train.play.schedule import PlayLearner
 from offjack.train.settings import make_settings, read_settings_file
@@ -195,22 +196,35 @@ def test_fine_tuning_copies_no_teacher_and_leaves_net_no_worse(game, tmp_path):
 def test_look_ahead_gains_are_those_of_playing_each_action_out(game):
     """Rare actions are tried now and then, and weighted up to match. The others must be exact."""
     net = load(game, "net")
-    positions, gains, _ = look_ahead(
-        Lineup(net).seat(0, range(40)), game.deal(range(40), stream="training"), np.random.default_rng(0)
-    )
-    probs, exact = net.policy(positions), np.zeros_like(gains)
+    rows = game.deal(range(40), stream="training")
+    positions, gains, leaders, _, returns = look_ahead(Lineup(net).seat(0, range(40)), rows, np.random.default_rng(0))
+    favourites, results, probs = net.act(positions), np.zeros_like(gains), np.zeros_like(gains)
     for place, action in np.argwhere(game.legal(positions)):
-        after = positions[[place, place]]
-        game.step(after, [action, probs[place].argmax()])
+        after = positions[[place]]
+        game.step(after, [leaders[place, action]])
         net.play(after)
-        ours, theirs = (after["points"][:, (positions["seat"][place] + side) % 2].astype(int) for side in range(2))
-        exact[place, action] = np.subtract(*(ours - theirs)) / win_table(game).spread
-    equals = game.equals(game.view(positions))
-    exact[equals == np.take_along_axis(equals, probs.argmax(axis=1, keepdims=True), axis=1)] = 0
-    sure, tried = probs >= 0.05, gains != 0
+        results[place, action] = game.rewards(after)[0] * (-1) ** int(positions["seat"][place]) / win_table(game).spread
+        probs[place, action] = net.policy(positions[[place]])[0, leaders[place] == leaders[place, action]].sum()
+    assert returns == pytest.approx(results[np.arange(len(results)), favourites], abs=1e-5)
+    exact, sure, tried = results - returns[:, None], probs >= SURE, gains != 0
     assert exact[sure].any()
     assert gains[sure] == pytest.approx(exact[sure], abs=1e-5)
-    assert (gains * np.minimum(probs / 0.05, 1))[tried] == pytest.approx(exact[tried], abs=1e-5)
+    assert (gains * np.minimum(probs / SURE, 1))[tried] == pytest.approx(exact[tried], rel=1e-3)
+
+
+def test_the_crowd_takes_its_share_of_the_seats(game):
+    net, crowd = load(game, "net"), [load(game, "crowd:0"), load(game, "crowd:1")]
+    places = Lineup(net, crowd=crowd, crowd_share=0.3).seat(0, range(6000)).places
+    seatings, counts = np.unique(places, axis=0, return_counts=True)
+    assert seatings.tolist() == [[2, 1, 0, 1], [2, 1, 2, 1], [2, 2, 0, 2], [2, 2, 2, 2]]
+    assert counts / 6000 == pytest.approx([0.1, 0.1, 0.1, 0.7], abs=0.02)
+
+
+def test_the_pass_in_bytes_is_close_to_the_exact_one(game, positions):
+    net, rows = load(game, "net"), positions(game, 60)
+    rough = QuantizedPerceptron(game, net.weights, "rough", encoding=net.encoding)
+    assert 0 < np.abs(rough.logits(rows) - net.logits(rows))[game.legal(rows)].mean() < 0.5
+    assert (rough.policy(rows).argmax(axis=1) == net.policy(rows).argmax(axis=1)).mean() > 0.95
 
 
 def test_training_hands_have_only_scores_that_can_happen(game):

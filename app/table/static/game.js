@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { label } from "./cards.js";
-import { $, fill, html } from "./dom.js";
+import { $, fill, GAME_NAMES, html } from "./dom.js";
 import { drawHint } from "./opinion.js";
 import { drawRules, drawScene, drawTurn, heading, teamName } from "./scene.js";
 import { calm, command, complain, draw, go, setDownload, warn } from "./screen.js";
@@ -73,7 +73,7 @@ export async function showGame(signal, key) {
   function paint(settling = false) {
     const { scene, players } = state;
     setDownload(state.hands_played && `api/${url}/record`);
-    draw("playing", scene.game, () => {
+    draw("playing", GAME_NAMES[scene.game], () => {
       const advised = hint?.options[0].moves ?? [];
       if (state.legal.length && !settling) {
         drawTurn(state, play, advised, state.legal.length > 1 && command("Hint", "h", askForHint));

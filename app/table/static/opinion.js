@@ -31,7 +31,7 @@ export function lossOf({ options, move, loss, margin }) {
 
 export function drawVerdict(mark) {
   const { verdict, why, reason, options, key_cards, move, notes = [] } = mark;
-  const words = VERDICTS[verdict] ?? (verdict === "mistake" ? `A mistake: it loses ${lossOf(mark)}.` : `No verdict: ${why}.`);
+  const words = VERDICTS[verdict] ?? (verdict === "mistake" ? "A mistake." : `No verdict: ${why}.`);
   return [
     html("p", { class: "reason" }, html("b", { class: `verdict ${verdict}` }, words), " ", reason),
     options.length > 0 && drawFigures(options, key_cards, move),

@@ -2,7 +2,7 @@
 
 import { ask, recall, remember } from "./api.js";
 import { label } from "./cards.js";
-import { $, classes, fill, html, tableRow } from "./dom.js";
+import { $, classes, fill, GAME_NAMES, html, tableRow } from "./dom.js";
 import { drawVerdict, lossOf, optionName } from "./opinion.js";
 import { drawRules, drawScene, heading } from "./scene.js";
 import { calm, command, draw, drawWaiting, go, goBack, setDownload, warn } from "./screen.js";
@@ -53,8 +53,8 @@ function stepThrough(review, first, home, more) {
   function show(at) {
     const { deal, scene, decision } = steps[at];
     const button = (text, key, to, name = text) =>
-      html("button", { "data-key": key, "data-focus": key, "aria-label": name, "aria-disabled": String(!steps[to]), click: () => steps[to] && move(to) }, text);
-    draw("reviewing", review.title || review.game, () => {
+      html("button", { "data-key": key, "data-focus": key, class: key === "ArrowRight" && "primary", "aria-label": name, "aria-disabled": String(!steps[to]), click: () => steps[to] && move(to) }, text);
+    draw("reviewing", review.title || GAME_NAMES[review.game], () => {
       const better = Object.fromEntries((erred(steps[at]) ? decision.better : []).map((card) => [card, "advised"]));
       drawScene(scene, { players, marks: { ...better, [decision?.move]: erred(steps[at]) ? "erred" : "chosen" } });
       fill($("prompt"), decision ? [`${players[decision.seat]}: `, label(decision.move, decision.words)] : "The end of the deal.");
@@ -64,7 +64,7 @@ function stepThrough(review, first, home, more) {
         button("‹ Back", "ArrowLeft", at - 1),
         button("Forward ›", "ArrowRight", at + 1),
         button("Mistake ›", "m", steps.findIndex((step, place) => place > at && erred(step)), "Next mistake"),
-        html("button", { "data-key": "Escape", "data-focus": "close", "aria-label": "Close review", class: "primary", click: () => goBack(home) }, "Close"),
+        html("button", { "data-key": "Escape", "data-focus": "close", "aria-label": "Close review", click: () => goBack(home) }, "Close"),
       );
       const where = [review.deals.length > 1 && `deal ${deal.number}`, decision?.place].filter(Boolean).join(", ");
       const ending = html("p", { class: "reason" }, deal.finished ? deal.result : "The record of this deal stops here.");

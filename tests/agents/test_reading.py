@@ -1,0 +1,131 @@
+"""The search among players that it does not know: kinds, beliefs, and spending samples where they matter."""
+
+import numpy as np
+import pytest
+
+from offjack.agents import Agent, Search, load
+from offjack.agents.base import take_turns
+from offjack.agents.search.inference import likely_worlds
+from offjack.envs import InputError
+from offjack.envs.faces.aec import CardEnv
+from offjack.envs.rows import DONE, PLAY
+from offjack.eval import strangers
+
+
+def after(game, agent, deals, turns):
+    """Positions some way into hands that one agent plays."""
+    rows, player = game.deal(range(deals), stream="training"), load(game, agent)
+    for _ in range(turns):
+        going = np.flatnonzero(rows["phase"] != DONE)
+        game.step(rows, player.act_in(rows, going), going)
+    return rows[rows["phase"] == PLAY]
+
+
+def brier(game, bot, rows):
+    total = 0.0
+    for row, found in zip(rows, bot.beliefs_in(rows, 300), strict=True):
+        hands = [game.engine.hand_names(row, seat) for seat in range(4)]
+        total += sum((p - (card in hand)) ** 2 for card, ps in found.items() for p, hand in zip(ps, hands, strict=True))
+    return total / len(rows)
+
+
+def test_beliefs_are_probabilities_that_respect_what_is_known(game):
+    env, bot = CardEnv(game), load(game, "best")
+    env.reset(seed=3)
+    for _ in range(9):
+        row, found = env.position[0], bot.beliefs(env)
+        table, me = np.array(list(found.values())), int(row["seat"])
+        assert list(found) == list(game.engine.cards) and table.min() >= 0 and table.sum(axis=1).max() < 1 + 1e-5
+        assert {card for card, probs in found.items() if probs[me]} == set(game.engine.hand_names(row, me))
+        if game.name == "euchre" or row["trump"] < 0:
+            assert table.sum(axis=0) == pytest.approx([len(game.engine.hand_names(row, s)) for s in range(4)], abs=1e-3)
+        env.step(load(game, "net").choose(env))
+
+
+@pytest.mark.parametrize("players", ["net", "crowd:100"])
+def test_beliefs_beat_a_blind_guess_whoever_plays(game, players):
+    rows = after(game, players, 60, 10)
+    assert brier(game, load(game, "best"), rows) < brier(game, Search(game), rows) - 0.05
+
+
+def test_moving_hidden_cards_changes_no_choice_and_no_belief(game):
+    rows, bot = after(game, "net", 6, 9), load(game, "best")
+    moved = np.ascontiguousarray(game.sample(game.view(rows), 1, seed=5)[:, 0])
+    assert (moved["hands"] != rows["hands"]).any()
+    everyone = np.arange(len(rows))
+    assert np.array_equal(bot.act_in(rows, everyone), bot.act_in(moved, everyone))
+    assert bot.beliefs_in(rows, 200) == bot.beliefs_in(moved, 200)
+
+
+def test_the_kinds_are_told_apart_as_the_hand_goes_on(game):
+    company = load(game, "best").company
+
+    def share_taken_for_net(players):
+        _, weights, lineups = likely_worlds(game.view(after(game, players, 80, 13)), company, 200, 100, 0)
+        own = (company.lineups[lineups][..., 1:] == 0).mean(axis=2)
+        return ((own * weights).sum(axis=1) / weights.sum(axis=1)).mean()
+
+    assert company.prior.sum() == pytest.approx(1)
+    assert share_taken_for_net("net") > share_taken_for_net("random") + 0.15
+
+
+def test_a_named_seat_is_not_doubted(game):
+    company = load(game, "best:partner=basic").company
+    assert {company.players[place].name for place in company.seatings[:, 2]} == {"basic"}
+    assert len(set(company.seatings[:, 1])) > 1 and company.prior.sum() == pytest.approx(1)
+
+
+class Counting(Agent):
+    def __init__(self, game):
+        super().__init__(game, "counting")
+        self.net, self.asked = load(game, "net"), 0
+
+    def act(self, views):
+        self.asked += len(views)
+        return self.net.act(views)
+
+    def policy(self, views):
+        return self.net.policy(views)
+
+
+def test_pruning_saves_rollouts_but_every_option_is_still_valued(game):
+    views, counters = game.view(after(game, "net", 40, 8)), [Counting(game), Counting(game)]
+    for counter, prune in zip(counters, (0, 0.01), strict=True):
+        Search(game, counter, samples=16, prune=prune).act(views)
+    assert counters[1].asked < 0.8 * counters[0].asked
+    assert np.array_equal(np.isnan(load(game, "best:samples=16").evaluate(views).values), ~game.legal(views))
+
+
+def test_shrinking_keeps_a_small_search_near_its_network(game):
+    views = game.view(after(game, "net", 300, 8))
+    equals, everyone = game.equals(views), np.arange(len(views))
+    own = equals[everyone, load(game, "net").act(views)]
+    plain, shrunk = ((Search(game, "net", samples=8, shrink=n).act(views) != own).mean() for n in (0, 400))
+    assert shrunk < plain / 4
+
+
+@pytest.mark.parametrize("setting", ["prune=-1", "shrink=nan", "unsure=maybe"])
+def test_a_bad_setting_is_named(game, setting):
+    with pytest.raises(InputError, match=setting.split("=")[0]):
+        load(game, f"best:{setting}")
+
+
+@pytest.mark.parametrize("population", ["crowd", "stranger"])
+def test_members_differ_play_legally_and_are_the_same_each_time(game, population):
+    def history(number):
+        rows = game.deal(range(60), stream="training")
+        take_turns(rows, [load(game, f"{population}:{number}")], np.zeros(4, np.int8))
+        return rows["history"].tobytes()
+
+    assert len({history(number) for number in range(12)}) >= 11 and history(4) == history(4)
+
+
+def test_the_strangers_score_an_agent_beside_a_baseline(game, offjack):
+    found = strangers(game, "net", "random", deals=360, workers=1)
+    assert found["points_per_hand"] > found["ci95"] and found == strangers(game, "net", "random", deals=360, workers=2)
+    assert {name: family["deals"] for name, family in found["families"].items()} == {
+        "grabber": 120,
+        "miser": 120,
+        "veteran": 120,
+    }
+    assert "all  " in (out := offjack("strangers", game.name, "net", "--deals", 36)[1]) and "+0.000 ± 0.000" in out

@@ -1,0 +1,350 @@
+"""The table's page, in a real Chromium."""
+
+import re
+import shutil
+import socket
+import threading
+from dataclasses import replace
+
+import httpx
+import pytest
+import uvicorn
+from playwright.sync_api import expect, sync_playwright
+from tables import GAMES, SEED, go_on, play_out, start
+
+from offjack.agents import load
+from offjack.app.table.server import make_app
+from offjack.envs import load_game
+from offjack.eval.coach import review
+from offjack.eval.coach.report import review_page
+from offjack.eval.records import Record, read_record, write_record
+from offjack.eval.records.replay import note_down, replay
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+PHONES = [(375, 667), (667, 375)]
+CORNER = {"x": 8, "y": 12}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=60_000)
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def api(tmp_path):
+    app = make_app(judge="expert", seed=SEED, data=tmp_path / "data")
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        with httpx.Client(
+            base_url=f"http://127.0.0.1:{listener.getsockname()[1]}", timeout=120, trust_env=False
+        ) as client:
+            yield client
+        server.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def page(browser, api):
+    """The test fails if the page raises an error, or asks anyone but the table for anything."""
+    address, faults = str(api.base_url), []
+    with browser.new_context() as context:
+        context.set_default_timeout(60_000)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("request", lambda request: address in request.url or faults.append(request.url))
+        context.add_init_script("localStorage['offjack.2.setup'] ??= JSON.stringify({pace: '80'})")
+        page = context.new_page()
+        page.goto(address)
+        page.wait_for_selector("body.empty")
+        yield page
+    assert not faults
+
+
+def deal(page, game):
+    page.click("#new")
+    page.check(f"[value={game}]")
+    page.get_by_label("Beginner").check()
+    before = page.url
+    page.get_by_role("button", name="Deal").click()
+    page.wait_for_url(lambda url: url != before)
+
+
+def sit(page, api, name, until, pick=0, **rules):
+    """Open a game that has been played up to a position. Returns its URL and its state."""
+    for _ in range(200):
+        url, state = start(api, name, **rules)
+        while not state["over"] and not until(state):
+            state = go_on(api, url, state, pick).json()
+        if until(state):
+            page.goto(f"{api.base_url}#game/{state['key']}")
+            page.wait_for_selector("body.playing")
+            return url, state
+    raise AssertionError("no game came to such a position")
+
+
+def choosing(phase):
+    return lambda state: len(state["legal"]) > 1 and state["scene"]["phase"] == phase
+
+
+def your_turn(page):
+    """Wait for the bots. False once the hand is over."""
+    page.wait_for_selector("body.playing:not([aria-busy]) :is([data-move], [data-key=r])")
+    return page.locator("[data-move]").count() > 0
+
+
+def your_cards(page):
+    return page.locator("#seat-0 [data-card]").evaluate_all("cards => cards.map(card => card.dataset.card)")
+
+
+def focus(page):
+    return page.evaluate("document.activeElement === document.body ? null : document.activeElement.textContent")
+
+
+def in_view(page, *selectors):
+    for selector in selectors:
+        expect(page.locator(selector).first).to_be_in_viewport(ratio=0.95, timeout=3000)
+    return page.evaluate(
+        "document.documentElement.scrollWidth <= innerWidth && document.documentElement.scrollHeight <= innerHeight"
+    )
+
+
+def recorded(tmp_path, name="Ann", deals=1):
+    game = load_game("euchre")
+    rows = game.deal(range(3, 3 + deals))
+    load(game, "random").play(rows)
+    hands = tuple(replace(note_down(game, rows[i : i + 1], range(4)), call_notes={0: (name,)}) for i in range(deals))
+    write_record(Record("euchre", hands, players=(name, "Bo", "Cy", "Di"), title=name), tmp_path / "game.egn")
+    return tmp_path / "game.egn"
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_hand_is_played_by_clicking(page, name, tmp_path):
+    deal(page, name)
+    assert your_turn(page)
+    dealt = your_cards(page)
+    assert dealt == load_game(name).engine.hand_names(load_game(name).start_games([0], seed=SEED)[0], 0)
+    page.reload()
+    assert your_turn(page) and your_cards(page) == dealt
+    page.get_by_role("button", name="Hint").click()
+    expect(page.locator("#opinion")).to_contain_text(re.compile(r"% to win the game.*± is how far.*rules of thumb"))
+    while your_turn(page):
+        page.locator("[data-move]").first.click(position=CORNER)
+    expect(page.locator("#prompt")).to_contain_text(re.compile(r"(called|bid).* took .* score"))
+    score = page.locator("#score b").all_inner_texts()
+    with page.expect_download() as download:
+        page.click("#download")
+    download.value.save_as(tmp_path / "record")
+    assert [str(points) for points in replay(read_record(tmp_path / "record"))[-1].score] == score != ["0", "0"]
+    page.get_by_role("button", name="Next hand").click()
+    expect(page.locator("#seat-0 [data-card]")).to_have_count(len(dealt))
+    assert your_turn(page)
+    page.locator("#sheet button").click()
+    expect(page.locator("#opinion .options")).to_be_visible()
+    page.go_back()
+    assert your_turn(page)
+
+
+def test_each_tab_keeps_its_game_and_a_new_game_loses_none(page):
+    deal(page, "euchre")
+    assert your_turn(page)
+    cards, other = your_cards(page), page.context.new_page()
+    other.goto(page.url.split("#")[0] + "#game/gone")
+    expect(other.locator("#alert")).to_contain_text("no longer here")
+    deal(other, "pitch")
+    page.reload()
+    assert your_turn(page) and your_cards(page) == cards
+    deal(page, "pitch")
+    page.get_by_role("link", name="Games").click()
+    expect(page.locator(".games li")).to_have_count(3)
+    page.locator(".games li", has_text="Euchre").get_by_text("Resume").click()
+    assert your_turn(page) and your_cards(page) == cards
+    page.go_back()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.locator(".games li", has_text="Euchre").get_by_text("Delete").click()
+    expect(page.locator(".games li")).to_have_count(2)
+
+
+@pytest.mark.parametrize("gap", [0, 150])
+def test_a_double_click_is_one_move(page, api, gap):
+    def dealer_to_bid(state):
+        return choosing("auction")(state) and state["scene"]["dealer"] == 0 and "bid 9" in state["legal"]
+
+    url, state = sit(page, api, "pitch", dealer_to_bid)
+    box = page.locator("[data-move='bid 9']").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    for count in 1, 2:
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.wait_for_timeout(gap)
+    expect(page.locator("#prompt")).to_contain_text("Name trump")
+    page.locator("[data-move]").first.dispatch_event("click", {"detail": 2})
+    assert your_turn(page) and api.get(url).json()["clock"] == state["clock"] + 1
+
+
+@pytest.mark.parametrize("control", ["[data-key=h]", "[data-move]"])
+def test_a_tab_that_has_fallen_behind_catches_up_and_says_so(page, api, control):
+    url, state = sit(page, api, "euchre", choosing("auction"))
+    state = go_on(api, url, state).json()
+    while not choosing("play")(state):
+        state = go_on(api, url, state).json()
+    page.locator(control).first.click()
+    expect(page.locator("#alert")).to_contain_text("moved on in another tab")
+    assert your_turn(page) and your_cards(page) == state["scene"]["hands"][0]
+    assert api.get(url).json() == state and not page.locator("#opinion").inner_text()
+
+
+def test_pitch_shows_the_draw_and_warns_of_a_bid_of_ten(page, api):
+    sit(page, api, "pitch", lambda state: "bid 10" in state["legal"], target=9, bidder_goes_out=True)
+    expect(page.locator("#prompt")).to_contain_text(re.compile("wins or loses the whole game.*makes its bid"))
+    expect(page.locator("#in-force")).to_contain_text("reach it by making a bid")
+    scene = sit(
+        page,
+        api,
+        "pitch",
+        lambda s: choosing("play")(s) and not s["scene"]["last_trick"] and s["scene"]["draw"]["trumps"],
+    )[1]["scene"]
+    expect(page.locator("#seat-0 .drawn")).to_have_count(len(scene["draw"]["trumps"]))
+    expect(page.locator("#draw p").first.locator(".chip")).to_have_count(len(scene["draw"]["thrown"]))
+
+
+def test_the_dealer_discards_for_a_lone_partner_from_a_live_hand(page, api):
+    def for_partner(state):
+        return choosing("discard")(state) and state["scene"]["remarks"][0]
+
+    up = sit(page, api, "euchre", for_partner, bot="random", canadian_loner=True)[1]["scene"]["up_card"]
+    assert your_turn(page) and page.locator("#seat-0 .idle").count() == 0
+    assert page.locator(f"#felt [data-card='{up}']").count() == 1
+
+
+def test_the_form_remembers_and_says_what_is_wrong(page):
+    page.click("#new")
+    page.get_by_label("Club player").check()
+    page.click("#house summary")
+    page.select_option("[name=defend_alone]", "true")
+    page.fill("[name=target]", "500")
+    page.check("[value=pitch]")
+    page.check("[value=euchre]")
+    page.reload()
+    page.wait_for_selector("body.empty")
+    page.click("#new")
+    expect(page.get_by_label("Club player")).to_be_checked()
+    expect(page.locator("[name=partner]")).to_be_hidden()
+    page.get_by_role("button", name="Deal").click()
+    expect(page.locator("#setup-fault")).to_contain_text("1 to 200")
+    page.fill("[name=target]", "7")
+    page.keyboard.press("Enter")
+    expect(page.locator("#in-force")).to_contain_text("Defending alone is allowed")
+    expect(page.locator("#score")).to_contain_text("game to 7")
+
+
+def test_a_failed_request_is_tried_again_and_a_message_stays_while_the_bots_move(page, api, tmp_path):
+    page.route("**/advance", lambda route: route.abort())
+    (tmp_path / "broken.egn").write_text("{")
+    sit(page, api, "euchre", lambda state: not state["legal"])
+    expect(page.locator("#alert")).to_contain_text("does not answer")
+    page.set_input_files("#file", tmp_path / "broken.egn")
+    expect(page.locator("#alert")).to_contain_text("broken.egn: not valid JSON")
+    page.unroute("**/advance")
+    assert your_turn(page) and "broken.egn" in page.locator("#alert").inner_text()
+    page.keyboard.press("Escape")
+    expect(page.locator("#alert")).to_be_hidden()
+
+
+@pytest.mark.parametrize(("name", "size"), list(zip(GAMES * 2, [*PHONES, *PHONES[::-1]], strict=True)))
+def test_a_hand_is_played_and_reviewed_by_keyboard_on_a_phone_with_all_in_view(page, api, name, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    sit(page, api, name, choosing("auction"))
+    while your_turn(page):
+        if page.locator("[data-key=h]").count():
+            page.keyboard.press("h")
+            page.wait_for_selector("body:not([aria-busy]) .options")
+            assert in_view(page, ".reason", ".options .best tr", "#seat-0 .card", "#centre", "#actions", "#score")
+            assert not page.locator("#last-trick .chip").count() or in_view(page, "#last-trick")
+        assert focus(page) is not None
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("Enter")
+    assert focus(page) == "Next hand" and in_view(page, "#prompt", "#actions")
+    page.keyboard.press("r")
+    page.wait_for_selector("body.reviewing")
+    for _ in range(4):
+        assert in_view(page, ".reason", "#actions", "#seat-0") and focus(page) == "Forward ›"
+        page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    page.wait_for_selector("body.playing")
+
+
+def test_the_report_the_trend_and_practice_are_reached_by_keyboard(page, api):
+    page.set_viewport_size({"width": 375, "height": 667})
+    url, state = start(api, "pitch")
+    page.goto(f"{api.base_url}#game/{play_out(api, url, state, pick=-1)['key']}")
+    expect(page.locator("#prompt")).to_contain_text("A bid of 10 that is set loses the game")
+    page.keyboard.press("Enter")
+    expect(page.locator("#page")).to_contain_text("With your very cards")
+    page.keyboard.press("t")
+    expect(page.locator("figure circle").first).to_be_visible()
+    assert in_view(page) and focus(page) is not None
+    page.locator("#profile-on").press("Space")
+    expect(page.locator("#profile-on")).not_to_be_checked()
+    page.get_by_role("link", name="Practice").press("Enter")
+    for key in "m", "e":
+        page.wait_for_selector(f"body.page [data-key={key}]")
+        page.keyboard.press(key)
+        page.wait_for_selector("body.practising [data-move]")
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("Enter")
+        expect(page.locator("#prompt")).to_contain_text(re.compile("Right|Not this time"))
+        assert in_view(page, ".reason", "#actions") and focus(page) == "Next"
+        page.go_back()
+    assert not api.get("/api/profile").json()["on"]
+
+
+def test_a_record_is_stepped_through_with_controls_that_stay_put(page, api, tmp_path):
+    sit(page, api, "euchre", lambda state: state["hands_played"] and state["legal"])
+    page.set_input_files("#file", path := recorded(tmp_path, deals=3))
+    page.wait_for_selector("body.reviewing")
+    places = set()
+    for _ in range(30):
+        places.add(str(page.get_by_role("button", name="Back").bounding_box()))
+        page.keyboard.press("ArrowRight")
+    assert len(places) == 1
+    page.get_by_role("button", name="Deal 3", exact=True).click()
+    expect(page.locator("#opinion h2")).to_contain_text("deal 3, call 1")
+    page.get_by_role("button", name="Previous mistake").click()
+    expect(page.locator(".verdict")).to_contain_text("A mistake")
+    page.get_by_role("button", name="Final score").click()
+    assert page.locator("#score b").all_inner_texts() == list(map(str, replay(read_record(path))[-1].score))
+    with page.expect_download() as download:
+        page.click("#download")
+    assert download.value.path().read_bytes() == path.read_bytes()
+    page.go_back()
+    assert your_turn(page)
+
+
+def test_a_records_names_stay_text_and_a_reload_keeps_the_step(page, tmp_path):
+    name = "<img src=x onerror=alert(1)>"
+    page.set_input_files("#file", recorded(tmp_path, name))
+    expect(page.locator("blockquote")).to_have_text(name)
+    assert page.locator("#seat-0 b").text_content() == name
+    page.keyboard.press("End")
+    step = page.locator("#opinion").inner_html()
+    page.reload()
+    page.wait_for_selector("body.reviewing")
+    assert page.locator("#opinion").inner_html() == step and page.locator("img").count() == 0
+    expect(page.locator(".totals")).to_contain_text(re.compile(r"± [\d.]+ \(\d\)"))
+
+
+@pytest.mark.parametrize(("media", "width"), [("screen", 375), ("print", 680)])
+def test_a_reviews_page_is_whole_in_print_and_on_a_phone(browser, tmp_path, media, width):
+    with browser.new_page(viewport={"width": width, "height": 667}) as page:
+        page.emulate_media(media=media)
+        page.set_content(review_page(review(read_record(recorded(tmp_path, deals=2)), bot="expert", samples=16)))
+        cells = page.locator("td").evaluate_all(
+            "cells => cells.map(c => c.checkVisibility() && c.getBoundingClientRect().right)"
+        )
+        assert len(cells) > 100 and all(0 < right <= width for right in cells)

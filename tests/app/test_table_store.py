@@ -1,0 +1,168 @@
+"""The table loses nothing: restarts, kills, full disks and damaged files."""
+
+import asyncio
+import random
+import re
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import pytest
+from tables import GAMES, client_of, go_on, play_out, start, try_to_go_on
+
+from offjack.app.table import routes
+from offjack.app.table.store import FILE
+from offjack.runtime.pool import stop_if_abandoned
+
+
+@contextmanager
+def served(folder):
+    command = [sys.executable, "-m", "offjack.app.main", "table", "--port", "0", "--no-browser", "--data", folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            with httpx.Client(
+                base_url=re.search(r"http\S+", server.stdout.readline())[0], timeout=120, trust_env=False
+            ) as client:
+                yield server, client
+        finally:
+            server.kill()
+
+
+def sql(folder, script):
+    with closing(sqlite3.connect(folder / FILE)) as db:
+        db.executescript(script)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_game_survives_a_restart_and_is_listed_and_deleted(name, tmp_path):
+    client = client_of(tmp_path)
+    url, state = start(client, name, stick_the_dealer=False)
+    for _ in range(40):
+        state = go_on(client, url, state).json()
+    client = client_of(tmp_path)
+    assert client.get(url).json() == state
+    other = start(client, name)[1]
+    listing = client.get("/api/games").json()
+    assert [game["key"] for game in listing["games"]] == [other["key"], state["key"]]
+    assert [listing["games"][1][side] for side in ("ours", "theirs")] == state["scene"]["score"]
+    assert client.delete("/api/games/x' OR '1'='1").status_code == 404
+    assert (client.delete(url).status_code, client.get(url).status_code) == (200, 404)
+    assert client.get("/api/games").json()["total"] == 1
+
+
+def test_the_first_version_of_the_database_opens_whole(tmp_path):
+    shutil.copy(Path(__file__).with_name("table-1.sqlite3"), tmp_path / FILE)
+    client = client_of(tmp_path)
+    games = client.get("/api/games").json()["games"]
+    assert sorted(game["game"] for game in games) == GAMES
+    for game in games:
+        assert client.get(f"/api/games/{game['key']}").json()["scene"]["score"] == [game["ours"], game["theirs"]]
+    assert client.get("/api/drills").json()["legal"] and client.get("/api/trend/pitch").json()["games"]
+
+
+def test_no_kill_loses_an_acknowledged_move(tmp_path):
+    """`benchmarks/players.py` does the same twenty times."""
+    moments, url, state = random.Random(0), None, {"over": True}
+    for _ in range(3):
+        with served(tmp_path) as (server, client):
+            if url:
+                now = client.get(url).json()
+                assert now == state or now["clock"] == state["clock"] + 1
+                state = now
+            else:
+                url, state = start(client, "pitch", target=200)
+            state = go_on(client, url, state).json()
+            threading.Timer(moments.uniform(0.05, 0.3), server.kill).start()
+            with suppress(httpx.TransportError):
+                while True:
+                    state = go_on(client, url, state).json()
+    assert state["clock"] > 3
+
+
+def test_of_two_servers_given_one_move_only_one_makes_it(tmp_path):
+    clients = [client_of(tmp_path), client_of(tmp_path)]
+    url, state = start(clients[0], "euchre")
+    with ThreadPoolExecutor(2) as threads:
+        for _ in range(15):
+            responses = list(threads.map(lambda client, state=state: try_to_go_on(client, url, state), clients))
+            assert sorted(response.status_code for response in responses) == [200, 409]
+            state = min(responses, key=lambda response: response.status_code).json()
+
+
+def test_a_full_disk_refuses_the_move_and_keeps_the_game(tmp_path):
+    resource = pytest.importorskip("resource")
+    with served(tmp_path) as (server, client):
+        url, state = start(client, "euchre")
+        state = go_on(client, url, state).json()
+        usual = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (100, usual[1]))
+        refusal = try_to_go_on(client, url, state)
+        assert (refusal.status_code, client.get(url).json()) == (507, state) and "nothing is lost" in refusal.text
+        resource.prlimit(server.pid, resource.RLIMIT_FSIZE, usual)
+        assert go_on(client, url, state).json()["clock"] == state["clock"] + 1
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda folder: sql(folder, "PRAGMA user_version = 2"), "later release"),
+        (lambda folder: sql(folder, "PRAGMA application_id = 7"), "not a database of offjack"),
+        (lambda folder: (folder / FILE).write_bytes(b"junk" * 999), "damaged"),
+        (lambda folder: (folder / FILE).write_bytes((folder / FILE).read_bytes()[:9000]), "damaged"),
+    ],
+)
+def test_an_unusable_database_is_named_and_left_untouched(spoil, words, refused, tmp_path):
+    start(client_of(tmp_path), "euchre")
+    spoil(tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    message = refused("table", "--no-browser", "--port", 0, "--data", tmp_path)
+    assert words in message and FILE in message
+    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+def test_a_stored_bot_is_loaded_only_if_it_is_offered(tmp_path):
+    client = client_of(tmp_path)
+    url, state = start(client, "euchre")
+    sql(tmp_path, "UPDATE games SET partner = 'this:s', opponents = 'this:s'")
+    while (response := try_to_go_on(client, url, state)).status_code == 200:
+        state = response.json()
+    assert "--bot" in response.text and "this" not in sys.modules
+
+
+def test_ctrl_c_during_a_review_is_quiet(tmp_path):
+    client = client_of(tmp_path)
+    url, state = start(client, "pitch", target=200)
+    play_out(client, url, state)
+    with served(tmp_path) as (server, client):
+        client.get(f"{url}/review?hand=1")
+        with pytest.raises(httpx.ReadTimeout):
+            client.get(f"{url}/review?whole=true", timeout=0.2)
+        threading.Timer(0.2, server.send_signal, [signal.SIGINT]).start()
+        with suppress(httpx.TransportError):
+            client.get(f"{url}/review?whole=true")
+        assert (
+            server.wait(),
+            server.stderr.read().replace("Compiling kernels. This happens once, and they are kept.\n", ""),
+        ) == (130, "")
+
+
+def test_work_stops_when_its_page_goes_away():
+    class Gone:
+        async def receive(self):
+            return {"type": "http.disconnect"}
+
+    def endless():
+        for _ in range(3000):
+            stop_if_abandoned()
+            time.sleep(0.01)
+        return {"finished": True}
+
+    assert ThreadPoolExecutor(1).submit(asyncio.run, routes._while_wanted(Gone(), endless)).result().body == b"null"

@@ -1,0 +1,94 @@
+"""The figures and the words that the coach gives a player."""
+
+import re
+
+import pytest
+
+from offjack.agents import load
+from offjack.envs import load_game
+from offjack.envs.rows import DONE
+from offjack.eval.coach import advise
+from offjack.eval.coach.results import tell_result
+from offjack.eval.coach.words import as_subject, say_move
+
+NAMES = "Ann", "Bo", "Cy", "Di"
+
+
+def test_late_in_a_game_points_are_points_and_chances_are_probabilities():
+    advice = advise("euchre", "JH JD AH KH QH", 1, up_card="9H", score="8-9", samples=200)
+    best = advice.options[0]
+    assert (best.words, best.points, best.win_probability, best.endings) == ("order it up", 2, 1, {"march": 1})
+    assert all(
+        abs(option.points) <= 4 and sum(option.endings.values()) == pytest.approx(1, abs=0.01)
+        for option in advice.options
+    )
+    assert best.value > 2
+
+
+def test_a_bid_of_ten_wins_the_game_as_often_as_it_is_made():
+    advice = advise("pitch", "AH KH QH JH JD 3H 2H 9C 4S", "dealer", score="10-45", samples=400)
+    ten = next(option for option in advice.options if option.moves == ("bid 10",))
+    assert ten.win_probability == pytest.approx(ten.endings["made"], abs=0.002)
+    assert -20 <= ten.points <= 10 and 9 < ten.taken < 10
+
+
+def test_the_reason_is_one_sentence_of_the_figures_given():
+    advice = advise("euchre", "9H TH 9C TS QD", 1, up_card="JH", samples=300)
+    best, second = advice.options[:2]
+    gain, now, before = re.fullmatch(
+        r"Passing gains (\S+) points over .*: your side is euchred (.+) of the time, not (\d+)%\.", advice.reason
+    ).groups()
+    assert float(gain) == pytest.approx(best.points - second.points, abs=0.006)
+    assert int(before) == pytest.approx(100 * second.endings["euchred"], abs=0.6) and now
+    assert advice.key_cards[0] == {"card": "the left bower", "places": pytest.approx(advice.key_cards[0]["places"])}
+    assert sum(advice.key_cards[0]["places"].values()) == pytest.approx(1, abs=0.01)
+
+
+def test_a_known_card_is_placed_where_it_is():
+    advice = advise("euchre", "9H TH 9C TS QD", 1, up_card="JH", bids="p p p order", samples=200)
+    assert advice.key_cards[0]["card"] == "the right bower" and advice.key_cards[0]["places"]["on your right"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("move", "turn", "words", "subject"),
+    [
+        ("hearts", 0, "order it up", "ordering it up"),
+        ("hearts alone", 3, "pick it up alone", "picking it up alone"),
+        ("pass", 3, "turn it down", "turning it down"),
+        ("clubs", 5, "call clubs", "calling clubs"),
+        ("TS", 9, "the 10 of spades", "the 10 of spades"),
+    ],
+)
+def test_moves_are_said_as_players_say_them(move, turn, words, subject):
+    assert (say_move("euchre", move, turn, 0), as_subject(words)) == (words, subject)
+
+
+def finished(name, target=0, score=(0, 0), bot="random", **rules):
+    game = load_game(name, **rules)
+    rows = game.deal(range(300), stream="training")
+    rows["target"], rows["score"] = target, score
+    load(game, bot).play(rows)
+    assert (rows["phase"] == DONE).all()
+    return [(rows[i], tell_result(game, rows[i : i + 1], NAMES)) for i in range(len(rows))]
+
+
+def test_a_euchre_result_names_who_called_and_who_scores():
+    for row, told in finished("euchre", defend_alone=True):
+        scorers = int(row["points"].argmax())
+        assert told.startswith(f"{NAMES[row['maker']]} called")
+        assert ("Euchred" in told) == (scorers != row["maker"] % 2)
+        assert re.search(f"{NAMES[scorers]} & {NAMES[scorers + 2]}[^&]* score {row['points'].max()}", told)
+
+
+@pytest.mark.parametrize("two", ["holder", "taker"])
+def test_a_pitch_result_lists_each_teams_points(two):
+    for row, told in finished("pitch", two_goes_to=two):
+        for team in 0, 1:
+            taken, cards = re.search(rf"{NAMES[team]} & \w+ took (\d+)(?: \((.*?)\))?", told).groups("")
+            assert int(taken) == row["taken"][team] == cards.count("the ") + 2 * cards.count("the 3")
+
+
+def test_an_ending_that_the_score_does_not_explain_is_explained():
+    assert any("A bid of 10 that is set loses the game" in told for _, told in finished("pitch", 52))
+    late = finished("pitch", 52, (51, 0), "basic", bidder_goes_out=True)
+    assert any("Ann & Cy have reached 52, but must make a bid" in told for _, told in late)

@@ -1,0 +1,76 @@
+"""`profile`."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from offjack.agents import load
+from offjack.envs import load_game
+from offjack.eval import compare
+from offjack.eval.records import Record, write_record
+from offjack.eval.records.replay import note_down
+from offjack.train import profile
+from offjack.train.profiling.fitting import default_model, log_likelihoods
+from offjack.train.profiling.moves import moves_of
+
+PLAYERS = "Ann Lee", "Bo", "Cy", "Di"
+
+
+def record_of(game, agent, deals, seats=range(4)):
+    rows = game.deal(range(deals), stream="training")
+    load(game, agent).play(rows)
+    hands = tuple(note_down(game, rows[i : i + 1], seats) for i in range(deals))
+    return Record(game.name, hands, players=PLAYERS, to_target=False)
+
+
+def test_ten_hands_help_and_hundreds_nearly_copy(game, tmp_path):
+    fresh = moves_of(game, "basic", None, 300, seed=9)[1]
+    few, many = (load(game, profile(game, "basic", tmp_path / f"{n}.safetensors", hands=n)) for n in (10, 300))
+    fits = [log_likelihoods(model, fresh).mean() for model in (default_model(game), few, many)]
+    assert fits[0] < fits[1] < fits[2]
+    assert (many.act(fresh.views) == fresh.actions).mean() > 0.88
+    path = tmp_path / "300.safetensors"
+    assert compare(game, f"best:samples=16,partner={path},opponents={path}", path, play="own", deals=4).deals == 4
+
+
+def test_a_profile_learns_nothing_from_cards_that_its_player_could_not_see(game, tmp_path):
+    sources = [record_of(game, "basic", 12, seats) for seats in ([0], range(4))]
+    first, second = (
+        profile(game, source, tmp_path / f"{i}.safetensors", player="ann  lee") for i, source in enumerate(sources)
+    )
+    assert sources[0] != sources[1] and first.read_bytes() == second.read_bytes()
+
+
+def test_a_move_from_unknown_cards_is_not_learned_from():
+    game = load_game("pitch")
+    moves = moves_of(game, record_of(game, "basic", 12, [0]), "Bo", None, 0)[1]
+    assert set(moves.views["seat"]) == {1} and (moves.views["phase"] >= 2).all()
+
+
+def test_an_unknown_discard_shares_a_moves_weight_among_its_cases():
+    game = load_game("euchre")
+    moves = moves_of(game, record_of(game, "basic", 30, [0]), "Bo", None, 0)[1]
+    assert moves.weights.min() < 0.5 and moves.weights.sum() == pytest.approx(np.round(moves.weights.sum()))
+
+
+def test_the_command_reports_on_held_out_moves_and_on_the_bidding(offjack, tmp_path):
+    command = "profile", "pitch", "never", "--hands", 60, "--out", tmp_path / "never.safetensors"
+    found = json.loads(offjack(*command, "--json")[1])
+    assert found["held_out"]["hands"] == 12 and found["held_out"]["log_loss_gain"] > found["held_out"]["ci95"]
+    assert found["bidding"]["differences"][0]["difference"] == "passes where net bids"
+    assert "passes where net bids" in offjack(*command, "--force")[1]
+
+
+def test_bad_sources_are_said_plainly_and_nothing_is_written(refused, tmp_path):
+    euchre, pitch, out = tmp_path / "a.egn", tmp_path / "b.json", tmp_path / "x.safetensors"
+    write_record(replace(record_of(load_game("euchre"), "basic", 3)), euchre)
+    write_record(record_of(load_game("pitch"), "basic", 3), pitch)
+    assert "Ann Lee, Bo, Cy, Di" in refused("profile", "euchre", euchre, "--out", out, "--player", "Zed")
+    assert "too few usable hands" in refused("profile", "euchre", euchre, "--out", out)
+    assert "one game only" in refused("profile", "euchre", euchre, pitch, "--out", out)
+    assert "no record" in refused("profile", "euchre", euchre, "net", "--out", out)
+    assert "leave the player out" in refused("profile", "euchre", "net", "--out", out, "--player", "Bo")
+    assert ".safetensors" in refused("profile", "euchre", "net", "--out", tmp_path / "x.pt")
+    assert not out.exists()
