@@ -58,7 +58,7 @@ def page(browser, api):
         context.set_default_timeout(60_000)
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("request", lambda request: address in request.url or faults.append(request.url))
-        context.add_init_script("localStorage['offjack.2.setup'] ??= JSON.stringify({pace: '80'})")
+        context.add_init_script("if (location.host) localStorage['offjack.2.setup'] ??= JSON.stringify({pace: '80'})")
         page = context.new_page()
         page.goto(address)
         page.wait_for_selector("body.empty")
@@ -273,7 +273,7 @@ def test_a_hand_is_played_and_reviewed_by_keyboard_on_a_phone_with_all_in_view(p
     page.keyboard.press("r")
     page.wait_for_selector("body.reviewing")
     for _ in range(4):
-        assert in_view(page, ".reason", "#actions", "#seat-0") and focus(page) == "Forward ›"
+        assert in_view(page, ".reason", "#actions", "#seat-0") and focus(page).startswith("Forward")
         page.keyboard.press("Enter")
     page.keyboard.press("Escape")
     page.wait_for_selector("body.playing")

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from tables import GAMES, client_of, go_on, play_out, start, try_to_go_on
+from tables import GAMES, client_of, go_on, start, try_to_go_on
 
 from offjack.app.table import routes
 from offjack.app.table.store import FILE
@@ -140,9 +140,9 @@ def test_a_stored_bot_is_loaded_only_if_it_is_offered(tmp_path):
 def test_ctrl_c_during_a_review_is_quiet(tmp_path):
     client = client_of(tmp_path)
     url, state = start(client, "pitch", target=200)
-    play_out(client, url, state)
+    while state["hands_played"] < 12:
+        state = go_on(client, url, state).json()
     with served(tmp_path) as (server, client):
-        client.get(f"{url}/review?hand=1")
         with pytest.raises(httpx.ReadTimeout):
             client.get(f"{url}/review?whole=true", timeout=0.2)
         threading.Timer(0.2, server.send_signal, [signal.SIGINT]).start()

@@ -37,7 +37,7 @@ export function setDownload(href, name = "") {
 
 /** Draw a screen afresh. Focus stays on the same control or, if that has gone, moves to the next thing to do. */
 export function draw(kind, title, paint) {
-  const same = document.activeElement?.dataset.focus;
+  const same = document.body.className === kind && document.activeElement?.dataset.focus;
   document.body.className = kind;
   $("title").textContent = title;
   PANELS.forEach((id) => fill($(id)));

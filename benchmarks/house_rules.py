@@ -1,0 +1,23 @@
+"""Learned against published bidding, and `net` against `expert`, under each house rule by itself.
+
+python benchmarks/house_rules.py GAME DEALS EXPERT_DEALS
+"""
+
+import sys
+
+from offjack.agents.shipped import yardstick
+from offjack.envs import load_game
+from offjack.eval import compare
+from offjack.runtime.options import spell_pairs
+
+if __name__ == "__main__":
+    name, deals, expert_deals = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+    changes = [{r.name: c} for r in load_game(name).engine.house_rules for c in r.choices if c != r.default]
+    for rules in {}, *changes:
+        game = load_game(name, **rules)
+        results = (
+            compare(game, "learned", yardstick(game), play="basic", deals=deals),
+            compare(game, "net", "expert", play="own", deals=expert_deals),
+        )
+        cells = " | ".join(f"{result.points_per_hand:+.3f} ± {result.ci95:.3f}" for result in results)
+        print(f"| `{spell_pairs(rules) or 'default'}` | {cells} |", flush=True)
