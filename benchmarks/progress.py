@@ -71,7 +71,7 @@ def search(game: Game, deals: int) -> None:
 
 def speed(game: Game, deals: int) -> None:
     """Each `best` in a process of its own, by turns, on the same decisions."""
-    views, _ = decisions(load(game, "net"), deals // 4000)
+    views, _ = decisions(load(game, "net"), range(deals // 4000))
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "views")).write_text(views.tobytes().hex())
         arguments = "-c", TIMED, game.name, str(path)

@@ -77,7 +77,7 @@ def envs() -> None:
 def search() -> None:
     for name in GAMES:
         best: Any = load(name, "best")
-        views = decisions(best.players[0], 32)[0]
+        views = decisions(best.players[0], range(32))[0]
         best.act(views[::16].copy())
         median = statistics.median(duration(partial(best.act, views[i : i + 1])) for i in range(0, len(views), 4))
         ours, inside, with_torch, forward, unraced = np.min([search_times(best, views) for _ in range(3)], axis=0)

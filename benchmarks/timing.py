@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from offjack.agents import Agent
+from offjack.agents.base import take_turns
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Array, Rows, join
 
@@ -32,11 +33,17 @@ def duration(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def decisions(agent: Agent, deals: int, stream: Stream = Stream.MONITORING) -> tuple[Rows, Array]:
-    """The views in which an agent has a real choice to make, in some hands against itself, and their deals."""
+def decisions(
+    agent: Agent, deals: range, stream: Stream = Stream.MONITORING, others: Agent | None = None
+) -> tuple[Rows, Array]:
+    """The views in which an agent has a real choice to make, and their deals. `others` may hold seats 1 to 3."""
     game, found = agent.game, []
-    rows = game.deal(range(deals), stream=stream)
-    while len(waiting := game.skip_forced(rows)):
+    rows = game.deal(deals, stream=stream)
+    while True:
+        if others:
+            take_turns(rows, [others], np.array([1, 0, 0, 0]))
+        if not len(waiting := game.skip_forced(rows)):
+            break
         found.append((game.view(rows, waiting), waiting))
         game.step(rows, agent.act_in(rows, waiting), waiting)
     views, numbers = map(join, zip(*found, strict=True))

@@ -27,7 +27,7 @@ if __name__ == "__main__":
     torch.set_num_threads(1)
     sys.path.append("")
     network, stream = load(*sys.argv[1:3]), Stream[(sys.argv[4:] or ["match"])[0].upper()]
-    exam = Exam(network, int(sys.argv[3]), stream, JUDGE)
+    exam = Exam(network, range(int(sys.argv[3])), stream, judge=JUDGE)
     for settings, changes in TRIALS:
         full, full_time = exam.gains_by_deal(Search(network.game, network, **settings))
         print(f"{settings}: {Mean.of(full).value:+.3f} ± {Mean.of(full).ci95:.3f} points per hand over the network")

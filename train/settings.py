@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, asdict, fields
+from dataclasses import KW_ONLY, asdict, field, fields
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
@@ -144,8 +144,10 @@ class PlaySettings(Settings):
     """How many of the updates are the warm-up."""
     look_ahead: Share = 0.95
     """The share of updates, at the end, that play out every likely action instead of asking the critic."""
-    idle_share: Annotated[float, Field(gt=0, le=1)] = 0.2
+    idle_share: Annotated[float, Field(gt=0, le=1)] = field(default=0.2, kw_only=True)
     """In looking ahead, the share that is learned from of the positions in which no other action changed the result."""
+    exploration: Share = field(default=0.01, kw_only=True)
+    """In looking ahead, a bid is learned from as if it were at least this likely, so that none dies out."""
     opponent: str = ""
     """One frozen agent to play against, and to be monitored against."""
     gae_lambda: Share = 0.85
@@ -161,7 +163,7 @@ class PlaySettings(Settings):
     weight_decay: Share = 0.03
     """Each step shrinks the weights by this share of the learning rate."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """Of the gradient steps' sums. `auto` takes bfloat16 for an `mlp` on processors that have it, and else float32."""
+    """`auto` takes bfloat16 for an `mlp` on processors that have it, which also plays its hands in 8 bits."""
 
     fine_tuning: ClassVar[dict[str, Any]] = {
         "teacher": "",
@@ -177,7 +179,7 @@ Kind = TypeVar("Kind", bound=BiddingSettings | PlaySettings)
 
 def make_settings(kind: type[Kind], values: Mapping[str, Any]) -> Kind:
     """Settings from values as they are typed or stored."""
-    names = [field.name for field in fields(kind)]
+    names = [setting.name for setting in fields(kind)]
     for name in sorted(values.keys() - names):
         raise unknown("setting", name, names)
     try:

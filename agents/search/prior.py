@@ -10,6 +10,7 @@ from offjack.envs.rows import Array, Rows
 
 LOGIT_WORTH = 0.015  # what an action is expected to lose for each unit of log-probability, in stakes
 HOPE_Z_SCORE = 1.5  # a candidate stays in a race while it is within so many standard deviations of the leader
+RARE_SWING = 1.0  # in stakes: what the next sample may show, however alike those so far
 TOLERANCE = 0.01  # and may beat it by so much, in stakes
 
 
@@ -39,7 +40,7 @@ class Prior:
         """
         gains, errors = tally.gaps(self.actions)
         expected, prior_variance = LOGIT_WORTH * self.stakes * (np.log(self.odds) - 1), self.stakes**2 / weight
-        trust = prior_variance / (prior_variance + errors**2 + tally.one_sample(self.stakes) ** 2)
+        trust = prior_variance / (prior_variance + errors**2 + tally.one_sample(RARE_SWING * self.stakes) ** 2)
         means, deviations = expected + trust * (gains - expected), np.sqrt((1 - trust) * prior_variance)
         own = np.arange(len(means)), self.actions
         means[own] = deviations[own] = 0

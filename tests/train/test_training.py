@@ -197,7 +197,9 @@ def test_look_ahead_gains_are_those_of_playing_each_action_out(game):
     """Rare actions are tried now and then, and weighted up to match. The others must be exact."""
     net = load(game, "net")
     rows = game.deal(range(40), stream="training")
-    positions, gains, leaders, _, returns = look_ahead(Lineup(net).seat(0, range(40)), rows, np.random.default_rng(0))
+    positions, gains, leaders, _, returns, _ = look_ahead(
+        Lineup(net).seat(0, range(40)), rows, np.random.default_rng(0)
+    )
     favourites, results, probs = net.act(positions), np.zeros_like(gains), np.zeros_like(gains)
     for place, action in np.argwhere(game.legal(positions)):
         after = positions[[place]]

@@ -16,7 +16,7 @@ from offjack.agents.networks.modules import ROUND
 from offjack.agents.networks.scorer import Scorer
 from offjack.agents.pooling import pooling_of
 from offjack.agents.winning import stakes, win_table, worth
-from offjack.envs.rows import Array, Rows, join, team_sign
+from offjack.envs.rows import AUCTION, Array, Rows, join, team_sign
 from offjack.train.deals import training_deals
 from offjack.train.learner import Step
 from offjack.train.lineup import Lineup, Seating
@@ -26,6 +26,7 @@ from offjack.train.settings import PlaySettings
 
 SURE = 0.1  # an action with this probability is always tried; a rarer one now and then, and weighted up to match
 WANDERING, MAX_WANDER = 0.15, 12  # this share of hands begins with up to so many sampled moves, for variety
+RARE_LOGIT, RARE_SLOPE = -5.0, 12.0  # a rare bid's log-probability is drawn to RARE_LOGIT + RARE_SLOPE * its gain
 NEEDLESS = 0.05  # what a needless risk is taken to cost
 
 
@@ -40,6 +41,8 @@ class Lessons(NamedTuple):
     needless: Array
     returns: Array
     """What the favourite won."""
+    rare: Array
+    """The bids that were tried more often than their probability deserves."""
 
 
 def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
@@ -49,7 +52,7 @@ def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
     decisions = round(weights.sum())
     units = (win_table(learner.game).spread / stakes(learner.game, rows)).astype(np.float32)
     columns = [np.arange(len(rows)), *columns, units, weights / weights.mean()]
-    for places, gains, leaders, needless, returns, unit, weight in learner.minibatches(
+    for places, gains, leaders, needless, returns, rare, unit, weight in learner.minibatches(
         number, *columns, multiple=ROUND, standing_for=decisions
     ):
         log_probs, values = learner.act(*learner.model.inputs(rows, places.cpu().numpy(), learner.device))
@@ -57,7 +60,9 @@ def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
         pooled = torch.zeros_like(probs).scatter_add_(1, leaders, probs.detach()).gather(1, leaders)
         gain = expected(probs, gains - NEEDLESS * needless, weight)
         entropy = expected(probs, -pooled.clamp_(min=1e-30).log_(), weight)
-        step = learner.with_entropy(number, gain, entropy)
+        # A policy gradient vanishes with an action's probability, so a bid that once looked bad would never return.
+        pull = (gains - (log_probs.detach() - RARE_LOGIT) / RARE_SLOPE) * rare * learner.settings.exploration
+        step = learner.with_entropy(number, gain + expected(pull, log_probs - log_probs.detach(), weight), entropy)
         yield learner.with_value(step, None if values is None else values * unit, returns, weight)
 
 
@@ -65,13 +70,13 @@ def _shard(lineup: Lineup, settings: PlaySettings, numbers: range) -> tuple[Arra
     """Nine positions in ten are idle: they have no gain to learn from. A few are kept, and weighted up to match."""
     rng = np.random.default_rng([settings.seed, numbers.start, 2])
     deals = training_deals(lineup.network.game, settings, numbers)
-    lessons = look_ahead(lineup.seat(settings.seed, numbers), deals, rng)
+    lessons = look_ahead(lineup.seat(settings.seed, numbers), deals, rng, settings.exploration)
     odds = np.where(lessons.gains.any(axis=1), 1, settings.idle_share).astype(np.float32)
     kept = np.flatnonzero(rng.random(len(odds)) < odds)
     return *(column.take(kept, axis=0) for column in lessons), 1 / odds[kept]
 
 
-def look_ahead(seating: Seating, rows: Rows, rng: np.random.Generator) -> Lessons:
+def look_ahead(seating: Seating, rows: Rows, rng: np.random.Generator, exploration: float = 0.0) -> Lessons:
     """Play fresh deals with the network's favourite actions, and then try the others."""
     network, game, log = seating.network, seating.network.game, []
     settles_at = rng.integers(1, MAX_WANDER, len(rows)) * (rng.random(len(rows)) < WANDERING)
@@ -85,6 +90,8 @@ def look_ahead(seating: Seating, rows: Rows, rng: np.random.Generator) -> Lesson
         log.append([column.take(settled, axis=0) for column in (waiting, before, favourites, probs, *pools)])
     hands, positions, favourites, probs, leaders, needless = map(join, zip(*log, strict=True))
 
+    rare = (positions["phase"] == AUCTION)[:, None] & game.legal(positions) & ~needless & (probs < exploration)
+    probs[rare] = exploration
     probs[np.arange(len(probs)), favourites] = 0
     parents, actions = np.nonzero(probs)
     odds = np.minimum(probs[parents, actions] / SURE, 1)
@@ -96,7 +103,8 @@ def look_ahead(seating: Seating, rows: Rows, rng: np.random.Generator) -> Lesson
     scale = team_sign(positions["seat"]) / stakes(game, rows)[hands]
     gains, returns = np.zeros_like(probs), worth(game, rows)[hands] * scale
     gains[parents, actions] = (worth(game, others) * scale[parents] - returns[parents]) / odds[tried]
-    return Lessons(positions, np.take_along_axis(gains, leaders, axis=1), leaders, needless, returns.astype(np.float32))
+    gains = np.take_along_axis(gains, leaders, axis=1)
+    return Lessons(positions, gains, leaders, needless, returns.astype(np.float32), rare)
 
 
 def _pools(network: Scorer, rows: Rows) -> tuple[Array, Array, Array]:
