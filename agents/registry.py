@@ -31,8 +31,18 @@ MAX_NAME = 1000
 SEARCHES: dict[str, dict[str, Any]] = {
     "search": {},
     "expert": {"rollout": "basic", "samples": 64, "heed_score": False},
-    "best": {"rollout": "net", "samples": 160, "inference": 4, "caution": 1.0, "race": True},
+    "best": {
+        "rollout": "net",
+        "samples": 96,
+        "inference": 3,
+        "race": True,
+        "unsure": True,
+        "prune": 0.02,
+        "shrink": 400,
+    },
 }
+_BEST_TOLD_OF_OTHERS = {"samples": 256, "prune": 0.0, "shrink": 40}  # net's own opinion was formed at another table
+_BEST_WITH_ANOTHER_PLAYER = {"samples": 160, "inference": 4, "caution": 1.0, "race": True}  # its policy may mean little
 _SEARCH_SETTINGS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("rollout", "partner", "opponents", "evaluator", "leaf"), str),
     **dict.fromkeys(("samples", "inference", "depth", "seed"), int),
@@ -46,7 +56,7 @@ _ABOUT = {
     "learned": "The shipped bidding network. Plays its cards as basic.",
     "net": "The shipped self-play network: bidding and play, with no search.",
     "expert": "The sampling bot with basic rollouts, as the Pitch study describes it.",
-    "best": "The sampling bot with net's rollouts, and inference from the bids and plays seen.",
+    "best": "The sampling bot with net's rollouts. It reads the cards, and the other players, from their moves.",
     "open-hand": "CHEATS: bids as basic, then sees every card and plays perfectly.",
 }
 _OBJECT = re.compile(r"(\w+(?:\.\w+)*):(\w+(?:\.\w+)*)")
@@ -152,7 +162,7 @@ def _from_text(game: Game, text: str) -> Agent:
         return Crowd(game)
     if name in SEARCHES and ("=" in rest or not rest):
         with blame(quote(text)):
-            return Search(game, **SEARCHES[name] | _search_settings(rest), name=text if colon else name)
+            return Search(game, **_with_defaults(name, _search_settings(rest)), name=text if colon else name)
     if name in rule_files(game) and ("=" in rest or not rest):
         return from_rule_file(game, rule_files(game)[name], text if colon else name, _settings(rest))
     if (parts := split_factory(text))[0]:
@@ -174,6 +184,13 @@ def _from_text(game: Game, text: str) -> Agent:
 
 def _settings(text: str) -> dict[str, str]:
     return parse_pairs(filter(str.strip, text.split(",")))
+
+
+def _with_defaults(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    if name == "best" and "rollout" in given:
+        return _BEST_WITH_ANOTHER_PLAYER | given
+    told = name == "best" and given.keys() & {"partner", "opponents"}
+    return SEARCHES[name] | (_BEST_TOLD_OF_OTHERS if told else {}) | given
 
 
 def _search_settings(text: str) -> dict[str, Any]:

@@ -83,8 +83,8 @@ def strangers(
         if not isinstance(ours, Search):
             raise InputError(f"{ours.name} does not search, so it has no use for a profile: name one such as best")
         with tempfile.TemporaryDirectory() as folder:
-            copy = load(game, profile(game, stranger, Path(folder, "profile.safetensors"), hands=hands, seed=seed))
-        return ours.knowing(dict.fromkeys((1, 2, 3), copy))
+            path = profile(game, stranger, Path(folder, "profile.safetensors"), hands=hands, seed=seed)
+            return load(game, f"{agent}{',' if ':' in agent else ':'}partner={path},opponents={path}")
 
     game = open_game(name, rule)
     options: dict[str, Any] = {"workers": workers, "ray": ray, "adapt": None if hands is None else adapt}

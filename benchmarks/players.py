@@ -1,24 +1,33 @@
-"""How long a card player waits: for advice, for the review of ten deals, and for a bot at the table.
+"""How long a card player waits, and whether the table keeps every move when it is killed.
 
 Run it on an idle machine: `python benchmarks/players.py`. It needs the `dev` extra.
 """
 
+import random
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+import httpx
 from fastapi.testclient import TestClient
 
 from offjack.agents import load
 from offjack.app.table.server import make_app
+from offjack.app.table.store import Saved, Store
 from offjack.envs import GAMES, load_game
 from offjack.eval.records import Record, write_record
 from offjack.eval.records.replay import note_down
 
-DEALS = 10
+DEALS, KILLS, SAVED_GAMES = 10, 20, 1000
 OPENING_BIDS = {  # the first bid has the longest rollouts, and a score adds the table of winning chances
     "euchre": ["--hand", "Jc 10h As 9c Qc", "--seat", "1", "--up", "Kc", "--score", "6-7"],
     "pitch": ["--hand", "Ah Qh 3h 9c 4c Ks 6s 7d 2d", "--seat", "1", "--score", "30-41"],
@@ -49,27 +58,67 @@ def review_seconds(name: str) -> float:
         return command_seconds("review", str(Path(folder) / "record"))
 
 
-def bot_move_seconds(name: str) -> list[float]:
-    """Each request for a move by `best`, over a game of up to ten hands."""
-    client, waits = TestClient(make_app(seed=0), base_url="http://localhost"), []
-    state = client.post("/api/games", json={"game": name}).json()
+def go_on(client: httpx.Client, state: dict) -> dict:
+    """Your first legal move, or the next step of the game."""
+    wish = {"clock": state["clock"]} | ({"move": state["legal"][0]} if state["legal"] else {})
+    url = f"/api/games/{state['key']}/{'move' if state['legal'] else 'advance'}"
+    return client.post(url, json=wish).raise_for_status().json()
+
+
+def table_seconds(name: str, folder: Path) -> dict[str, list[float]]:
+    """Of each request, over ten hands with `best` in the other seats."""
+    client, waits = TestClient(make_app(seed=0, data=folder), base_url="http://localhost"), defaultdict(list)
+
+    def timed(what: str, work: Callable[[], dict]) -> dict:
+        start, result = time.perf_counter(), work()
+        waits[what].append(time.perf_counter() - start)
+        return result
+
+    state = client.post("/api/games", json={"game": name, "rules": {"target": 200}}).json()
     url = f"/api/games/{state['key']}"
     while not state["over"] and state["hands_played"] < DEALS:
-        if state["legal"]:
-            state = client.post(f"{url}/move", json={"clock": state["clock"], "move": state["legal"][0]}).json()
-            continue
-        start, dealing = time.perf_counter(), state["scene"]["phase"] == "done"
-        state = client.post(f"{url}/advance", json={"clock": state["clock"]}).json()
-        waits += [] if dealing else [time.perf_counter() - start]
+        if len(state["legal"]) > 1:
+            timed("a hint", lambda: client.get(f"{url}/hint").raise_for_status().json())
+        bots_turn = not state["legal"] and state["scene"]["phase"] != "done"
+        state = timed("a bot's move", partial(go_on, client, state)) if bots_turn else go_on(client, state)
+    store = Store(folder)
+    for number in range(SAVED_GAMES):
+        store.add(Saved(str(number), name, {}, "best", "best", number))
+    timed("the list of 1,000 games", lambda: client.get("/api/games").raise_for_status().json())
     return waits
 
 
+def moves_lost_to_kills(folder: Path) -> tuple[int, int]:
+    """How many acknowledged moves were lost, and of how many."""
+    command = [sys.executable, "-m", "offjack.app.main", "table", "--port", "0", "--no-browser", "--data", str(folder)]
+    moments, state, lost = random.Random(0), None, 0
+    for _ in range(KILLS + 1):
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            address = re.search(r"http\S+", server.stdout.readline())[0]
+            with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
+                wish = {"game": "euchre", "partner": "basic", "opponents": "basic", "rules": {"target": 200}}
+                now = (
+                    client.get(f"/api/games/{state['key']}") if state else client.post("/api/games", json=wish)
+                ).json()
+                lost, state = lost + max((state or now)["clock"] - now["clock"], 0), go_on(client, now)
+                threading.Timer(moments.uniform(0.05, 0.4), server.kill).start()
+                with suppress(httpx.TransportError):
+                    while True:
+                        state = go_on(client, state)
+    return lost, state["clock"]
+
+
 def main() -> None:
-    print("| game | advice | review of ten deals | a bot's move: mean | slowest |\n| --- | --- | --- | --- | --- |")
     for name in GAMES:
-        advice, review, moves = advice_seconds(name), review_seconds(name), bot_move_seconds(name)
-        mean, slowest = 1000 * statistics.mean(moves), 1000 * max(moves)
-        print(f"| {name} | {advice:.1f} s | {review:.1f} s | {mean:.0f} ms | {slowest:.0f} ms |", flush=True)
+        print(f"{name}: advice {advice_seconds(name):.1f} s; review of ten deals {review_seconds(name):.1f} s")
+        with tempfile.TemporaryDirectory() as folder:
+            for what, waits in table_seconds(name, Path(folder)).items():
+                print(
+                    f"  {what}: mean {1000 * statistics.mean(waits):.0f} ms, slowest {1000 * max(waits):.0f} ms",
+                    flush=True,
+                )
+    with tempfile.TemporaryDirectory() as folder:
+        print("{} kills lost {} of {} acknowledged moves".format(KILLS, *moves_lost_to_kills(Path(folder))))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from offjack.agents.shipped import network_files
 from offjack.app.main import app
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "checkpoints").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "checkpoints").rglob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 TINY_RUN = "--set updates=2 --set deals=32 --set monitor_deals=8"
 SMALL = {
@@ -24,7 +24,9 @@ SMALL = {
     "exploit": f"{TINY_RUN} --deals 8",
     "gate": "--max-deals 20",
     "league": "--deals 20",
+    "profile": "--hands 10",
     "review": "--samples 16",
+    "strangers": "--deals 18",
     "study": "--scale 0.002",
     "train": TINY_RUN,
 }
@@ -54,6 +56,8 @@ def shrunk(words):
     small = SMALL.get(words[0], "")
     if words[0] == "compare" and "--games" in words:
         small = "--games 2"
+    if "--profile" in words:
+        small += " --profile 5"
     return [re.sub(r"^updates=\d+$", "updates=2", word) for word in words] + small.split()
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from offjack.agents.euchre import PLAYBOOK
 from offjack.agents.population.sketch import Line, Sketch
 from offjack.envs.euchre.layout import RANK_OF, SAME_SUIT, TRUMPS
 from offjack.envs.euchre.rules import beating, has_led, unseen
@@ -10,7 +11,7 @@ from offjack.runtime.native.bits import above, below, count, has
 from offjack.runtime.native.jit import inline
 
 # Height, wins the trick so far, master, trump, and apt: a trump led by the makers, or else a last card of its suit.
-HABITS = {
+HABITS: dict[str, list[list[float]]] = {
     "counter": [[0.3, 0, 1.5, -1, 1.5], [-2, 0, -0.5, -1, 0.3], [-2, 3.5, 0, -0.3, 0.3]],
     "grabber": [[3, 0, 1, 0, 0], [-1.5, 1, 0, -0.5, 0], [-1, 4, 1, 0, 0]],
     "miser": [[-1, 0, 1.5, -2.5, 0.5], [-3, 0, -1, -1.5, 0], [-3, 3, 0, -1.5, 0]],
@@ -57,4 +58,4 @@ def draw_bidding(temper: str, rng: np.random.Generator) -> tuple[dict[str, int],
     ]
 
 
-SKETCH = Sketch(read_traits, HABITS, draw_bidding)
+SKETCH = Sketch(PLAYBOOK, read_traits, HABITS, draw_bidding)

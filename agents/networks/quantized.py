@@ -6,6 +6,7 @@ multiply bytes by fours (AVX-512 VNNI).
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def _round(signals: Array, runs: int, signed: bool, out: Array) -> float:
         top = larger(top, load(signals, run))
         if signed:
             top = larger(top, add_product(spread(0), load(signals, run), spread(-1)))
-    step = largest(top) / np.float32(TOP)
+    step: Any = largest(top) / np.float32(TOP)
     for side in range(1 + signed):
         factor = spread(np.float32(1 - 2 * side) / step)
         for run in range(runs):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from offjack.agents.pitch import PLAYBOOK
 from offjack.agents.pitch.play import is_last
 from offjack.agents.population.sketch import Line, Sketch
 from offjack.envs.pitch.layout import LOWEST_BID, SLOTS, TWO, points_in
@@ -10,7 +11,7 @@ from offjack.envs.rows import Array, Row, partner
 from offjack.runtime.native.jit import inline
 
 # Height, wins the trick so far, master, the points risked, and the points that the card makes safe.
-HABITS = {
+HABITS: dict[str, list[list[float]]] = {
     "counter": [[0, 0, 3, -2, 2], [-1, 0, -0.5, -1.5, 4], [-1.5, 0.7, 2, -2.5, 4]],
     "grabber": [[3, 0, 1, -1, 1], [-1, 0, -0.5, 1, 1], [-1, 3, 1, -1.5, 1]],
     "miser": [[-2, 0, 2, -3, 2], [-2, 0, -1, -3, 4.5], [-3, 0.5, 2, -3, 4]],
@@ -60,4 +61,4 @@ def draw_bidding(temper: str, rng: np.random.Generator) -> tuple[dict[str, int],
     return weights, rules
 
 
-SKETCH = Sketch(read_traits, HABITS, draw_bidding)
+SKETCH = Sketch(PLAYBOOK, read_traits, HABITS, draw_bidding)

@@ -13,7 +13,6 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.agents.networks.checkpoint import Label, load_network
 from offjack.agents.networks.perceptron import Perceptron, Weights
-from offjack.agents.playbook import playbook_of
 from offjack.agents.population.habits import Habits, Slipping
 from offjack.agents.population.sketch import sketch_of
 from offjack.agents.rules.agent import RuleAgent
@@ -34,10 +33,9 @@ Family = Callable[[Game, np.random.Generator], Agent]
 
 def _reader(game: Game, rng: np.random.Generator) -> Agent:
     """A published rule file, with any style of card play."""
-    sketch_of(game)
-    playbook, paths = playbook_of(game), {path.stem: path for path in rule_files(game).values()}
-    name = rng.choice(sorted(paths.keys() - {"card", "never"}))
-    styles = {style.name: style.choices[rng.integers(len(style.choices))] for style in playbook.styles}  # type: ignore[union-attr]
+    paths = {path.stem: path for path in rule_files(game).values()}
+    name, switches = rng.choice(sorted(paths.keys() - {"card", "never"})), sketch_of(game).playbook.styles
+    styles = {style.name: style.choices[int(rng.integers(len(style.choices)))] for style in switches}
     return from_rule_file(game, paths[name], name, {key: str(value) for key, value in styles.items()})
 
 
@@ -45,7 +43,7 @@ def _tempered(temper: str, game: Game, rng: np.random.Generator) -> Agent:
     """A count with drawn weights and thresholds, and drawn habits of play."""
     sketch = sketch_of(game)
     weights, lines = sketch.draw_bidding(temper, rng)
-    most = sum(max(weight, 0) * playbook_of(game).facts[fact].high for fact, weight in weights.items())  # type: ignore[union-attr]
+    most = sum(max(weight, 0) * sketch.playbook.facts[fact].high for fact, weight in weights.items())
     rules = [
         {"name": str(place), "when": f"{when}, points >= {points}", "bid": bid}
         for place, (when, points, bid) in enumerate(lines)

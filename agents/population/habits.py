@@ -7,7 +7,6 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.agents.choices import draw_actions
 from offjack.agents.compiled import CompiledAgent, Decide, PolicyKernels, compile_policy
-from offjack.agents.playbook import Playbook, playbook_of
 from offjack.agents.population.sketch import OCCASIONS, TRAITS, Sketch, sketch_of
 from offjack.agents.rules.agent import MAX_STYLES
 from offjack.envs.game import Game
@@ -28,7 +27,7 @@ class Habits(CompiledAgent):
         self.settings["weights"] = weights
 
     def kernels(self) -> PolicyKernels:
-        return compile_policy(self.game.engine, _follow(playbook_of(self.game), sketch_of(self.game)))
+        return compile_policy(self.game.engine, _follow(sketch_of(self.game)))
 
 
 class Slipping(Agent):
@@ -49,8 +48,8 @@ class Slipping(Agent):
 
 
 @cache
-def _follow(playbook: Playbook, sketch: Sketch) -> Decide:
-    decline, play, read_traits = playbook.decline, playbook.play, sketch.read_traits
+def _follow(sketch: Sketch) -> Decide:
+    decline, play, read_traits = sketch.playbook.decline, sketch.playbook.play, sketch.read_traits
 
     @inline
     def follow_habits(view: Row, options: int, habits: Row) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from offjack.agents.playbook import Playbook
 from offjack.envs.game import GAMES, Game
 from offjack.envs.rows import Array, Row
 from offjack.runtime.errors import InputError
@@ -21,6 +22,7 @@ Line = tuple[str, int, object]
 class Sketch:
     """A temper is `counter`, `grabber` or `miser`."""
 
+    playbook: Playbook
     read_traits: Callable[[Row, int, Array], None]
     """(view, card, values): `inline`."""
     habits: Mapping[str, list[list[float]]]

@@ -99,7 +99,7 @@ class SamplingBot(Agent):
         self.shrink: float = _amount("shrink", shrink)
         self.race: bool = race
         self.heed_score: bool = heed_score
-        own, known = self._load(rollout), {}
+        own, known = self._load(rollout), dict[int, Agent]()
         for places, player in (([2], partner), ([1, 3], opponents)):
             if player is not None:
                 known |= dict.fromkeys(places, self._load(player))

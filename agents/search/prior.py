@@ -9,8 +9,8 @@ from offjack.agents.search.tally import Tally
 from offjack.envs.rows import Array, Rows
 
 LOGIT_WORTH = 0.015  # what an action is expected to lose for each unit of log-probability, in stakes
-HOPE_Z_SCORE = 1.5  # a candidate stays in a race while it is within so many standard deviations of the leader
-RARE_SWING = 1.0  # in stakes: what the next sample may show, however alike those so far
+Z_SCORE = 0.75  # a candidate stays in a race while it is within so many standard deviations of the leader
+RARE_SWING = 0.5  # in stakes: what the next sample may show, however alike those so far
 TOLERANCE = 0.01  # and may beat it by so much, in stakes
 
 
@@ -50,5 +50,5 @@ class Prior:
         """The leaders, and the candidates that may yet beat them."""
         means, deviations = self.shrunk(tally, weight)
         lead = np.nanmax(means, axis=1, keepdims=True)
-        unsure = HOPE_Z_SCORE * np.hypot(deviations, np.where(means == lead, deviations, 0).max(axis=1, keepdims=True))
+        unsure = Z_SCORE * np.hypot(deviations, np.where(means == lead, deviations, 0).max(axis=1, keepdims=True))
         return (means == lead) | (means + unsure > lead + TOLERANCE * self.stakes)

@@ -92,7 +92,7 @@ class Habits:
 
     def _write_records(self, name: str, folder: Path) -> list[str]:
         """Of the latest games."""
-        paths, hands = [], 0
+        paths, hands = list[str](), 0
         for game in self.store.select(
             f"SELECT key, hands_played {_TEACHING} ORDER BY updated DESC LIMIT ?", name, MAX_HANDS
         ):

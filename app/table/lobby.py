@@ -21,8 +21,8 @@ class Lobby:
 
     def start(self, name: str, partner: str, opponents: str, rules: Mapping[str, object]) -> Json:
         game = Game(load_game(name).engine, rules)
-        for bot in partner, opponents:
-            self.bots.check(game, bot)
+        for wanted in partner, opponents:
+            self.bots.check(game, wanted)
         saved = Saved(secrets.token_hex(12), game.name, game.rules, partner, opponents, next(self._seeds) % MAX_SEED)
         sitting = Sitting(saved)
         for bot in self.bots.seated(sitting, self.habits.model(game)).values():

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
+from typing import Any
 
 from offjack.agents.registry import Search
 from offjack.envs.game import Game
@@ -115,4 +116,5 @@ def _agree(decision: Decision, marks: list[Mark]) -> Decision:
         return replace(decision, verdict=UNKNOWN, why="the discard is unknown, and the verdict turns on it")
     mildest = min(marks, key=lambda mark: mark.loss)
     names = "cost", "cost_margin", "win_cost", "win_cost_margin"
-    return replace(decision, **vars(mildest) | {name: tidy(fmean(vars(m)[name] for m in marks), 4) for name in names})
+    costs: dict[str, Any] = {name: tidy(fmean(vars(mark)[name] for mark in marks), 4) for name in names}
+    return replace(decision, **vars(mildest) | costs)

@@ -77,7 +77,10 @@ class Weighing:
         shares, in_game = np.bincount(self.endings[option], self.shares, len(names)), bool(self.view["target"])
         return Choice(
             option,
-            *map(tidy, (means[VALUE], Z95 * errors[VALUE], max(loss, 0), Z95 * loss_error)),
+            value=tidy(means[VALUE]),
+            margin=tidy(Z95 * errors[VALUE]),
+            loss=tidy(max(loss, 0)),
+            loss_margin=tidy(Z95 * loss_error),
             words=say_move(self.game.name, option[0], self.view["turn"], self.view["phase"]),
             points=tidy(means[POINTS]),
             points_margin=tidy(Z95 * errors[POINTS]),

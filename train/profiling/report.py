@@ -30,7 +30,7 @@ def predictions(profile: Perceptron, default: Perceptron, moves: Moves) -> dict[
 
 def bidding_differences(ours: Perceptron, moves: Moves) -> dict[str, Any]:
     """Counts of the player's calls, by how each differs from what we would call with those cards."""
-    calls, counts, examples = moves.where(moves.views["phase"] == AUCTION), Counter[str](), {}
+    calls, counts, examples = moves.where(moves.views["phase"] == AUCTION), Counter[str](), dict[str, Any]()
     for view, theirs, own in zip(calls.views, calls.actions, ours.act(calls.views), strict=True):
         if theirs != own:
             names, hand = ours.game.engine.action_names(view), ours.game.engine.hand_names(view, view["seat"])
