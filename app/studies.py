@@ -66,7 +66,7 @@ def study(
 
 def chances(
     name: GameName,
-    agent: Annotated[str | None, typer.Argument(help="Who sits in all seats; the published rules by default.")] = None,
+    agent: Annotated[str | None, typer.Argument(help="Who sits in all seats; net by default.")] = None,
     rule: HouseRules = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the table: .png or .svg.")] = None,
     force: Force = False,

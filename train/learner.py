@@ -35,6 +35,7 @@ class Learner(ABC, Generic[Kind]):
     """A way of training. An update must depend on nothing but its number, `modules`, `optimizers` and the snapshots.
 
     `make` is the factory of the user's model. `objects` are agents that the settings name, and `load` cannot find.
+    `state` is that of the run, if it is being resumed.
     """
 
     stage: str
@@ -52,13 +53,14 @@ class Learner(ABC, Generic[Kind]):
         device: str,
         make: Factory | None = None,
         objects: Mapping[str, Agent] | None = None,
+        state: Path | None = None,
     ) -> None:
         self.game, self.settings, self.pool, self.device = game, settings, pool, _device(device)
         self._agents = dict(objects or {})
         self._player: Scorer | None = None
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(settings.seed)
-            self.model: Model = Model(game, settings, self.decides, make)
+            self.model: Model = Model(game, settings, self.decides, make, state)
             self.modules = nn.ModuleDict({"network": self.model.module} | self.build()).to(self.device).train()
         self.optimizers = self.build_optimizers()
         if settings.mixed_rules and self.model.encoding < 2:

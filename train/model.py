@@ -1,17 +1,27 @@
 """The network in training, whoever designed it: making it, running it with gradients, and copying it for play."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
-from offjack.agents.networks.checkpoint import Decides, Label, label_for, load_network, save_network
+from offjack.agents.networks.checkpoint import (
+    Architecture,
+    Decides,
+    Label,
+    label_for,
+    load_network,
+    read_tensors,
+    save_network,
+)
 from offjack.agents.networks.mlp import architecture_of, mlp
 from offjack.agents.networks.modules import Factory, Network, build, fill, weights_of
-from offjack.agents.networks.perceptron import Perceptron, Weights, widened
+from offjack.agents.networks.perceptron import Perceptron, Weights, layers_of, shapes_of, widened
 from offjack.agents.networks.quantized import QuantizedPerceptron
 from offjack.agents.networks.scorer import Scorer
 from offjack.agents.registry import network_path, split_factory
+from offjack.envs.encodings import NEWEST_ENCODING
 from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows
 from offjack.runtime.errors import InputError, blame, quote
@@ -19,16 +29,28 @@ from offjack.train.settings import BiddingSettings, PlaySettings
 
 
 class Model:
-    """`make` is the user's factory, or None for the default `mlp`."""
+    """`make` is the user's factory, or None for the default `mlp`.
+
+    `state` is the file of a run that is being resumed. An `mlp` then takes its shape from there, as `start_from` may
+    have been replaced since.
+    """
 
     quantized = False
     """Whether an `mlp` plays in bytes."""
 
     def __init__(
-        self, game: Game, settings: BiddingSettings | PlaySettings, decides: Decides, make: Factory | None
+        self,
+        game: Game,
+        settings: BiddingSettings | PlaySettings,
+        decides: Decides,
+        make: Factory | None,
+        state: Path | None,
     ) -> None:
         self.game, self.decides, self._mixed_rules = game, decides, settings.mixed_rules > 0
-        weights, start = _start(game, settings.start_from, decides) if settings.start_from else (None, None)
+        weights, start = None, None
+        if settings.start_from:
+            resumed = _resumed(game, state, decides) if state and make is None else None
+            weights, start = resumed or _start(game, settings.start_from, decides)
         self.encoding = max(settings.encoding, start.encoding if start else 1)
         if make is None and start and start.architecture.kind != "mlp":
             raise InputError(
@@ -105,6 +127,19 @@ class Model:
             return module.to("cpu", torch.float32) if isinstance(module, nn.Module) else module
 
         return build(self.game, on_cpu, "the model", self.encoding)
+
+
+def _resumed(game: Game, state: Path, decides: Decides) -> tuple[Weights, Label] | None:
+    """None unless the state holds an `mlp` for this game."""
+    tensors = read_tensors(state)[0]
+    weights = {name.removeprefix("network."): tensors[name] for name in tensors if name.startswith("network.")}
+    with suppress(KeyError, ValueError):
+        *hidden, outputs = (len(biases) for _, biases in layers_of(weights))
+        for encoding in range(1, NEWEST_ENCODING + 1):
+            if shapes_of(game.encoding_size(encoding), *hidden, outputs) == {k: w.shape for k, w in weights.items()}:
+                shape = Architecture(hidden=tuple(hidden), value_head=outputs > game.actions)
+                return weights, label_for(game, shape, encoding, decides)
+    return None
 
 
 def _start(game: Game, text: str, decides: Decides) -> tuple[Weights, Label]:

@@ -15,7 +15,7 @@ from offjack.runtime.cluster import open_pool
 from offjack.runtime.errors import InputError, quote, unknown
 from offjack.runtime.folder import read_manifest
 from offjack.train.bidding import BiddingLearner
-from offjack.train.loop import run
+from offjack.train.loop import STATE, run
 from offjack.train.play.schedule import PlayLearner
 from offjack.train.settings import AGENT_SETTINGS, BiddingSettings, PlaySettings, make_settings
 
@@ -68,7 +68,8 @@ def train(
     if model is not None:
         job["model"] = stored.get("model") or _name_of(model)
     make = import_object(model) if isinstance(model, str) else model
-    trainer = learner(game, chosen, open_pool(workers, ray), device, make, objects)
+    state = folder / STATE if stored and (folder / STATE).exists() else None
+    trainer = learner(game, chosen, open_pool(workers, ray), device, make, objects, state)
     return run(trainer, folder, job, resume=resume, progress=progress)
 
 

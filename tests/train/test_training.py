@@ -14,11 +14,13 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from offjack.agents import Agent, load
+from offjack.agents import Agent, load, save_checkpoint, to_torch
 from offjack.agents.networks.checkpoint import load_network
 from offjack.agents.networks.quantized import QuantizedPerceptron
+from offjack.agents.shipped import network_files
 from offjack.agents.winning import win_table
 from offjack.envs import load_game
+from offjack.envs.euchre.layout import NAME_ALONE
 from offjack.eval import compare
 from offjack.runtime.pool import Pool
 from offjack.train import BiddingSettings, DivergedError, PlaySettings, train
@@ -56,7 +58,7 @@ def flags(settings):
 @pytest.mark.parametrize(
     ("stage", "settings", "tags"),
     [
-        ("bidding", {"updates": 40, "minibatch": 256}, {"loss/values"}),
+        ("bidding", {"updates": 60, "minibatch": 256}, {"loss/values"}),
         ("play", SHORT | {"look_ahead": 0, "precision": "float32"}, {"loss/policy", "loss/critic"}),
         ("play", SHORT | {"look_ahead": 1, "precision": "bfloat16"}, {"loss/policy"}),
     ],
@@ -125,6 +127,31 @@ def test_a_killed_run_resumes(tmp_path):
     assert process.returncode != 0
     resumed = train("euchre", "play", tmp_path / "killed", resume=True, workers=1)
     assert resumed.read_bytes() == train("euchre", "play", tmp_path / "whole", settings, workers=1).read_bytes()
+
+
+def test_a_run_resumes_after_the_network_that_it_started_from_is_replaced(tmp_path):
+    """As when a release ships a new `net`."""
+    start = train("euchre", "play", tmp_path / "old", STAGES["play"] | {"updates": 1})
+    path = train("euchre", "play", tmp_path / "run", TINY | {"updates": 1, "start_from": start})
+    network = path.read_bytes()
+    start.write_bytes(network_files(load_game("euchre"))["net"].read_bytes())
+    path.unlink()
+    assert train("euchre", "play", tmp_path / "run", resume=True).read_bytes() == network
+
+
+def test_a_bid_that_has_died_out_comes_back(tmp_path):
+    game, net = load_game("euchre"), to_torch("euchre", "net")
+    with torch.no_grad():
+        net[-1].bias[NAME_ALONE : NAME_ALONE + 4] -= 25
+    start, views = save_checkpoint(game, net, tmp_path / "timid.safetensors"), game.deal(range(500), stream="training")
+    settings = {"start_from": start, "updates": 20, "deals": 256, "minibatch": 512, "learning_rate": 0.003}
+    loners = [
+        load(game, train(game, "play", tmp_path / str(share), settings | {"exploration": share, "monitor_deals": 8}))
+        .policy(views)[:, NAME_ALONE]
+        .max()
+        for share in (0, 0.05)
+    ]
+    assert loners[0] < 1e-4 < 1e-2 < loners[1]
 
 
 def test_a_diverging_run_keeps_its_last_good_network(tmp_path, monkeypatch):
