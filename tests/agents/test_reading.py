@@ -117,7 +117,8 @@ def test_members_differ_play_legally_and_are_the_same_each_time(game, population
         take_turns(rows, [load(game, f"{population}:{number}")], np.zeros(4, np.int8))
         return rows["history"].tobytes()
 
-    assert len({history(number) for number in range(12)}) >= 11 and history(4) == history(4)
+    first, second = ([history(number) for number in range(12)] for _ in range(2))
+    assert len(set(first)) >= 11 and first == second
 
 
 def test_the_strangers_score_an_agent_beside_a_baseline(game, offjack):
