@@ -81,13 +81,13 @@ class Scorer(Agent):
         which, shape = np.asarray(which, np.int64), (0, self.game.actions)
         if not len(which):
             return reading(which, np.empty(shape, np.float32), np.empty(shape, np.int8))
-        self._mention_other_rules(rows[which[0] :])
         parts = []
         for chunk in chunks(which):
             logits, masks = self.score(rows, chunk)
             if np.isnan(logits.min()):
                 raise InputError(f"{self.name} returned NaN: expected a finite logit for each action")
             parts.append(reading(chunk, logits, masks))
+        self._mention_other_rules(rows[which[0] :])
         return np.concatenate(parts)
 
     def _mention_other_rules(self, views: Rows) -> None:

@@ -85,7 +85,7 @@ def _mark(found: Weighing, taken: Option, earlier: Mark | None) -> Mark:
     (loss, error), mine = found.gap(best, taken), next(option for option in options if option.moves == taken)
     if best == taken:
         safe = all(_may_gain(found, o, taken) < _tolerance(found) for o in others if o not in found.needless)
-        verdict, rival = BEST if safe else CLOSE, options[1]
+        verdict, rival = BEST if safe else CLOSE, next(iter(options[1:]), None)
     else:
         verdict, rival = MISTAKE if loss >= SMALLEST_MISTAKE and loss > SURE * error else CLOSE, mine
     clear = verdict == MISTAKE or (verdict == BEST and (not others or clearly_beats(found, best, others[0])))

@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -82,10 +83,11 @@ def test_networks_make_no_hopeless_top_bid(agent):
         assert (values[:, BID + 8] - values[:, PASS]).sum() >= 0
 
 
-def test_a_network_under_other_house_rules_says_so(game, offjack):
-    command = "compare", game.name, "learned", "basic", "--deals", 5000
-    assert offjack(*command)[2] == ""
-    code, _, err = offjack(*command, "--rule", "stick_the_dealer=no")
+def test_a_network_under_other_house_rules_says_so_unless_it_knows_them(offjack):
+    old = Path(__file__).parents[1] / "release" / "stored" / "bidding-run" / "network.safetensors"
+    match = "basic", "--deals", 5000, "--rule", "stick_the_dealer=no"
+    assert offjack("compare", "pitch", old, *match[:3])[2] == offjack("compare", "pitch", "learned", *match)[2] == ""
+    code, _, err = offjack("compare", "pitch", old, *match)
     assert (code, err.count("\n")) == (0, 1)
     assert "trained under stick_the_dealer=true" in err
 

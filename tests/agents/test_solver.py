@@ -6,7 +6,6 @@ import pytest
 from offjack.agents import Search, load, solve
 from offjack.agents.base import take_turns
 from offjack.agents.search.solver import action_values, exact_rewards
-from offjack.agents.shipped import yardstick
 from offjack.agents.winning import win_table, worth
 from offjack.envs import InputError, euchre, load_game
 from offjack.envs.euchre.layout import NAME, PASS
@@ -81,7 +80,7 @@ def test_solve_waits_for_the_play_and_foretells_it(game):
 
 
 def test_the_table_foretells_whole_games(game):
-    agent, rows = yardstick(game), game.start_games(range(20_000))
+    agent, rows = load(game, "blind:net"), game.start_games(range(20_000))
     score, games, won = (game.target - 3, game.target - 5), np.arange(len(rows)), 0
     rows["score"] = np.where(rows["dealer"][:, None] % 2, score[::-1], score)
     dealers = rows["dealer"] % 2

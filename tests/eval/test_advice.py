@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from offjack.agents import load
-from offjack.agents.shipped import rule_files
 from offjack.app.main import main
 from offjack.envs import InputError, load_game
 from offjack.envs.rows import AUCTION, DONE, PLAY
@@ -168,8 +167,7 @@ def test_the_command_lists_options_equals_and_rules(capsys):
     printed = capsys.readouterr().out
     assert "trick 1: seat 1 AC, seat 2 QC, seat 3 JS" in printed
     assert "9C = TC" in printed and "±" in printed
-    assert "the published rule, better: JC" in printed
-    assert ("our card: " in printed) == ("card" in rule_files(load_game("euchre")))
+    assert "the usual rules of thumb: the jack of clubs" in printed and "offjack's rules of thumb: " in printed
     assert main([*arguments, "--json"]) == 0
     assert sorted(option["moves"] for option in json.loads(capsys.readouterr().out)["options"]) == [
         ["9C", "TC"],

@@ -5,6 +5,7 @@ import json
 import shlex
 import sys
 import warnings
+from pathlib import Path
 
 import models
 import numpy as np
@@ -213,17 +214,17 @@ def test_thinning_keeps_every_gain_and_weighs_the_idle_positions_up_to_match(gam
     whole, thin = (lookahead._shard(lineup, PlaySettings(idle_share=share), range(1000)) for share in (1.0, 0.2))
     assert thin[1][thin[1].any(axis=1)].tolist() == whole[1][whole[1].any(axis=1)].tolist()
     assert len(thin[0]) < 0.4 * len(whole[0])
-    assert thin[3].sum() == pytest.approx(len(whole[0]), rel=0.05)
+    assert thin[-1].sum() == pytest.approx(len(whole[0]), rel=0.05)
 
 
-@pytest.mark.parametrize("name", ["net", "learned"])
-def test_the_warning_under_other_rules_gives_a_command_that_mends_it(name, offjack, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("name", "run"), [("euchre", "play-run"), ("pitch", "bidding-run")])
+def test_the_warning_under_other_rules_gives_a_command_that_mends_it(name, run, offjack, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    match = "ladder", "--rule", "stock=one_draw", "--deals", 8, "--play", "own"
-    command = offjack("compare", "pitch", name, *match)[2].partition("to fine-tune it: offjack ")[2]
+    old = Path(__file__).parents[1] / "release" / "stored" / run / "network.safetensors"
+    match = "basic", "--rule", "stick_the_dealer=no", "--deals", 8, "--play", "own"
+    command = offjack("compare", name, old, *match)[2].partition("to fine-tune it: offjack ")[2]
     assert offjack(*shlex.split(command), *flags(TINY))[0] == 0
-    path = "runs/tuned/network.safetensors"
-    assert offjack("compare", "pitch", path, *match)[::2] == (0, "")
+    assert offjack("compare", name, "runs/tuned/network.safetensors", *match)[::2] == (0, "")
 
 
 @pytest.mark.parametrize("model", [None, "models:Residual"])
