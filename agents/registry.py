@@ -33,15 +33,16 @@ SEARCHES: dict[str, dict[str, Any]] = {
     "expert": {"rollout": "basic", "samples": 64, "heed_score": False},
     "best": {
         "rollout": "net",
-        "samples": 96,
+        "samples": 160,
         "inference": 3,
+        "caution": 0.7,
         "race": True,
         "unsure": True,
-        "prune": 0.02,
-        "shrink": 400,
+        "prune": 0.003,
+        "shrink": 20,
     },
 }
-_BEST_TOLD_OF_OTHERS = {"samples": 256, "prune": 0.0, "shrink": 40}  # net's own opinion was formed at another table
+_BEST_TOLD_OF_OTHERS = {"samples": 256, "caution": 0.4, "prune": 0.0}  # net's opinion was formed at another table
 _BEST_WITH_ANOTHER_PLAYER = {"samples": 160, "inference": 4, "caution": 1.0, "race": True}  # its policy may mean little
 _SEARCH_SETTINGS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("rollout", "partner", "opponents", "evaluator", "leaf"), str),

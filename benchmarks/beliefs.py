@@ -25,8 +25,8 @@ from offjack.eval.records.knowledge import Knowledge
 from offjack.eval.records.replay import replay
 from offjack.eval.stats import Mean
 
-TEMPERATURES, SHARES = (1.5, 2.5, 4.0), (0.25, 1.0)
-FITTING_SAMPLES = 500
+TEMPERATURES, SHARES = (1.5, 2.5, 4.0), (0.2, 1.0)
+FITTING_SAMPLES = 300
 
 
 def cases(paths: list[str]) -> tuple[Game, Rows, Array, Array, Array]:
@@ -86,7 +86,7 @@ if __name__ == "__main__":
     theirs = believe(released(game, "best"), 160)
     rivals = {
         "the released search": theirs,
-        "the released search, with as many samples": believe(released(game, "best")),
+        "the released search, with 1,000 samples": believe(released(game, "best"), 1000),
         "a blind guess": believe(Search(game)),
     }
     for name, probs in rivals.items():

@@ -59,14 +59,14 @@ def networks(game: Game, deals: int) -> None:
     book = yardstick(game)
     gain(game, f"against `{book.name}`", "net", book, deals // 4, play="own")
     gain(game, f"with `{book.name}` for partner", "net", book, deals // 4, play="own", partner_a=book)
+    found = strangers(game, "net", released(game, "net"), deals=deals)
+    say("`net` over the released `net`, among strangers", found["points_per_hand"], found["ci95"], deals)
     gain(game, "against `expert`", "net", "expert", deals // 20, play="own")
     gain(game, f"against `{book.name}`, with `basic` play", "learned", book, deals, play="basic")
 
 
 def search(game: Game, deals: int) -> None:
-    found = strangers(game, "best", released(game, "net"), deals=deals // 10)
-    say("`best` over the released `net`, among strangers", found["points_per_hand"], found["ci95"], deals // 10)
-    match(game, "best", deals // 20)
+    match(game, "best", deals // 32)
 
 
 def speed(game: Game, deals: int) -> None:

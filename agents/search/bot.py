@@ -237,19 +237,10 @@ class SamplingBot(Agent):
             choices[undecided] = self._choice(tally, prior, running)[undecided]
             if drawn == self.samples:
                 break
-            self._drop_hopeless(tally, prior, choices)
+            tally.drop_hopeless(choices, win_table(self.game).spread)
+            if prior:  # its action stays in while any other does, since an early lead over it is mostly luck
+                tally.running[np.arange(len(views)), prior.actions] = True
         return choices
-
-    def _drop_hopeless(self, tally: Tally, prior: Prior | None, leaders: Array) -> None:
-        """The prior action stays in while any other does, since an early lead over it is mostly luck."""
-        if prior and self.shrink:
-            tally.running = prior.hopeful(tally, self.shrink)
-            decided = tally.running.sum(axis=1) == 1
-            tally.running[decided] = False
-        else:
-            tally.drop_hopeless(leaders, win_table(self.game).spread)
-        if prior:
-            tally.running[np.arange(len(leaders)), prior.actions] = True
 
     def _prior(self, views: Rows, equals: Array) -> Prior | None:
         if not (self.caution or self.prune or self.shrink):

@@ -9,9 +9,7 @@ from offjack.agents.search.tally import Tally
 from offjack.envs.rows import Array, Rows
 
 LOGIT_WORTH = 0.015  # what an action is expected to lose for each unit of log-probability, in stakes
-Z_SCORE = 0.75  # a candidate stays in a race while it is within so many standard deviations of the leader
 RARE_SWING = 0.5  # in stakes: what the next sample may show, however alike those so far
-TOLERANCE = 0.01  # and may beat it by so much, in stakes
 
 
 @dataclass(frozen=True)
@@ -39,16 +37,9 @@ class Prior:
         Both the prior and the samples' mean are taken as normal. The prior is as sure as `weight` hands would be.
         """
         gains, errors = tally.gaps(self.actions)
-        expected, prior_variance = LOGIT_WORTH * self.stakes * (np.log(self.odds) - 1), self.stakes**2 / weight
+        expected, prior_variance = LOGIT_WORTH * self.stakes * np.log(self.odds), self.stakes**2 / weight
         trust = prior_variance / (prior_variance + errors**2 + tally.one_sample(RARE_SWING * self.stakes) ** 2)
         means, deviations = expected + trust * (gains - expected), np.sqrt((1 - trust) * prior_variance)
         own = np.arange(len(means)), self.actions
         means[own] = deviations[own] = 0
         return means, deviations
-
-    def hopeful(self, tally: Tally, weight: float) -> Array:
-        """The leaders, and the candidates that may yet beat them."""
-        means, deviations = self.shrunk(tally, weight)
-        lead = np.nanmax(means, axis=1, keepdims=True)
-        unsure = Z_SCORE * np.hypot(deviations, np.where(means == lead, deviations, 0).max(axis=1, keepdims=True))
-        return (means == lead) | (means + unsure > lead + TOLERANCE * self.stakes)
