@@ -101,6 +101,8 @@ def _cause(best: Choice, other: Choice) -> str:
         "they take all five tricks": (-1, "they march"),
         f"they are {failed}": (1, f"they are {failed}"),
     }
+    if not any(ending.startswith("they") for ending in best.endings):  # that they never make it goes without saying
+        events = {words: event for words, event in events.items() if words.startswith("your")}
     moved = []
     for words, (sign, *endings) in events.items():
         now, before = (sum(option.endings.get(str(name), 0) for name in endings) for option in (best, other))

@@ -57,7 +57,7 @@ function drawTrend(name, { games, waiting, earlier, later }) {
   const chart = ([stage, words]) => html("figure", {}, html("figcaption", {}, html("b", {}, words), " ", compareHalves(earlier[stage], later[stage])), drawChart(games.map((game) => game[stage])));
   return [
     html("h3", {}, name),
-    html("p", { class: "quiet" }, `Points lost for each real choice in your last ${counted(games.length, "game")}, the oldest first. Lower is better.`),
+    html("p", { class: "quiet" }, `Points lost for each real choice in ${games.length > 1 ? `your last ${games.length} games, the oldest first` : "your last game"}. Lower is better.`),
     html("div", { class: "charts" }, Object.entries(STAGES).map(chart)),
     still,
   ];
