@@ -33,16 +33,17 @@ SEARCHES: dict[str, dict[str, Any]] = {
     "expert": {"rollout": "basic", "samples": 64, "heed_score": False},
     "best": {
         "rollout": "net",
-        "samples": 160,
+        "samples": 192,
         "inference": 3,
-        "caution": 0.7,
+        "caution": 0.9,
         "race": True,
         "unsure": True,
-        "prune": 0.003,
-        "shrink": 20,
+        "prune": 1e-4,
+        "shrink": 10,
     },
 }
-_BEST_TOLD_OF_OTHERS = {"samples": 256, "caution": 0.4, "prune": 0.0}  # net's opinion was formed at another table
+# net's own choice counts for less then, as it was learned at another table.
+_BEST_TOLD_OF_OTHERS = {"samples": 256, "caution": 0.4, "prune": 0.0, "shrink": 20}
 _BEST_WITH_ANOTHER_PLAYER = {"samples": 160, "inference": 4, "caution": 1.0, "race": True}  # its policy may mean little
 _SEARCH_SETTINGS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("rollout", "partner", "opponents", "evaluator", "leaf"), str),
@@ -188,10 +189,14 @@ def _settings(text: str) -> dict[str, str]:
 
 
 def _with_defaults(name: str, given: dict[str, Any]) -> dict[str, Any]:
+    defaults = SEARCHES[name]
     if name == "best" and "rollout" in given:
-        return _BEST_WITH_ANOTHER_PLAYER | given
-    told = name == "best" and given.keys() & {"partner", "opponents"}
-    return SEARCHES[name] | (_BEST_TOLD_OF_OTHERS if told else {}) | given
+        defaults = _BEST_WITH_ANOTHER_PLAYER
+    elif name == "best":
+        defaults = defaults | (_BEST_TOLD_OF_OTHERS if given.keys() & {"partner", "opponents"} else {})
+        if given.get("samples", 0) > 0:  # a smaller search leans harder on its network
+            defaults["shrink"] *= defaults["samples"] / given["samples"]
+    return defaults | given
 
 
 def _search_settings(text: str) -> dict[str, Any]:

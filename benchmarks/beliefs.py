@@ -25,8 +25,8 @@ from offjack.eval.records.knowledge import Knowledge
 from offjack.eval.records.replay import replay
 from offjack.eval.stats import Mean
 
-TEMPERATURES, SHARES = (1.5, 2.5, 4.0), (0.2, 1.0)
-FITTING_SAMPLES = 300
+TEMPERATURES, SHARES = (2.5, 5.0, 9.0), (0.35, 1.0)
+FITTING_SAMPLES = 200
 
 
 def cases(paths: list[str]) -> tuple[Game, Rows, Array, Array, Array]:
@@ -84,12 +84,14 @@ if __name__ == "__main__":
             fits[scores[:, games != left_out].sum(axis=1).argmin()], which=games == left_out
         )
     theirs = believe(released(game, "best"), 160)
-    rivals = {
-        "the released search": theirs,
-        "the released search, with 1,000 samples": believe(released(game, "best"), 1000),
-        "a blind guess": believe(Search(game)),
+    shipped = believe(load(game, "best"))
+    pairs = {
+        "fitted, over the released search": (ours, theirs),
+        "as shipped, over the released search": (shipped, theirs),
+        "as shipped, over it with 1,000 samples": (shipped, believe(released(game, "best"), 1000)),
+        "as shipped, over a blind guess": (shipped, believe(Search(game))),
     }
-    for name, probs in rivals.items():
-        gain = Mean.of(np.bincount(deals, brier(probs) - brier(ours)) * (deals.max() + 1) / len(deals))
-        print(f"better than {name} by {gain.value:.3f} ± {gain.ci95:.3f}, in {len(views)} views of {gain.count} deals")
-    plot({"best": ours, "the released best": theirs}, truths, Path(sys.argv[1]))
+    for name, (probs, rival) in pairs.items():
+        gain = Mean.of(np.bincount(deals, brier(rival) - brier(probs)) * (deals.max() + 1) / len(deals))
+        print(f"{name}: better by {gain.value:.3f} ± {gain.ci95:.3f}, in {len(views)} views of {gain.count} deals")
+    plot({"best": shipped, "the released best": theirs}, truths, Path(sys.argv[1]))

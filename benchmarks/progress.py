@@ -38,8 +38,8 @@ def say(what: str, value: float, ci95: float, deals: int) -> None:
     print(f"| {what} | {deals:,} | {value:+.3f} ± {ci95:.3f} |", flush=True)
 
 
-def match(game: Game, ours: str, deals: int) -> None:
-    result = compare(game, ours, released(game, ours), play="own", deals=deals)
+def match(game: Game, ours: str, deals: int, seed: int = 0) -> None:
+    result = compare(game, ours, released(game, ours), play="own", deals=deals, seed=seed)
     say(
         f"`{ours}` against the released `{ours}` {game.changed_rules or ''}", result.points_per_hand, result.ci95, deals
     )
@@ -66,7 +66,7 @@ def networks(game: Game, deals: int) -> None:
 
 
 def search(game: Game, deals: int) -> None:
-    match(game, "best", deals // 32)
+    match(game, "best", deals // 32, seed=1)  # those of seed 0 had a say in its settings
 
 
 def speed(game: Game, deals: int) -> None:

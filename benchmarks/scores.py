@@ -24,7 +24,7 @@ if __name__ == "__main__":
     deals, agents = int(sys.argv[1]), sys.argv[2:]
     for name, habit, passes, shows, scores in HABITS:
         game = load_game(name)
-        rows = game.deal(range(deals), dealers=3)
+        rows = game.deal(range(deals), dealers=3, stream="match")
         for _ in range(passes):
             game.step(rows, np.full(deals, game.engine.actions.index("pass")))
         for ours, theirs in scores:

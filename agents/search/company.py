@@ -31,7 +31,7 @@ class Kind(NamedTuple):
 
 def usual_kinds(own: Agent) -> list[Kind]:
     """A player like the searcher's own; a person, who has the same ideas less surely; and a plain rule-follower."""
-    return [Kind(own, 1.0, 0.02, 0.55), Kind(own, 2.5, 0.03, 0.2), Kind(typical_member(own.game), 1.0, 0.01, 0.25)]
+    return [Kind(own, 1.0, 0.02, 0.5), Kind(own, 5.0, 0.03, 0.35), Kind(typical_member(own.game), 1.0, 0.01, 0.15)]
 
 
 class Company:
