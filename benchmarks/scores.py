@@ -16,7 +16,7 @@ from offjack.envs.rows import Array
 
 HABITS: list[tuple[str, str, int, Callable[[Array], Array], list[tuple[int, int]]]] = [
     ("euchre", "first seat orders up", 0, lambda actions: actions != PASS, [(0, 0), (9, 6), (9, 9)]),
-    ("euchre", "the dealer goes alone", 3, lambda actions: actions >= NAME_ALONE, [(0, 0), (6, 6), (8, 6)]),
+    ("euchre", "the dealer goes alone", 3, lambda actions: actions >= NAME_ALONE, [(0, 0), (6, 6)]),
     ("pitch", "first seat bids 10", 0, lambda actions: actions == BID + HIGHEST_BID, [(0, 0), (30, 45), (10, 45)]),
 ]
 

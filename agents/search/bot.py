@@ -35,6 +35,7 @@ LEAF = Option("leaf", "any", ("any", "own"))
 CHUNK = 16_384  # sampled deals in one lockstep batch, before they are multiplied by the candidates
 BELIEF_SAMPLES = 3000
 FIRST_HEAT = 16  # samples in a race; each later heat doubles the total
+_PARTNER = 2  # places to the left
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class SamplingBot(Agent):
         self.race: bool = race
         self.heed_score: bool = heed_score
         own, known = self._load(rollout), dict[int, Agent]()
-        for places, player in (([2], partner), ([1, 3], opponents)):
+        for places, player in (([_PARTNER], partner), ([1, 3], opponents)):
             if player is not None:
                 known |= dict.fromkeys(places, self._load(player))
         self.company: Company = Company(usual_kinds(own) if unsure else [Kind(own)], known)
@@ -139,6 +140,10 @@ class SamplingBot(Agent):
         with self._naming_rollouts():
             for part in self.parts(undecided):
                 actions[part] = self._decide(views.take(part), equals[part])
+            if (self.prune or self.shrink) and _PARTNER not in self.company.known:
+                # A network tells a partner like itself something by which of two equal cards it plays.
+                own = self.players[0].act(views)
+                actions = np.where(equals[np.arange(len(own)), own] == actions, own, actions)
         return actions
 
     def values(self, env: Any) -> dict[int, tuple[float, float]]:

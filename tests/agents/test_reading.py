@@ -104,6 +104,14 @@ def test_shrinking_keeps_a_small_search_near_its_network(game):
     assert shrunk < plain / 4
 
 
+def test_of_equal_cards_best_plays_the_one_that_its_partner_expects(game):
+    views = game.view(after(game, "net", 300, 9))
+    equals, everyone = game.equals(views), np.arange(len(views))
+    own, chosen = (load(game, name).act(views) for name in ("net", "best:samples=8"))
+    alike = equals[everyone, own] == equals[everyone, chosen]
+    assert (own != equals[everyone, own])[alike].any() and np.array_equal(own[alike], chosen[alike])
+
+
 @pytest.mark.parametrize("setting", ["prune=-1", "shrink=nan", "unsure=maybe"])
 def test_a_bad_setting_is_named(game, setting):
     with pytest.raises(InputError, match=setting.split("=")[0]):
