@@ -12,7 +12,7 @@ def progress_bar(title: str, total: int, shown: bool, done: int = 0) -> Iterator
     """Yields a function that moves the bar on. It is drawn only on a terminal, and wiped at the end."""
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    hidden = not (shown and console.is_terminal)
-    with Progress(*columns, console=console, transient=True, disable=hidden, redirect_stdout=False) as bar:
+    console.quiet = not (shown and console.is_terminal)  # an older rich prints a blank line even when disabled
+    with Progress(*columns, console=console, transient=True, disable=console.quiet, redirect_stdout=False) as bar:
         task = bar.add_task(title, total=total, completed=done)
         yield lambda amount: bar.advance(task, amount)

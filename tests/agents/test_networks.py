@@ -85,8 +85,8 @@ def test_networks_make_no_hopeless_top_bid(agent):
 
 def test_a_network_under_other_house_rules_says_so_unless_it_knows_them(offjack):
     old = Path(__file__).parents[1] / "release" / "stored" / "bidding-run" / "network.safetensors"
-    match = "basic", "--deals", 5000, "--rule", "stick_the_dealer=no"
-    assert offjack("compare", "pitch", old, *match[:3])[2] == offjack("compare", "pitch", "learned", *match)[2] == ""
+    match = "basic", "--deals", 5000, "--rule", "min_bid=5", "--rule", "stick_the_dealer=no"
+    assert offjack("compare", "pitch", old, *match[:5])[2] == offjack("compare", "pitch", "learned", *match)[2] == ""
     code, _, err = offjack("compare", "pitch", old, *match)
     assert (code, err.count("\n")) == (0, 1)
     assert "trained under stick_the_dealer=true" in err

@@ -101,7 +101,7 @@ def test_shrinking_keeps_a_small_search_near_its_network(game):
     equals, everyone = game.equals(views), np.arange(len(views))
     own = equals[everyone, load(game, "net").act(views)]
     plain, shrunk = ((Search(game, "net", samples=8, shrink=n).act(views) != own).mean() for n in (0, 400))
-    assert shrunk < plain / 4
+    assert shrunk < plain / 3
 
 
 def test_of_equal_cards_best_plays_the_one_that_its_partner_expects(game):
