@@ -142,7 +142,7 @@ def test_a_run_resumes_after_the_network_that_it_started_from_is_replaced(tmp_pa
 def test_a_bid_that_has_died_out_comes_back(tmp_path):
     game, net = load_game("euchre"), to_torch("euchre", "net")
     with torch.no_grad():
-        net[-1].bias[NAME_ALONE : NAME_ALONE + 4] -= 25
+        net[-1].bias[NAME_ALONE : NAME_ALONE + 4] -= 45
     start, views = save_checkpoint(game, net, tmp_path / "timid.safetensors"), game.deal(range(500), stream="training")
     settings = {"start_from": start, "updates": 20, "deals": 256, "minibatch": 512, "learning_rate": 0.003}
     loners = [
