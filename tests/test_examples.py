@@ -62,8 +62,9 @@ def test_a_short_run_beats_random(command, run):
 
 
 def test_the_imitation_data_holds_the_teachers_choices(run):
-    run("imitation_data", "pitch", "net", "data.npz", "--decisions", 3000)
+    teacher = ROOT / "tests" / "release" / "stored" / "play-run" / "network.safetensors"  # it reads encoding 1
+    run("imitation_data", "euchre", teacher, "data.npz", "--decisions", 3000)
     with np.load("data.npz") as data:
-        logits = to_torch("pitch", "net")(torch.from_numpy(data["observation"])).detach().numpy()
+        logits = to_torch("euchre", teacher)(torch.from_numpy(data["observation"])).detach().numpy()
         assert (data["action_mask"].sum(axis=1) > 1).all() and len(logits) == 3000
         assert (np.where(data["action_mask"], logits, -np.inf).argmax(axis=1) == data["action"]).mean() > 0.99

@@ -43,7 +43,10 @@ class KernelCache(NullCache):
         except OSError:
             return None
         checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        return CompileResult._rebuild(context, *pickle.loads(code)) if checksum == _checksum(path, code) else None
+        try:
+            return CompileResult._rebuild(context, *pickle.loads(code)) if checksum == _checksum(path, code) else None
+        except ImportError:  # it calls code whose module cannot be imported here, such as a script that runpy ran
+            return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.lifted or compiled.library.has_dynamic_globals:  # it holds addresses in this process

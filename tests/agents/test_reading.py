@@ -100,7 +100,8 @@ def test_shrinking_keeps_a_small_search_near_its_network(game):
     views = game.view(after(game, "net", 300, 8))
     equals, everyone = game.equals(views), np.arange(len(views))
     own = equals[everyone, load(game, "net").act(views)]
-    plain, shrunk = ((Search(game, "net", samples=8, shrink=n).act(views) != own).mean() for n in (0, 400))
+    choices = (Search(game, "net", samples=8, shrink=n).act(views) for n in (0, 400))
+    plain, shrunk = ((equals[everyone, chosen] != own).mean() for chosen in choices)
     assert shrunk < plain / 3
 
 

@@ -128,3 +128,17 @@ def test_closures_of_one_function_get_their_own_code(tmp_path, monkeypatch):
 
     for _ in range(2):  # compiled, and then loaded
         assert [make(size)() for size in (24, 32, np.array([1, 2]), np.array([1, 3]))] == [24, 32, 3, 4]
+
+
+def test_the_same_rules_from_a_module_that_is_gone_are_not_loaded(tmp_path):
+    (tmp_path / "first.py").write_text(
+        "import numpy as np\nfrom offjack.runtime.native.jit import kernel\n@kernel\ndef rule(n): return np.ones(n)"
+    )
+    (tmp_path / "loops.py").write_text(
+        "from offjack.runtime.native.jit import kernel\ndef loop(rule): return kernel(lambda n: rule(n).sum())"
+    )
+    settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for rule in ["runpy.run_path('first.py')['rule']"] * 2 + ["__import__('first').rule"]:
+        command = [sys.executable, "-B", "-c", f"import loops, runpy; print(loops.loop({rule})(3))"]
+        done = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True)
+        assert done.stdout == "3.0\n", done.stderr
