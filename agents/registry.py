@@ -189,13 +189,13 @@ def _settings(text: str) -> dict[str, str]:
 
 
 def _with_defaults(name: str, given: dict[str, Any]) -> dict[str, Any]:
-    defaults = SEARCHES[name]
-    if name == "best" and "rollout" in given:
-        defaults = _BEST_WITH_ANOTHER_PLAYER
-    elif name == "best":
-        defaults = defaults | (_BEST_TOLD_OF_OTHERS if given.keys() & {"partner", "opponents"} else {})
-        if given.get("samples", 0) > 0:  # a smaller search leans harder on its network
-            defaults["shrink"] *= defaults["samples"] / given["samples"]
+    if name != "best":
+        return SEARCHES[name] | given
+    if "rollout" in given:
+        return _BEST_WITH_ANOTHER_PLAYER | given
+    defaults = SEARCHES[name] | (_BEST_TOLD_OF_OTHERS if given.keys() & {"partner", "opponents"} else {})
+    if given.get("samples", 0) > 0:  # a smaller search leans harder on its network
+        defaults["shrink"] *= defaults["samples"] / given["samples"]
     return defaults | given
 
 

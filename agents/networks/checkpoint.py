@@ -124,7 +124,7 @@ def write_tensors(path: Path, tensors: Weights, entries: dict[str, str]) -> None
 def read_tensors(path: Path) -> tuple[dict[str, Array], dict[str, str]]:
     data = read_bytes(path, MAX_NETWORK_BYTES)
     try:
-        found = safetensors.deserialize(data)
+        found = sorted(safetensors.deserialize(data))  # it gives them in a new order each time
         tensors = {key: _array(**tensor) for key, tensor in found if tensor["dtype"] in _TYPES}
         header, body = _split(data)
     except (safetensors.SafetensorError, ValueError):

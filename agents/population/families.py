@@ -63,8 +63,7 @@ def _stored(game: Game, name: str) -> tuple[Weights, Label]:
 def _weak_network(name: str, game: Game, rng: np.random.Generator) -> Agent:
     """A small network from a short run, with noise in its weights."""
     weights, label = _stored(game, name)
-    in_order = sorted(weights.items())  # safetensors gives them in a new order each time
-    noisy = {key: rng.normal(tensor, NOISE * tensor.std()).astype(np.float32) for key, tensor in in_order}
+    noisy = {key: rng.normal(tensor, NOISE * tensor.std()).astype(np.float32) for key, tensor in weights.items()}
     return Perceptron(game, noisy, name, encoding=label.encoding)
 
 
