@@ -48,13 +48,16 @@ class Perceptron(Scorer):
         self.weights, self.hidden = weights, tuple(len(matrix) for matrix, _ in hidden)
         self.has_values = len(biases) > game.actions
         self._runs = np.array([-(-width // LANES) for width in (game.encoding_size(encoding), *self.hidden)])
-        self._packed = self._pack(hidden, rounded_up(last, 1, LANES), np.array(biases))
+        self._packed = _aligned([*(self._panels(*layer) for layer in hidden), rounded_up(last, 1, LANES)])
+        self._biases = np.array(biases)
 
-    def _pack(self, hidden: list[tuple[Array, Array]], last: Array, biases: Array) -> tuple[Array, ...]:
-        return aligned([*(_panels(*layer) for layer in hidden), last]), biases
+    def _panels(self, matrix: Array, biases: Array) -> Array:
+        """A panel for each run of outputs. It holds a run of weights for each input, and then the run of biases."""
+        columns = np.hstack([rounded_up(matrix, LANES, LANES), rounded_up(biases[:, None], LANES, 1)])
+        return columns.reshape(-1, LANES, columns.shape[1]).transpose(0, 2, 1)
 
     def _kernel(self) -> Callable[..., tuple[Array, Array]]:
-        return _compile(self.game.engine)
+        return compile_forward(self.game.engine, _layer)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A plain copy would lose its alignment."""
@@ -62,14 +65,15 @@ class Perceptron(Scorer):
         return type(self), (self.game, self.weights, self.name, self.trained_under, self.encoding), habits
 
     def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
-        return self._forward(rows, which, False)
+        return self.outputs(rows, which, self.game.actions)
 
     def value(self, rows: Rows, which: Array) -> Array:
-        return self._forward(rows, which, True)[0][:, -1]
+        return self.outputs(rows, which, self.game.actions + 1)[0][:, -1]
 
-    def _forward(self, rows: Rows, which: Array, for_value: bool) -> tuple[Array, Array]:
+    def outputs(self, rows: Rows, which: Array, width: int) -> tuple[Array, Array]:
+        """The first `width` outputs, of which only those that `_last_layer` names are worked out; and the masks."""
         places = self.game.places(rows, which, MOVERS_VIEW)
-        return self._kernel()(rows, places, self.encoding, for_value, self._runs, *self._packed)
+        return self._kernel()(rows, places, self.encoding, width, self._runs, self._packed, self._biases)
 
 
 def shapes_of(*widths: int) -> dict[str, tuple[int, ...]]:
@@ -101,13 +105,7 @@ def rounded_up(matrix: Array, *multiples: int) -> Array:
     return np.pad(matrix, [(0, -size % multiple) for size, multiple in zip(matrix.shape, multiples, strict=True)])
 
 
-def _panels(matrix: Array, biases: Array) -> Array:
-    """A panel for each run of outputs. It holds a run of weights for each input, and then the run of biases."""
-    columns = np.hstack([rounded_up(matrix, LANES, LANES), rounded_up(biases[:, None], LANES, 1)])
-    return columns.reshape(-1, LANES, columns.shape[1]).transpose(0, 2, 1)
-
-
-def aligned(parts: list[Array]) -> Array:
+def _aligned(parts: list[Array]) -> Array:
     """The parts end to end, from the start of a cache line, so that no load straddles two."""
     size = sum(part.size for part in parts)
     room = np.empty(size + _CACHE_LINE, parts[0].dtype)
@@ -135,31 +133,30 @@ def _layer(below: Array, runs_below: int, weights: Array, above: Array, runs_abo
 
 
 @kernel
-def last_layer(below: Array, runs: int, weights: Array, biases: Array, masks: Array, logits: Array) -> None:
-    """Work out the legal actions or, if `logits` has a column to spare, the value alone."""
-    below, weights, masks = borrowed(below), borrowed(weights), borrowed(masks)
+def _last_layer(below: Array, runs: int, weights: Array, biases: Array, masks: Array, logits: Array) -> None:
+    """Work out the legal actions of each policy that `logits` has room for or, with one column to spare, the value."""
+    below, weights, masks, size = borrowed(below), borrowed(weights), borrowed(masks), masks.shape[1]
+    policies, for_value = divmod(logits.shape[1], size)
     for i in range(len(below)):
-        actions = members(masks[i]) if logits.shape[1] == masks.shape[1] else 1 << masks.shape[1]
+        actions = 1 << size if for_value else members(masks[i])
         while actions:
             action, actions = lowest(actions), actions & (actions - 1)
-            sums = spread(0)
-            for run in range(runs):
-                sums = add_product(sums, load(below[i], run), load(weights, action * runs + run))
-            logits[i, action] = total(sums) + biases[action]
+            for policy in range(policies):
+                sums, output = spread(0), policy * size + action
+                for run in range(runs):
+                    sums = add_product(sums, load(below[i], run), load(weights, output * runs + run))
+                logits[i, output] = total(sums) + biases[output]
 
 
 @cache
-def _compile(engine: Engine) -> Callable[..., tuple[Array, Array]]:
+def compile_forward(engine: Engine, hidden_layer: Callable[..., int]) -> Callable[..., tuple[Array, Array]]:
     observe, finish, actions = kernels_of(engine).observe, observe_more(engine), len(engine.actions)
 
     def forward(
-        rows: Rows, which: Array, encoding: int, for_value: bool, runs: Array, weights: Array, biases: Array
+        rows: Rows, which: Array, encoding: int, width: int, runs: Array, weights: Array, biases: Array
     ) -> tuple[Array, Array]:
         """`runs` is the width of the observation, and of each hidden layer."""
-        logits, masks = (
-            np.zeros((len(which), actions + for_value), np.float32),
-            np.empty((len(which), actions), np.int8),
-        )
+        logits, masks = np.zeros((len(which), width), np.float32), np.empty((len(which), actions), np.int8)
         tile, widest = min(TILE, len(which)), runs.max() * LANES
         observations, signals = np.zeros((tile, runs[0] * LANES), np.float32), np.empty((2, tile, widest), np.float32)
         lit = np.empty((tile, runs.max()), np.int64)
@@ -171,9 +168,9 @@ def _compile(engine: Engine) -> Callable[..., tuple[Array, Array]]:
                 finish(rows, places, NOBODY, below)
             for layer in range(1, len(runs)):
                 above = signals[layer % 2, : len(places)]
-                used += _layer(below, runs[layer - 1], weights[used:], above, runs[layer], lit)
+                used += hidden_layer(below, runs[layer - 1], weights[used:], above, runs[layer], lit)
                 below = above
-            last_layer(below, runs[-1], weights[used:], biases, masks[first:], logits[first:])
+            _last_layer(below, runs[-1], weights[used:], biases, masks[first:], logits[first:])
         return logits, masks
 
     return kernel(forward)

@@ -139,7 +139,7 @@ def _largest(context: Any, lanes: Any) -> Any:
 
 
 def store_bytes(array: Any, run: int, lanes: Lanes) -> None:
-    """`store`, in an array of bytes. The numbers must be from 0 to under 128, and are rounded down."""
+    """`store`, in an array of signed bytes. The numbers must be whole, and fit."""
     array[run * LANES : (run + 1) * LANES] = lanes
 
 
@@ -153,32 +153,42 @@ def _store_bytes(context: Any, array: Any, run: Any, lanes: Any) -> Any:
     return types.void(array, types.int64, _LANES), build
 
 
-def weigh_bytes(weights: Any, first: int, quads: Any, places: Any, count: int) -> Lanes:
-    """Each lane's sum of products of bytes, over the first `count` of these places in `quads`.
-
-    A quad is an int32 that holds four inputs from 0 to 127. The run `first + place` of `weights`, which are int32 too,
-    holds each lane's four signed weights for them.
-    """
-    used = places[:count].astype(np.int64)
-    runs = weights.reshape(-1, LANES)[first + used].view(np.int8).reshape(count, LANES, 4).astype(np.int32)
-    return (runs * quads[used].view(np.uint8).reshape(count, 1, 4)).sum(axis=(0, 2)).astype(np.float32)
+def rounded(lanes: Lanes) -> Lanes:
+    return np.rint(lanes)
 
 
-@lowers(weigh_bytes)
-def _weigh_bytes(context: Any, weights: Any, first: Any, quads: Any, places: Any, count: Any) -> Any:
-    def build(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        inputs, order = (target.make_array(signature.args[i])(target, builder, args[i]).data for i in (2, 3))
+@lowers(rounded)
+def _rounded(context: Any, lanes: Any) -> Any:
+    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.rint.v{LANES}f32"), args)
+
+    return _LANES(_LANES), build
+
+
+def add_byte_products(sums: Lanes, unsigned: Lanes, signed: Lanes) -> Lanes:
+    """`add_product`, where a lane's bits stand for four bytes in each factor, and for an int32 in `sums`."""
+    products = unsigned.view(np.uint8).astype(np.int32) * signed.view(np.int8)
+    return (sums.view(np.int32) + products.reshape(LANES, 4).sum(axis=1, dtype=np.int32)).view(np.float32)
+
+
+@lowers(add_byte_products)
+def _add_byte_products(context: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
+    def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
         add = _add_by_vnni if "+avx512vnni" in target.codegen().magic_tuple()[-1] else _add_by_steps
-        sums = cgutils.alloca_once_value(builder, _WHOLE(None))
-        with cgutils.for_range(builder, args[4]) as loop:
-            place = builder.zext(builder.load(builder.gep(order, [loop.index])), args[1].type)
-            run = _address(target, builder, signature, (args[0], builder.add(args[1], place)), _WHOLE)
-            quad = builder.insert_element(_WHOLE(None), builder.load(builder.gep(inputs, [place])), _LANE(0))
-            factors = _pick(builder, quad, [0] * LANES), builder.load(run, align=4)
-            builder.store(add(builder, builder.load(sums), *factors), sums)
-        return builder.sitofp(builder.load(sums), _VECTOR)
+        return builder.bitcast(add(builder, *(builder.bitcast(lanes, _WHOLE) for lanes in args)), _VECTOR)
 
-    return _LANES(weights, types.int64, quads, places, types.int64), build
+    return _LANES(_LANES, _LANES, _LANES), build
+
+
+def from_whole(sums: Lanes) -> Lanes:
+    """The numbers that `add_byte_products` has summed."""
+    return sums.view(np.int32).astype(np.float32)
+
+
+@lowers(from_whole)
+def _from_whole(context: Any, sums: Any) -> Any:
+    return _LANES(_LANES), lambda _, builder, __, args: builder.sitofp(builder.bitcast(args[0], _WHOLE), _VECTOR)
 
 
 def _add_by_vnni(builder: Any, *arguments: Any) -> Any:
@@ -197,10 +207,11 @@ def _add_by_vnni(builder: Any, *arguments: Any) -> Any:
     return parts[0]
 
 
-def _add_by_steps(builder: Any, sums: Any, *factors: Any) -> Any:
+def _add_by_steps(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
     for byte in range(4):
         up, down = _WHOLE([24 - 8 * byte] * LANES), _WHOLE([24] * LANES)
-        sums = builder.add(sums, builder.mul(*(builder.ashr(builder.shl(quads, up), down) for quads in factors)))
+        factors = builder.lshr(builder.shl(unsigned, up), down), builder.ashr(builder.shl(signed, up), down)
+        sums = builder.add(sums, builder.mul(*factors))
     return sums
 
 

@@ -57,12 +57,13 @@ def on_lanes(array):
     return lanes.nonzero(sums), lanes.total(sums), lanes.largest(lanes.larger(sums, lanes.load(array, 0))), array
 
 
-def on_bytes(array, weights):
-    inputs = np.zeros(lanes.LANES, np.uint8)
-    lanes.store_bytes(
-        inputs, 0, lanes.rectify(lanes.add_product(lanes.spread(0), lanes.load(array, 0), lanes.spread(56)))
-    )
-    lanes.store(array, 1, lanes.weigh_bytes(weights, 1, inputs.view(np.int32), np.array([2, 0, 1], np.int32), 2))
+def on_bytes(array, words):
+    inputs, quads = np.zeros(lanes.LANES, np.int8), words.view(np.float32)
+    steps = lanes.rounded(lanes.add_product(lanes.spread(0), lanes.load(array, 0), lanes.spread(56)))
+    lanes.store_bytes(inputs, 0, steps)
+    sums = lanes.add_byte_products(lanes.spread(0), lanes.load(quads, 0), lanes.load(quads, 1))
+    sums = lanes.add_byte_products(sums, lanes.load(quads, 2), lanes.spread(quads[200]))
+    lanes.store(array, 1, lanes.from_whole(sums))
     return inputs, array
 
 
