@@ -25,6 +25,7 @@ from offjack.train.lineup import PAST, SELF, Lineup
 from offjack.train.model import Model
 from offjack.train.settings import Kind
 
+RESTART = 0.4
 OUTLIER = 3.0  # standard deviations: a bid of 10 stakes the whole game, and such errors must not drown the rest
 
 Step = tuple[Tensor, dict[str, Tensor]]
@@ -153,7 +154,10 @@ class Learner(ABC, Generic[Kind]):
         self._player = None
 
     def anneal(self, number: int, first: float, last: float) -> float:
-        return first + (last - first) * number / self.settings.updates
+        restart, updates = self.settings.restart, self.settings.updates
+        if 0 < restart <= number:
+            return last + RESTART * (first - last) * (updates - number) / (updates - restart)
+        return first + (last - first) * number / min(restart or updates, updates)
 
     def rng(self, *keys: int) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, *keys])

@@ -85,6 +85,8 @@ class Settings:
     """The same for its opponents. With none, it plays itself."""
     crowd_share: Share = 0.0
     """The share of deals in which members of the `crowd` take the partner's seat, the opponents', or all three."""
+    restart: Annotated[int, Field(ge=0)] = 0
+    """Anneal the rates over so many updates, and then again over the rest, from 40% of their start; 0 for never."""
     snapshot_every: Annotated[int, Field(ge=0)] = 0
     """Keep a copy of the network in `snapshots/` after so many updates; 0 for never."""
 

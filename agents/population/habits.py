@@ -5,14 +5,14 @@ from functools import cache
 import numpy as np
 
 from offjack.agents.base import Agent
-from offjack.agents.choices import draw_actions
+from offjack.agents.choices import draw_actions, members
 from offjack.agents.compiled import CompiledAgent, Decide, PolicyKernels, compile_policy
 from offjack.agents.population.sketch import OCCASIONS, TRAITS, Sketch, sketch_of
 from offjack.agents.rules.agent import MAX_STYLES
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, PLAY, Array, Row, Rows, partner
-from offjack.runtime.native.bits import lowest
-from offjack.runtime.native.jit import inline
+from offjack.runtime.native.bits import count, lowest
+from offjack.runtime.native.jit import inline, kernel
 
 _SETTINGS = np.dtype([("weights", "f4", (OCCASIONS, TRAITS)), ("values", "f4", TRAITS), ("styles", "i4", MAX_STYLES)])
 _SLIPS = 0x5119  # a seed, so that slips are drawn apart from other random choices
@@ -41,10 +41,19 @@ class Slipping(Agent):
         return draw_actions(self.policy(views), views, _SLIPS)
 
     def policy(self, views: Rows) -> Array:
-        legal, rates = self.game.legal(views), np.float32(self.rate) * (views["phase"] == PLAY)
-        probs = legal * (rates / legal.sum(axis=1, dtype=np.float32))[:, None]
-        probs[np.arange(len(views)), self.agent.act(views)] += 1 - rates
-        return probs
+        rates = np.float32(self.rate) * (views["phase"] == PLAY)
+        return _with_slips(self.game.legal(views), self.agent.act(views), rates)
+
+
+@kernel
+def _with_slips(legal: Array, actions: Array, rates: Array) -> Array:
+    probs = np.empty(legal.shape, np.float32)
+    for i, rate in enumerate(rates):
+        slip = rate / np.float32(count(members(legal[i])))
+        for action in range(legal.shape[1]):
+            probs[i, action] = slip * legal[i, action]
+        probs[i, actions[i]] += np.float32(1) - rate
+    return probs
 
 
 @cache

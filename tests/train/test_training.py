@@ -224,7 +224,7 @@ def test_look_ahead_gains_are_those_of_playing_each_action_out(game):
     """Rare actions are tried now and then, and weighted up to match. The others must be exact."""
     net = load(game, "net")
     rows = game.deal(range(40), stream="training")
-    positions, gains, leaders, _, returns, _ = look_ahead(
+    positions, gains, leaders, _, returns, *_ = look_ahead(
         Lineup(net).seat(0, range(40)), rows, np.random.default_rng(0)
     )
     favourites, results, probs = net.act(positions), np.zeros_like(gains), np.zeros_like(gains)
@@ -239,6 +239,23 @@ def test_look_ahead_gains_are_those_of_playing_each_action_out(game):
     assert exact[sure].any()
     assert gains[sure] == pytest.approx(exact[sure], abs=1e-5)
     assert (gains * np.minimum(probs / SURE, 1))[tried] == pytest.approx(exact[tried], rel=1e-3)
+
+
+def test_thinned_lessons_keep_every_gain_and_stand_for_the_rest(game):
+    seating, rows = Lineup(load(game, "net")).seat(0, range(500)), game.deal(range(500), stream="training")
+    whole, thinned = (look_ahead(seating, rows.copy(), np.random.default_rng(0), 0, share) for share in (1, 0.25))
+    telling = thinned.gains.any(axis=1)
+    assert np.array_equal(thinned.gains[telling], whole.gains[whole.gains.any(axis=1)])
+    assert np.array_equal(thinned.weights, np.where(telling, 1, 4))
+    assert thinned.weights.sum() == pytest.approx(len(whole.rows), rel=0.08)
+
+
+@pytest.mark.parametrize(
+    ("restart", "rates"), [(0, [1, 0.75, 0.5, 0.25]), (2, [1, 0.5, 0.4, 0.2]), (9, [1, 0.75, 0.5, 0.25])]
+)
+def test_rates_are_annealed_again_after_a_restart(restart, rates):
+    learner = BiddingLearner(load_game("euchre"), BiddingSettings(updates=4, restart=restart), Pool(1), "cpu")
+    assert [learner.anneal(number, 2, 1) - 1 for number in range(4)] == pytest.approx(rates)
 
 
 def test_the_crowd_takes_its_share_of_the_seats(game):

@@ -16,7 +16,9 @@ from offjack.agents.networks.modules import ROUND
 from offjack.agents.networks.scorer import Scorer
 from offjack.agents.pooling import pooling_of
 from offjack.agents.winning import stakes, win_table, worth
+from offjack.envs.rng import uniform
 from offjack.envs.rows import AUCTION, Array, Rows, join, team_sign
+from offjack.runtime.native.jit import kernel
 from offjack.train.deals import training_deals
 from offjack.train.learner import Step
 from offjack.train.lineup import Lineup, Seating
@@ -43,6 +45,8 @@ class Lessons(NamedTuple):
     """What the favourite won."""
     rare: Array
     """The bids that were tried more often than their probability deserves."""
+    weights: Array
+    """How many choices each stands for."""
 
 
 def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
@@ -66,45 +70,64 @@ def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
         yield learner.with_value(step, None if values is None else values * unit, returns, weight)
 
 
-def _shard(lineup: Lineup, settings: PlaySettings, numbers: range) -> tuple[Array, ...]:
-    """Nine positions in ten are idle: they have no gain to learn from. A few are kept, and weighted up to match."""
+def _shard(lineup: Lineup, settings: PlaySettings, numbers: range) -> Lessons:
     rng = np.random.default_rng([settings.seed, numbers.start, 2])
     deals = training_deals(lineup.network.game, settings, numbers)
-    lessons = look_ahead(lineup.seat(settings.seed, numbers), deals, rng, settings.exploration)
-    odds = np.where(lessons.gains.any(axis=1), 1, settings.idle_share).astype(np.float32)
-    kept = np.flatnonzero(rng.random(len(odds)) < odds)
-    return *(column.take(kept, axis=0) for column in lessons), 1 / odds[kept]
+    return look_ahead(lineup.seat(settings.seed, numbers), deals, rng, settings.exploration, settings.idle_share)
 
 
-def look_ahead(seating: Seating, rows: Rows, rng: np.random.Generator, exploration: float = 0.0) -> Lessons:
-    """Play fresh deals with the network's favourite actions, and then try the others."""
+def look_ahead(
+    seating: Seating, rows: Rows, rng: np.random.Generator, exploration: float = 0.0, idle_share: float = 1.0
+) -> Lessons:
+    """Play fresh deals with the network's favourite actions, and then try the others.
+
+    Nine positions in ten are idle: they have no gain to learn from. `idle_share` of those are kept.
+    """
     network, game, log = seating.network, seating.network.game, []
     settles_at = rng.integers(1, MAX_WANDER, len(rows)) * (rng.random(len(rows)) < WANDERING)
     for waiting in learners_turns(seating, rows):
         before = rows.take(waiting)
         probs, *pools = _pools(network, before)
-        settled, favourites = np.flatnonzero(before["turn"] >= settles_at[waiting]), probs.argmax(axis=1)
-        actions = draw_actions(probs, before, 0)
-        actions[settled] = favourites[settled]
+        favourites, wandering = probs.argmax(axis=1), np.flatnonzero(before["turn"] < settles_at[waiting])
+        actions = favourites.copy()
+        actions[wandering] = draw_actions(probs[wandering], before.take(wandering), 0)
         game.step(rows, actions, waiting)
-        log.append([column.take(settled, axis=0) for column in (waiting, before, favourites, probs, *pools)])
+        log.append((waiting, before, favourites, probs, *pools))
     hands, positions, favourites, probs, leaders, needless = map(join, zip(*log, strict=True))
+    counted = positions["turn"] >= settles_at[hands]
 
-    rare = (positions["phase"] == AUCTION)[:, None] & game.legal(positions) & ~needless & (probs < exploration)
-    probs[rare] = exploration
-    probs[np.arange(len(probs)), favourites] = 0
-    parents, actions = np.nonzero(probs)
-    odds = np.minimum(probs[parents, actions] / SURE, 1)
-    tried = rng.random(len(odds)) < odds
-    parents, actions, others = parents[tried], actions[tried], positions.take(parents[tried])
+    bids, rare = np.flatnonzero(positions["phase"] == AUCTION), np.zeros_like(needless)
+    rare[bids] = game.legal(positions.take(bids)) & ~needless[bids] & (probs[bids] < exploration)
+    parents, actions, odds = _draw_trials(probs, rare, exploration, favourites, counted, int(rng.integers(2**62)))
+    others = positions.take(parents)
     game.step(others, actions)
     seating.finish(others, hands[parents])
 
     scale = team_sign(positions["seat"]) / stakes(game, rows)[hands]
-    gains, returns = np.zeros_like(probs), worth(game, rows)[hands] * scale
-    gains[parents, actions] = (worth(game, others) * scale[parents] - returns[parents]) / odds[tried]
+    returns = worth(game, rows)[hands] * scale
+    won = (worth(game, others) * scale[parents] - returns[parents]) / odds
+    shares = np.where(np.bincount(parents, won != 0, len(hands)), 1, idle_share).astype(np.float32)
+    kept = np.flatnonzero(counted & (rng.random(len(hands)) < shares))
+    positions, leaders, needless, rare = (column.take(kept, axis=0) for column in (positions, leaders, needless, rare))
+    gains, telling = np.zeros(rare.shape, np.float32), np.flatnonzero(won)
+    gains[np.searchsorted(kept, parents[telling]), actions[telling]] = won[telling]
     gains = np.take_along_axis(gains, leaders, axis=1)
-    return Lessons(positions, gains, leaders, needless, returns.astype(np.float32), rare)
+    return Lessons(positions, gains, leaders, needless, returns[kept].astype(np.float32), rare, 1 / shares[kept])
+
+
+@kernel
+def _draw_trials(
+    probs: Array, rare: Array, exploration: float, favourites: Array, counted: Array, key: int
+) -> tuple[Array, Array, Array]:
+    """The position and the action of each trial, and the chance that it had of being drawn."""
+    trials, odds, found = np.empty(probs.size, np.int64), np.empty(probs.size), 0
+    for i in np.flatnonzero(counted):
+        for action in range(probs.shape[1]):
+            prob = exploration if rare[i, action] else probs[i, action]
+            if prob > 0 and action != favourites[i]:
+                trials[found], odds[found] = i * probs.shape[1] + action, min(prob / SURE, 1)
+                found += uniform(key, trials[found]) < odds[found]
+    return trials[:found] // probs.shape[1], trials[:found] % probs.shape[1], odds[:found]
 
 
 def _pools(network: Scorer, rows: Rows) -> tuple[Array, Array, Array]:
