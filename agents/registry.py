@@ -33,23 +33,24 @@ SEARCHES: dict[str, dict[str, Any]] = {
     "expert": {"rollout": "basic", "samples": 64, "heed_score": False},
     "best": {
         "rollout": "net",
-        "samples": 192,
-        "inference": 3,
-        "caution": 0.9,
+        "samples": 128,
+        "inference": 5,
+        "caution": 1.0,
         "race": True,
         "unsure": True,
-        "prune": 1e-4,
+        "prune": 1e-3,
         "shrink": 10,
+        "bidding_effort": 0.25,
     },
 }
 # net's own choice counts for less then, as it was learned at another table.
-_BEST_TOLD_OF_OTHERS = {"samples": 256, "caution": 0.4, "prune": 0.0, "shrink": 20}
+_BEST_TOLD_OF_OTHERS = {"samples": 256, "inference": 3, "caution": 0.4, "prune": 0, "shrink": 20, "bidding_effort": 1}
 _BEST_WITH_ANOTHER_PLAYER = {"samples": 160, "inference": 4, "caution": 1.0, "race": True}  # its policy may mean little
 _SEARCH_SETTINGS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("rollout", "partner", "opponents", "evaluator", "leaf"), str),
     **dict.fromkeys(("samples", "inference", "depth", "seed"), int),
     "sampler": lambda text: import_object(text),
-    **dict.fromkeys(("caution", "prune", "shrink"), float),
+    **dict.fromkeys(("caution", "prune", "shrink", "bidding_effort"), float),
     **{name: Option(name, True).read for name in ("race", "heed_score", "unsure")},
 }
 _ABOUT = {
@@ -82,6 +83,7 @@ class Search(SamplingBot):
     `unsure` does not assume that the other seats play as `rollout` does, but weighs kinds of player with the deals.
     `prune=p` tries no action that the rollout player finds less than p times as likely as its own choice.
     `shrink=n` pulls each measured gain towards what its policy expects, which counts for as much as n hands would.
+    `bidding_effort=x` spends only that share of the samples on choices before the play, where they gain least.
     In a whole game, results are valued by the chance of winning it, unless `heed_score` is off.
 
     `depth=n` stops a rollout after n more real choices, and asks the rollout player's value head for the rest.

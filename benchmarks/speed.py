@@ -86,16 +86,17 @@ def search() -> None:
             f"  its time over that in torch with no race: {ours / unraced:.2f}\n"
             f"  its speed over that of torch's bare forward pass on the same rows: {forward / ours:.0%}\n"
             f"  the same with its network in torch: {forward / with_torch:.0%}\n"
-            f"  the compiled pass: {inside / ours:.0%} of its time, and {forward / inside:.1f}x torch's",
+            f"  the compiled pass: {forward / inside:.1f}x torch's",
             flush=True,
         )
 
 
 def search_times(best: Any, views: Rows) -> tuple[float, ...]:
-    """Seconds for `best`, and for its forward passes; the same two in torch; and in torch with no race."""
-    net, module = best.players[0], module_of(best.players[0])
-    in_torch = partial(Search, best.game, **SEARCHES["best"] | {"rollout": module})
-    ours, theirs = times_within(best, views, net, "score"), times_within(in_torch(), views, module, "forward")
+    """Seconds for `best`; for `net`'s passes with no reader; for it, and those, in torch; and for that with no race."""
+    net, module, unaided = best.players[0], module_of(best.players[0]), best.knowing({})
+    in_torch, unaided.company.reader = partial(Search, best.game, **SEARCHES["best"] | {"rollout": module}), None
+    ours = duration(partial(best.act, views)), times_within(unaided, views, net, "score")[1]
+    theirs = times_within(in_torch(), views, module, "forward")
     return *ours, *theirs, duration(partial(in_torch(race=False).act, views))
 
 

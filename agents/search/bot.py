@@ -17,6 +17,7 @@ from offjack.agents.search.beliefs import holdings
 from offjack.agents.search.company import Company, Kind, usual_kinds
 from offjack.agents.search.inference import Worlds, likely_worlds, unweighed_worlds
 from offjack.agents.search.prior import Prior
+from offjack.agents.search.reader import shipped_reader
 from offjack.agents.search.rollouts import Cutoff, Evaluator, roll_out
 from offjack.agents.search.samplers import Sampler, checked_samples
 from offjack.agents.search.tally import Tally
@@ -25,7 +26,7 @@ from offjack.agents.wrappers import without_score
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
 from offjack.envs.rng import MAX_SEED
-from offjack.envs.rows import DONE, Array, Rows
+from offjack.envs.rows import DONE, PLAY, Array, Rows
 from offjack.runtime.errors import InputError, quote, whole_number
 from offjack.runtime.options import Option
 from offjack.runtime.pool import stop_if_abandoned
@@ -84,6 +85,7 @@ class SamplingBot(Agent):
         unsure: bool = False,
         prune: float = 0.0,
         shrink: float = 0.0,
+        bidding_effort: float = 1.0,
         depth: int | None = None,
         leaf: str | None = None,
         evaluator: object = None,
@@ -98,13 +100,17 @@ class SamplingBot(Agent):
         self.caution: float = _amount("caution", caution)
         self.prune: float = _amount("prune", prune)
         self.shrink: float = _amount("shrink", shrink)
+        self.bidding_effort: float = _amount("bidding_effort", bidding_effort)
+        if not 0 < bidding_effort <= 1:
+            raise InputError(f"bidding_effort must be above 0 and at most 1, not {quote(bidding_effort)}")
         self.race: bool = race
         self.heed_score: bool = heed_score
         own, known = self._load(rollout), dict[int, Agent]()
         for places, player in (([_PARTNER], partner), ([1, 3], opponents)):
             if player is not None:
                 known |= dict.fromkeys(places, self._load(player))
-        self.company: Company = Company(usual_kinds(own) if unsure else [Kind(own)], known)
+        kinds = usual_kinds(own) if unsure else [Kind(own)]
+        self.company: Company = Company(kinds, known, shipped_reader([k.player for k in kinds]) if unsure else None)
         if (self.caution or self.prune or self.shrink) and own.open_hand:
             mend = "leave caution, prune and shrink at 0"
             raise InputError(f"an open-hand player has no choice of its own to fall back on: {mend}")
@@ -129,7 +135,7 @@ class SamplingBot(Agent):
     def knowing(self, players: Mapping[int, Agent]) -> Self:
         """The same search, told who sits so many places to its left."""
         informed = copy(self)
-        informed.company = Company(self.company.open_kinds, self.company.known | dict(players))
+        informed.company = Company(self.company.open_kinds, self.company.known | dict(players), self.company.reader)
         return informed
 
     def act(self, views: Rows) -> Array:
@@ -137,9 +143,11 @@ class SamplingBot(Agent):
         actions = (equals >= 0).argmax(axis=1)
         undecided = np.flatnonzero(equals.max(axis=1) > actions)
         views = self.known(views)
+        efforts = np.where(views["phase"][undecided] == PLAY, 1, self.bidding_effort)
         with self._naming_rollouts():
-            for part in self.parts(undecided):
-                actions[part] = self._decide(views.take(part), equals[part])
+            for effort in np.unique(efforts):
+                for part in self.parts(undecided[efforts == effort]):
+                    actions[part] = self._decide(views.take(part), equals[part], math.ceil(effort * self.samples))
             if (self.prune or self.shrink) and _PARTNER not in self.company.known:
                 # A network tells a partner like itself something by which of two equal cards it plays.
                 own = self.players[0].act(views)
@@ -176,7 +184,8 @@ class SamplingBot(Agent):
         for part in self.parts(np.arange(len(views))):
             seen, tally = views.take(part), Tally(_distinct(equals[part]))
             tally.add(np.arange(len(part)), *_sums(self.roll(seen, tally.running, self.samples, self.seed)))
-            choices[part] = self._choice(tally, self._prior(seen, equals[part]), self.sensible(seen, equals[part]))
+            prior = self._prior(seen, equals[part], self.samples)
+            choices[part] = self._choice(tally, prior, self.sensible(seen, equals[part]))
             figures[:, part] = *tally.values(), tally.gaps(choices[part])[1]
         values, errors, gap_errors = np.where(equals >= 0, np.take_along_axis(figures, equals[None], axis=2), np.nan)
         return Valuation(values, errors, gap_errors, equals, choices)
@@ -228,35 +237,37 @@ class SamplingBot(Agent):
         except AgentError as error:
             raise InputError(f"in a rollout of {self.name}: {error}") from error.__cause__
 
-    def _decide(self, views: Rows, equals: Array) -> Array:
-        prior, running = self._prior(views, equals), self.sensible(views, equals)
+    def _decide(self, views: Rows, equals: Array, samples: int) -> Array:
+        prior, running = self._prior(views, equals, samples), self.sensible(views, equals)
         if prior:
             running &= prior.odds >= self.prune
             running[np.arange(len(views)), prior.actions] = True
         tally, drawn, choices = Tally(running), 0, running.argmax(axis=1)
         while len(undecided := np.flatnonzero(tally.running.sum(axis=1) > 1)):
-            heat = min(max(drawn, FIRST_HEAT), self.samples - drawn) if self.race else self.samples
+            heat = min(max(drawn, FIRST_HEAT), samples - drawn) if self.race else samples
             rollouts = self.roll(views.take(undecided), tally.running[undecided], heat, self.seed ^ drawn << 32)
             tally.add(undecided, *_sums(rollouts))
             drawn += heat
             choices[undecided] = self._choice(tally, prior, running)[undecided]
-            if drawn == self.samples:
+            if drawn == samples:
                 break
             tally.drop_hopeless(choices, win_table(self.game).spread)
             if prior:  # its action stays in while any other does, since an early lead over it is mostly luck
                 tally.running[np.arange(len(views)), prior.actions] = True
         return choices
 
-    def _prior(self, views: Rows, equals: Array) -> Prior | None:
+    def _prior(self, views: Rows, equals: Array, samples: int) -> Prior | None:
+        """With fewer than all the samples, it counts for that much more."""
         if not (self.caution or self.prune or self.shrink):
             return None
         at_stake = stakes(self.game, views) if self.shrink else np.ones(len(views))
-        return Prior.of(self.players[0], views, equals, at_stake, bool(self.prune or self.shrink))
+        weight = self.shrink * self.samples / samples
+        return Prior.of(self.players[0], views, equals, at_stake, weight, bool(self.prune or self.shrink))
 
     def _choice(self, tally: Tally, prior: Prior | None, allowed: Array) -> Array:
         if prior is None:
             return np.nanargmax(np.where(allowed, tally.values()[0], np.nan), axis=1)
-        gains, errors = prior.shrunk(tally, self.shrink) if self.shrink else tally.gaps(prior.actions)
+        gains, errors = prior.shrunk(tally) if prior.weight else tally.gaps(prior.actions)
         sure_gains = np.nan_to_num(np.where(allowed, gains - self.caution * errors, 0))
         return np.where(sure_gains.max(axis=1) > 0, sure_gains.argmax(axis=1), prior.actions)
 

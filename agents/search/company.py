@@ -8,6 +8,7 @@ import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.agents.population.families import typical_member
+from offjack.agents.search.reader import Reader
 from offjack.envs.rows import SEATS, Array
 
 NOISE_RATE = 0.08
@@ -37,11 +38,12 @@ def usual_kinds(own: Agent) -> list[Kind]:
 class Company:
     """`known` has the player at some places clockwise from the searcher. The others are each of one of `kinds`.
 
-    A lineup is a kind for each place. The searcher's own place holds the first kind.
+    A lineup is a kind for each place. The searcher's own place holds the first kind. `reader` stands in for the
+    policies of `kinds`.
     """
 
-    def __init__(self, kinds: Sequence[Kind], known: Mapping[int, Agent]) -> None:
-        self.open_kinds, self.known = list(kinds), dict(known)
+    def __init__(self, kinds: Sequence[Kind], known: Mapping[int, Agent], reader: Reader | None = None) -> None:
+        self.open_kinds, self.known, self.reader = list(kinds), dict(known), reader
         self.kinds = list(dict.fromkeys([*kinds, *map(Kind, known.values())]))
         self.players = list(dict.fromkeys(kind.player for kind in self.kinds))
         choices = [[self.kinds.index(Kind(known[p]))] if p in known else range(len(kinds)) for p in range(1, SEATS)]

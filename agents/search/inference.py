@@ -27,6 +27,19 @@ class Worlds(NamedTuple):
     """The company's lineup that each is to be played out with."""
 
 
+class Choices(NamedTuple):
+    """The deals in which another seat has a real choice at some turn."""
+
+    which: Array
+    places: Array
+    """How many places left of the viewer that seat is."""
+    legal: Array
+    alike: Array
+    """The set of actions that equal the one taken, as that seat saw it."""
+    shares: Array
+    """Their share of the legal ones."""
+
+
 def unweighed_worlds(positions: Rows, weights: Array, company: Company) -> Worlds:
     """These deals, with lineups drawn from the prior."""
     posteriors = np.tile(company.prior.astype(np.float32), (positions.size, 1))
@@ -44,12 +57,10 @@ def likely_worlds(views: Rows, company: Company, pool: int, wanted: int, seed: i
     posteriors = np.tile(company.prior.astype(np.float32), (len(flat), 1))
     turns, viewers, rng_keys = views["turn"].copy(), views["viewer"].copy(), np.ascontiguousarray(worlds["rng_key"])
     for turn in range(turns.max()):
-        going, places = _next_turn(worlds, weights, turns > turn, viewers)
-        others, places = going[places > 0], places[places > 0]
-        alike, shares = _compile_alike(game.engine)(flat, others, turn)
-        chose = np.flatnonzero(shares < 1)
-        likelihoods = _likelihoods(company, flat, others[chose], places[chose], alike[chose], shares[chose])
-        _update(weights.reshape(-1), posteriors, others[chose], places[chose], likelihoods, company.lineups)
+        going, *columns = _compile_next_turn(game.engine)(worlds, weights, turns > turn, viewers, turn)
+        choices = Choices(*columns)
+        likelihoods = _likelihoods(company, flat, choices)
+        _update(weights.reshape(-1), posteriors, choices.which, choices.places, likelihoods, company.lineups)
         _thin(weights, rng_keys, turns > turn, pool, turn)
         game.replay(flat, turn + 1, going)
     _thin(weights, rng_keys, np.ones(len(views), np.bool_), wanted, -1)
@@ -60,29 +71,55 @@ def likely_worlds(views: Rows, company: Company, pool: int, wanted: int, seed: i
     return Worlds(positions, weights.take(kept), lineups.reshape(kept.shape))
 
 
-@kernel
-def _next_turn(worlds: Rows, weights: Array, active: Array, viewers: Array) -> tuple[Array, Array]:
-    """The deals still in use, and in each how many places left of the viewer the seat to act is."""
-    going, places, found = np.empty(weights.size, np.int64), np.empty(weights.size, np.int8), 0
-    for i in np.flatnonzero(active):
-        for j in np.flatnonzero(weights[i]):
-            going[found], places[found] = i * weights.shape[1] + j, places_from(viewers[i], worlds[i, j].seat)
-            found += 1
-    return going[:found], places[:found]
+@cache
+def _compile_next_turn(engine: Engine) -> Callable[[Rows, Array, Array, Array, int], tuple[Array, ...]]:
+    legal, lowest_equal, conceal = engine.legal, engine.lowest_equal, kernels_of(engine).conceal
+
+    def next_turn(worlds: Rows, weights: Array, active: Array, viewers: Array, turn: int) -> tuple[Array, ...]:
+        """The deals still in use, and then the columns of their `Choices`."""
+        going, which, places, options, alike = np.empty((5, weights.size), np.int64)
+        shares, used, found = np.empty(weights.size), 0, 0
+        for i in np.flatnonzero(active):
+            for j in np.flatnonzero(weights[i]):
+                going[used] = which[found] = i * weights.shape[1] + j
+                places[found], options[found] = places_from(viewers[i], worlds[i, j].seat), legal(worlds[i, j])
+                used += 1
+                if places[found] and count(options[found]) > 1:
+                    seen = copy_of(worlds[i, j])
+                    conceal(seen, NOBODY)
+                    taken, actions, same = lowest_equal(seen, worlds[i, j].history[turn]), options[found], 0
+                    while actions:
+                        same |= (lowest_equal(seen, lowest(actions)) == taken) << lowest(actions)
+                        actions &= actions - 1
+                    alike[found], shares[found] = same, count(same) / count(options[found])
+                    found += same != options[found]
+        return going[:used], which[:found], places[:found], options[:found], alike[:found], shares[:found]
+
+    return kernel(next_turn)
 
 
-def _likelihoods(company: Company, worlds: Rows, which: Array, places: Array, alike: Array, shares: Array) -> Array:
+def _likelihoods(company: Company, worlds: Rows, choices: Choices) -> Array:
     """[deals, kinds]: the probability of the action taken, or of one that comes to the same."""
-    found = np.zeros((len(which), len(company.kinds)))
-    for number, player in enumerate(company.players):
-        asked = np.flatnonzero((company.seatings == number).any(axis=0)[places])
-        if len(asked):
+    which, places, legal, alike, shares = choices
+    probs, read = np.zeros((len(which), len(company.kinds))), company.reader.kinds if company.reader else 0
+    if company.reader:
+        asked = np.flatnonzero(~np.isin(places, list(company.known))) if company.known else slice(None)
+        probs[asked, :read] = company.reader.total_probs(worlds, which[asked], legal[asked], alike[asked])
+    for player in dict.fromkeys(kind.player for kind in company.kinds[read:]):
+        columns = [column for column, kind in enumerate(company.kinds) if column >= read and kind.player is player]
+        if len(asked := np.flatnonzero(np.isin(company.lineups, columns).sum(axis=0)[places])):
             policy = player.policy_in(worlds, which[asked])
-            for column, kind in enumerate(company.kinds):
-                if kind.player is player:
-                    modelled = _total_probs(policy, alike[asked], 1 / kind.temperature)
-                    found[asked, column] = (1 - kind.noise) * modelled + kind.noise * shares[asked]
-    return found
+            for column in columns:
+                probs[asked, column] = _total_probs(policy, alike[asked], 1 / company.kinds[column].temperature)
+    _add_noise(probs, shares, np.array([kind.noise for kind in company.kinds]))
+    return probs
+
+
+@kernel
+def _add_noise(probs: Array, shares: Array, rates: Array) -> None:
+    for i in range(len(probs)):
+        for kind in range(len(rates)):
+            probs[i, kind] = (1 - rates[kind]) * probs[i, kind] + rates[kind] * shares[i]
 
 
 @kernel
@@ -107,26 +144,6 @@ def _draw_lineups(posteriors: Array, worlds: Rows) -> Array:
             left -= posteriors[i, lineup]
             lineups[i] += left >= 0
     return lineups
-
-
-@cache
-def _compile_alike(engine: Engine) -> Callable[[Rows, Array, int], tuple[Array, Array]]:
-    legal, lowest_equal, conceal = engine.legal, engine.lowest_equal, kernels_of(engine).conceal
-
-    def alike(worlds: Rows, which: Array, turn: int) -> tuple[Array, Array]:
-        """The set of actions that equal the one taken, as its seat saw it; and their share of the legal ones."""
-        sets, shares = np.zeros(len(which), np.int64), np.empty(len(which))
-        for i, place in enumerate(which):
-            seen = copy_of(worlds[place])
-            conceal(seen, NOBODY)
-            kind, actions = lowest_equal(seen, worlds[place].history[turn]), legal(seen)
-            while actions:
-                sets[i] |= (lowest_equal(seen, lowest(actions)) == kind) << lowest(actions)
-                actions &= actions - 1
-            shares[i] = count(sets[i]) / count(legal(seen))
-        return sets, shares
-
-    return kernel(alike)
 
 
 @kernel

@@ -20,24 +20,26 @@ class Prior:
     """[decisions, actions]: the probability of each set of equals, over that of the player's choice."""
     stakes: Array
     """[decisions, 1]: the standard deviation of the hand's worth."""
+    weight: float
+    """The prior is as sure as so many hands would be."""
 
     @classmethod
-    def of(cls, player: Agent, views: Rows, equals: Array, stakes: Array, graded: bool) -> "Prior":
+    def of(cls, player: Agent, views: Rows, equals: Array, stakes: Array, weight: float, graded: bool) -> "Prior":
         """Unless `graded`, all actions have the same odds."""
         decisions, probs = np.arange(len(views)), np.ones(equals.shape)
         actions = equals[decisions, player.act(views)]
         if graded:
             probs[:], (whose, legal) = 1e-30, np.nonzero(equals >= 0)
             np.add.at(probs, (whose, equals[whose, legal]), player.policy(views)[whose, legal])
-        return cls(actions, np.minimum(probs / probs[decisions, actions, None], 1), stakes[:, None])
+        return cls(actions, np.minimum(probs / probs[decisions, actions, None], 1), stakes[:, None], weight)
 
-    def shrunk(self, tally: Tally, weight: float) -> tuple[Array, Array]:
+    def shrunk(self, tally: Tally) -> tuple[Array, Array]:
         """The posterior mean and standard deviation of each candidate's gain over the player's choice.
 
-        Both the prior and the samples' mean are taken as normal. The prior is as sure as `weight` hands would be.
+        Both the prior and the samples' mean are taken as normal.
         """
         gains, errors = tally.gaps(self.actions)
-        expected, prior_variance = LOGIT_WORTH * self.stakes * np.log(self.odds), self.stakes**2 / weight
+        expected, prior_variance = LOGIT_WORTH * self.stakes * np.log(self.odds), self.stakes**2 / self.weight
         trust = prior_variance / (prior_variance + errors**2 + tally.one_sample(RARE_SWING * self.stakes) ** 2)
         means, deviations = expected + trust * (gains - expected), np.sqrt((1 - trust) * prior_variance)
         own = np.arange(len(means)), self.actions

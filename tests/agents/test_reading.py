@@ -5,6 +5,7 @@ import pytest
 
 from offjack.agents import Agent, Search, load
 from offjack.agents.base import take_turns
+from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.search.inference import likely_worlds
 from offjack.envs import InputError
 from offjack.envs.faces.aec import CardEnv
@@ -69,6 +70,24 @@ def test_the_kinds_are_told_apart_as_the_hand_goes_on(game):
     assert share_taken_for_net("net") > share_taken_for_net("random") + 0.15
 
 
+@pytest.mark.parametrize("settings", ["", ":partner=basic"])
+def test_the_reader_believes_what_the_kinds_own_networks_do(game, settings):
+    """This fails too if `net` or a kind has changed: run checkpoints/readers/fit.py then."""
+    rows, (quick, exact) = after(game, "net", 20, 12), (load(game, f"best{settings}") for _ in range(2))
+    exact.company.reader = None
+    read, known, blind = (
+        np.array([list(found.values()) for found in bot.beliefs_in(rows, 1000)]) for bot in (quick, exact, Search(game))
+    )
+    assert 0 < np.square(read - known).sum() < 0.2 * np.square(blind - known).sum()
+
+
+def test_another_rollout_player_is_read_by_its_own_policy(game):
+    net = load(game, "net")
+    changed = Perceptron(game, {name: -tensor for name, tensor in net.weights.items()}, "net", encoding=net.encoding)
+    assert Search(game, net, unsure=True).company.reader
+    assert not any(Search(game, player, unsure=True).company.reader for player in (changed, "basic"))
+
+
 def test_a_named_seat_is_not_doubted(game):
     company = load(game, "best:partner=basic").company
     assert {company.players[place].name for place in company.seatings[:, 2]} == {"basic"}
@@ -96,6 +115,17 @@ def test_pruning_saves_rollouts_but_every_option_is_still_valued(game):
     assert np.array_equal(np.isnan(load(game, "best:samples=16").evaluate(views).values), ~game.legal(views))
 
 
+def test_less_effort_in_bidding_leaves_the_play_as_it_was(game):
+    def asked(views, effort):
+        counter = Counting(game)
+        Search(game, counter, samples=16, bidding_effort=effort).act(views)
+        return counter.asked
+
+    bids, plays = game.view(game.deal(range(20), stream="training")), game.view(after(game, "net", 20, 9))
+    assert asked(bids, 0.25) / asked(bids, 1) == pytest.approx(0.25, abs=0.05)
+    assert asked(plays, 0.25) == asked(plays, 1)
+
+
 def test_shrinking_keeps_a_small_search_near_its_network(game):
     views = game.view(after(game, "net", 300, 8))
     equals, everyone = game.equals(views), np.arange(len(views))
@@ -113,7 +143,7 @@ def test_of_equal_cards_best_plays_the_one_that_its_partner_expects(game):
     assert (own != equals[everyone, own])[alike].any() and np.array_equal(own[alike], chosen[alike])
 
 
-@pytest.mark.parametrize("setting", ["prune=-1", "shrink=nan", "unsure=maybe"])
+@pytest.mark.parametrize("setting", ["prune=-1", "shrink=nan", "unsure=maybe", "bidding_effort=0", "bidding_effort=2"])
 def test_a_bad_setting_is_named(game, setting):
     with pytest.raises(InputError, match=setting.split("=")[0]):
         load(game, f"best:{setting}")
