@@ -8,12 +8,16 @@ import sys
 from offjack.agents.shipped import yardstick
 from offjack.envs import load_game
 from offjack.eval import compare
-from offjack.runtime.options import spell_pairs
+from offjack.runtime.options import Value, spell_pairs
+
+
+def single_changes(name: str) -> list[dict[str, Value]]:
+    return [{r.name: c} for r in load_game(name).engine.house_rules for c in r.choices if c != r.default]
+
 
 if __name__ == "__main__":
     name, deals, expert_deals = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-    changes = [{r.name: c} for r in load_game(name).engine.house_rules for c in r.choices if c != r.default]
-    for rules in {}, *changes:
+    for rules in {}, *single_changes(name):
         game = load_game(name, **rules)
         results = (
             compare(game, "learned", yardstick(game), play="basic", deals=deals),

@@ -1,0 +1,37 @@
+"""What `net` leaves on the table under a house rule: how much a copy that is fine-tuned for it alone wins from `net`.
+
+    python benchmarks/fine_tuning.py GAME FOLDER UPDATES [RULE=VALUE...]
+
+By default it takes each house rule in turn. Finished runs in FOLDER are kept.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+from house_rules import single_changes
+
+from offjack.envs import load_game
+from offjack.eval import compare
+from offjack.runtime.options import parse_pairs, spell_pairs
+from offjack.train import train
+
+SETTINGS = {
+    "start_from": "net",
+    "seed": 1,
+    "learning_rate": 3e-4,
+    "entropy": 0.01,
+    "minibatch": 8192,
+    "game_share": 0,
+    "value_weight": 0.01,
+    "monitor_deals": 8,
+}
+DEALS = 100_000
+
+if __name__ == "__main__":
+    name, folder, updates, *pairs = sys.argv[1:]
+    for rules in [parse_pairs([pair]) for pair in pairs] or single_changes(name):
+        game, out, start = load_game(name, **rules), Path(folder, f"{name}-{spell_pairs(rules)}"), time.process_time()
+        tuned = train(game, "play", out, SETTINGS | {"updates": updates}, resume=out.exists(), workers=1)
+        minutes, result = (time.process_time() - start) / 60, compare(game, tuned, "net", play="own", deals=DEALS)
+        print(f"| `{spell_pairs(rules)}` | {minutes:.1f} | {result.points_per_hand:+.3f} ± {result.ci95:.3f} |")
