@@ -165,7 +165,7 @@ class PlaySettings(Settings):
     weight_decay: Share = 0.03
     """Each step shrinks the weights by this share of the learning rate."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """`auto` takes bfloat16 for an `mlp` on processors that have it, which also plays its hands in 8 bits."""
+    """`auto` takes bfloat16 for an `mlp`, and plays its hands in 8 bits, each where the processor is fast at it."""
 
     fine_tuning: ClassVar[dict[str, Any]] = {
         "teacher": "",

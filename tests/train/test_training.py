@@ -273,6 +273,21 @@ def test_the_pass_in_bytes_is_close_to_the_exact_one(game, positions):
     assert (rough.policy(rows).argmax(axis=1) == net.policy(rows).argmax(axis=1)).mean() > 0.95
 
 
+@pytest.mark.parametrize(
+    ("abilities", "setting", "precision", "in_bytes"),
+    [
+        ([], "auto", torch.float32, False),
+        (["avx512_vnni"], "auto", torch.float32, True),
+        (["avx512_vnni", "avx512_bf16"], "auto", torch.bfloat16, True),
+        (["avx512_vnni", "avx512_bf16"], "float32", torch.float32, False),
+    ],
+)
+def test_the_trainer_uses_what_the_processor_has(monkeypatch, abilities, setting, precision, in_bytes):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(abilities, True), raising=False)
+    learner = PlayLearner(load_game("euchre"), PlaySettings(precision=setting, teacher=""), Pool(1), "cpu")
+    assert (learner.precision, isinstance(learner.player(), QuantizedPerceptron)) == (precision, in_bytes)
+
+
 def test_training_hands_have_only_scores_that_can_happen(game):
     scores = training_deals(game, PlaySettings(game_share=1.0), range(2000))["score"]
     assert (scores.min(), scores.max()) == ({"euchre": 0, "pitch": -10}[game.name], game.target - 1)

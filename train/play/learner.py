@@ -30,7 +30,7 @@ class ActorCritic(Learner[PlaySettings]):
         self.precision = (
             _precision(settings.precision, self.device) if ours or settings.precision != "auto" else torch.float32
         )
-        self.model.quantized = self.precision == torch.bfloat16 and _has_bfloat16()
+        self.model.quantized = settings.precision != "float32" and _processor_has("avx512_vnni")
         self.teacher = self.load(settings.teacher) if settings.teacher and settings.warm_up else None
         self.critic = Critic(game.encoding_size(self.model.encoding), game.engine.card_actions, settings.critic_hidden)
         return {"critic": self.critic}
@@ -79,13 +79,13 @@ def _precision(setting: str, device: torch.device) -> torch.dtype:
     """bfloat16 where the processor has it, since the backward pass is then about twice as fast."""
     if setting != "auto":
         return getattr(torch, setting)
-    return torch.bfloat16 if device.type == "cpu" and _has_bfloat16() else torch.float32
+    has_it = device.type == "cpu" and _processor_has("avx512_bf16", "amx_bf16")
+    return torch.bfloat16 if has_it else torch.float32
 
 
-def _has_bfloat16() -> bool:
-    """Processors that have it multiply bytes quickly too."""
+def _processor_has(*any_of: str) -> bool:
     abilities: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()  # older releases of torch cannot tell
-    return bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
+    return any(map(abilities.get, any_of))
 
 
 def expected(probs: Tensor, values: Tensor, weights: Tensor | float = 1.0) -> Tensor:
