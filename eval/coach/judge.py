@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from offjack.agents.registry import SEARCHES, Search, load
+from offjack.agents.registry import Search, load
 from offjack.agents.search.beliefs import holdings
 from offjack.agents.search.bot import MAX_SAMPLES
 from offjack.agents.search.tally import weighted_means
@@ -21,6 +21,7 @@ from offjack.runtime.errors import InputError, whole_number
 
 Z95 = 1.96
 MIN_SAMPLES = 16  # with fewer, the margins themselves are mostly noise
+INFERENCE = 3  # for a bot that has no search settings of its own
 VALUE, POINTS, WIN, TAKEN = range(4)
 
 
@@ -28,7 +29,7 @@ def make_judge(game: Game, bot: object, samples: int, seed: int) -> Search:
     """A search that plays every hand to its end. An agent that does not search plays the rollouts of one."""
     agent = load(game, bot)
     if not isinstance(agent, Search):
-        agent = Search(game, agent, inference=SEARCHES["best"]["inference"], name=agent.name)
+        agent = Search(game, agent, inference=INFERENCE, name=agent.name)
     if any(player.open_hand for player in agent.players):
         raise InputError(f"{agent.name} sees all the cards, so it cannot judge what a player knew: use another bot")
     judge = copy(agent)
