@@ -53,14 +53,23 @@ def with_person(bot: Search, temperature: float, share: float) -> Search:
     return changed
 
 
-def plot(beliefs: dict[str, Array], truths: Array, path: Path) -> None:
+def calibration(probs: Array, truths: Array, deals: Array) -> tuple[Array, Array, Array]:
+    """For each tenth: the mean probability, how often it came true, and the interval of their gap over deals."""
+    unsure, sums = (probs > 0) & (probs < 1), np.zeros((3, deals.max() + 1, 10))
+    cells = deals[np.nonzero(unsure)[0]], (10 * probs[unsure]).astype(int)
+    for total, amounts in zip(sums, (1, probs[unsure], truths[unsure]), strict=True):
+        np.add.at(total, cells, amounts)
+    counts, said, happened = sums / sums[0].sum(axis=0)
+    scatter = happened - said - counts * (happened - said).sum(axis=0)
+    return said.sum(axis=0), happened.sum(axis=0), 1.96 * np.linalg.norm(scatter, axis=0)
+
+
+def plot(beliefs: dict[str, Array], truths: Array, deals: Array, path: Path) -> None:
     figure = Figure((4.6, 4.4), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="#ccc", linewidth=0.8)
     for (name, probs), colour in zip(beliefs.items(), (OURS, THEIRS), strict=True):
-        said, happened = probs[(probs > 0) & (probs < 1)], truths[(probs > 0) & (probs < 1)]
-        bins = (10 * said).astype(int)
-        axes.plot(*(np.bincount(bins, x) / np.bincount(bins) for x in (said, happened)), "o-", color=colour, label=name)
+        axes.errorbar(*calibration(probs, truths, deals), fmt="o-", color=colour, label=name, capsize=2)
     axes.set(xlabel="the probability given that a seat holds a card", ylabel="how often it did")
     axes.set_title("Beliefs in Euchre games between people")
     axes.legend(frameon=False)
@@ -94,4 +103,4 @@ if __name__ == "__main__":
     for name, (probs, rival) in pairs.items():
         gain = Mean.of(np.bincount(deals, brier(rival) - brier(probs)) * (deals.max() + 1) / len(deals))
         print(f"{name}: better by {gain.value:.3f} ± {gain.ci95:.3f}, in {len(views)} views of {gain.count} deals")
-    plot({"best": shipped, "the released best": theirs}, truths, Path(sys.argv[1]))
+    plot({"best": shipped, "the released best": theirs}, truths, deals, Path(sys.argv[1]))

@@ -23,8 +23,8 @@ from offjack.eval.stats import Mean
 
 JUDGE = {"samples": 256, "inference": 3, "seed": 1}
 CROWD = range(1000, 1012)
-STEPS = ("best:rollout=net", "best:unsure=no", "best:prune=0,shrink=0")
-SAMPLES = 16, 64, 192, 512
+STEPS = ("best:rollout=net", "best:unsure=no", "best:prune=0,shrink=0", "best:bidding_effort=1")
+SAMPLES = 16, 64, 128, 384
 
 
 class Exam:
