@@ -3,15 +3,17 @@
     python benchmarks/time_to_strength.py GAME FOLDER PLOT.png UPDATES... -- RELEASED_UPDATES...
 
 Rates are annealed over a run, so each point is a whole run of its own, on one core. Finished runs in FOLDER are kept.
-The release's curve ends at its own command, whose time is that of its longest run here, scaled by the updates.
+The release's curve ends at its own command, whose time is extrapolated from its two longest runs here.
 """
 
 import json
 import resource
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 from released import released, run_released
 
@@ -25,17 +27,24 @@ DEALS = 100_000
 ONE_TABLE = "mixed_rules=0", "crowd_share=0", "value_head=false", "hidden=192,128,128"
 
 
+def minutes_to_train(name: str, out: Path, ours: bool, *settings: str) -> float:
+    """By the processor's clock."""
+    command = ["-m", "offjack.app.main", "train", name, "play", "--out", str(out), "--workers", "1"]
+    command += ["--config", str(RECIPES / f"{name}-net.toml")] * ours
+    for setting in *settings, "monitor_deals=8", *(ONE_TABLE if ours else ()):
+        command += ["--set", setting]
+    start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run([sys.executable, *command], check=True) if ours else run_released(*command)
+    return (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start) / 60
+
+
 def point(name: str, folder: Path, updates: int, ours: bool) -> dict[str, float]:
-    """Minutes of processor time, and points per hand against the released `net`."""
+    """A run's minutes, and its points per hand against the released `net`."""
     out = folder / f"{name}-{'today' if ours else 'released'}-{updates}"
     if not (result := out.with_suffix(".json")).exists():
-        command = ["-m", "offjack.app.main", "train", name, "play", "--out", str(out), "--workers", "1"]
-        command += ["--config", str(RECIPES / f"{name}-net.toml")] * ours
-        for setting in f"updates={updates}", "monitor_deals=8", *(ONE_TABLE if ours else ()):
-            command += ["--set", setting]
-        start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run([sys.executable, *command], check=True) if ours else run_released(*command)
-        minutes, game = (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start) / 60, load_game(name)
+        with tempfile.TemporaryDirectory() as scratch:  # so that the timed run compiles nothing
+            minutes_to_train(name, Path(scratch), ours, "updates=3", "warm_up=1", "deals=256")
+        minutes, game = minutes_to_train(name, out, ours, f"updates={updates}"), load_game(name)
         match = compare(game, out / "network.safetensors", released(game, "net"), play="own", deals=DEALS, workers=1)
         result.write_text(
             json.dumps({"updates": updates, "minutes": minutes, "points": match.points_per_hand, "ci95": match.ci95})
@@ -47,7 +56,9 @@ if __name__ == "__main__":
     name, folder, split = sys.argv[1], Path(sys.argv[2]), sys.argv.index("--")
     today = [point(name, folder, int(updates), True) for updates in sys.argv[4:split]]
     then = [point(name, folder, int(updates), False) for updates in sys.argv[split + 1 :]]
-    whole = then[-1]["minutes"] * RELEASED_UPDATES[name] / then[-1]["updates"]
+    line = np.polyfit(*([p[key] for p in then[-2:]] for key in ("updates", "minutes")), 1)
+    whole = float(np.polyval(line, RELEASED_UPDATES[name]))
+    print(f"the released command takes {whole:.0f} minutes")
     figure = Figure((5.6, 3.6), layout="constrained")
     axes = figure.subplots()
     for label, points, colour in ("today", today, OURS), ("9d1caae", then, THEIRS):
