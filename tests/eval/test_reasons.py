@@ -33,7 +33,7 @@ def test_a_bid_of_ten_wins_the_game_as_often_as_it_is_made():
 
 
 def test_the_reason_is_one_sentence_of_the_figures_given():
-    advice = advise("euchre", "9D TC 9C TS QD", 1, up_card="JH", samples=300)
+    advice = advise("euchre", "9D TC 9C AS AC", 1, up_card="JH", samples=300)
     best, second = advice.options[:2]
     gain, now, before = re.fullmatch(
         r"Passing gains (\S+) points over .*: your side is euchred (.+) of the time, not (\d+)%\.", advice.reason
