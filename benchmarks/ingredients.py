@@ -75,18 +75,18 @@ def mark(tables: list[Exam], bot: Agent) -> tuple[Mean, float]:
 def plot(title: str, results: list[list[tuple[Mean, float]]], path: Path) -> None:
     figure = Figure((5.6, 3.6), layout="constrained")
     axes = figure.subplots()
-    for label, colour, points in zip(
-        ("among copies of net", "among the crowd"), (OURS, THEIRS), zip(*results, strict=True), strict=True
-    ):
-        gains, costs = zip(*points, strict=True)
-        values = [gain.value for gain in gains]
-        axes.errorbar(costs, values, [gain.ci95 for gain in gains], fmt="o-", color=colour, label=label, capsize=2)
-        for count, place in zip(SAMPLES, zip(costs, values, strict=True), strict=True):
-            axes.annotate(count, place, (5, -11), textcoords="offset points", fontsize=8, color=colour)
+    costs = [among_net[1] for among_net, _ in results]
+    for table, (label, colour) in enumerate([("among copies of net", OURS), ("among the crowd", THEIRS)]):
+        values, margins = np.array([(row[table][0].value, row[table][0].ci95) for row in results]).T
+        axes.plot(costs, values, "o-", color=colour, label=label)
+        axes.fill_between(costs, values - margins, values + margins, color=colour, alpha=0.12, linewidth=0)
+    samples = axes.secondary_xaxis("top")
+    samples.set_xticks(costs, map(str, SAMPLES))
+    samples.set_xlabel("samples")
     axes.axhline(0, color="#ccc", linewidth=0.8, zorder=0)
     axes.margins(x=0.08)
     axes.set(xlim=(0, None), xlabel="ms a decision", ylabel="points per hand over net", title=title)
-    axes.legend(title="numbers are samples", frameon=False, loc="upper left")
+    axes.legend(frameon=False, loc="upper left")
     save_figure(figure, path)
 
 

@@ -3,7 +3,7 @@
     python benchmarks/time_to_strength.py GAME FOLDER PLOT.png UPDATES... -- RELEASED_UPDATES...
 
 Rates are annealed over a run, so each point is a whole run of its own, on one core. Finished runs in FOLDER are kept.
-The release's curve ends at its own command, whose time is extrapolated from its two longest runs here.
+The time of the release's whole command is extrapolated from its two longest runs here.
 """
 
 import json
@@ -66,13 +66,14 @@ if __name__ == "__main__":
         axes.errorbar(
             *([p[key] for p in points] for key in ("minutes", "points", "ci95")), fmt="o-", color=colour, label=label
         )
-    axes.plot([then[-1]["minutes"], whole], [then[-1]["points"], 0], "o:", color=THEIRS, markerfacecolor="white")
+    axes.plot(whole, 0, "o", color=THEIRS, markerfacecolor="white", label="9d1caae in full, time estimated")
     axes.axhline(0, color="#ccc", linewidth=0.8, zorder=0)
     axes.set(
-        xlim=(0, None),
+        xscale="log",
         xlabel="minutes of one core",
         ylabel="points per hand against the released net",
         title=name.title(),
     )
+    axes.xaxis.set_major_formatter("{x:g}")
     axes.legend(frameon=False, loc="lower right")
     save_figure(figure, Path(sys.argv[3]))
