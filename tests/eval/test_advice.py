@@ -290,3 +290,8 @@ def test_a_dash_in_a_euchre_score_is_no_minus_sign_and_the_score_is_echoed():
     found = advise("euchre", HAND, 1, up_card="KC", score="6 -9", **QUICK)
     assert found == advise("euchre", HAND, 1, up_card="KC", score="6-9", **QUICK)
     assert found.so_far == ("score: you 6, they 9",)
+
+
+def test_best_coaches_from_a_smaller_pool_unless_one_is_asked_for(game):
+    assert make_judge(game, "best", 16, 0).inference < load(game, "best").inference
+    assert make_judge(game, "best:inference=8", 16, 0).inference == 8
