@@ -168,7 +168,7 @@ class Game:
         seat = whole_number("seat", seat, NOBODY, SEATS - 1)
         which = self.places(rows, which, seat)
         views = np.empty(len(which), self.engine.row)
-        self.kernels.view(rows, which, seat, views)
+        self.kernels.view(self._aligned(rows), which, seat, views)
         return views
 
     def observe(
@@ -262,7 +262,7 @@ class Game:
     def check(self, rows: Rows, views: int = ANY_VIEW) -> Rows:
         """Return `rows` if a kernel may be handed it. `views` says which may stand in for whole positions."""
         self.places(rows, None, views)
-        return rows
+        return self._aligned(rows)
 
     def places(self, rows: Rows, which: Array | None, views: int) -> Array:
         """As `check`, for the rows at these places alone. Returns the places, in the form that kernels take."""
@@ -280,8 +280,12 @@ class Game:
                 raise InputError(f"places must be from 0 to {size - 1}")
             if views == NO_VIEW and not rising:  # these rows will be written to
                 raise InputError("places must be in rising order, with none twice")
-        vet(self.engine, rows, which, views)
+        vet(self.engine, self._aligned(rows), which, views)
         return which
+
+    def _aligned(self, rows: Rows) -> Rows:
+        """The same memory. `numpy.load` forgets that a type is aligned, and no kernel can mix the two types."""
+        return rows if rows.dtype.isalignedstruct else rows.view(self.engine.row)
 
 
 def actions_for(positions: int, actions: ArrayLike) -> Array:

@@ -249,3 +249,15 @@ def test_deals_with_no_stream_named_are_compares_and_say_so(game):
         assert (unnamed != game.deal(range(9), stream="training")).all()
     with pytest.raises(InputError, match="did you mean 'training'"):
         game.deal([0], stream="train")
+
+
+def test_positions_that_numpy_saved_are_still_positions(tmp_path):
+    """In a new process, since Numba takes equal types for the one that it met first."""
+    np.save(tmp_path / "rows.npy", rows := load_game("euchre").deal(range(4)))
+    program = (
+        "import numpy; from offjack.envs import load_game; game, rows = load_game('euchre'), numpy.load('rows.npy');"
+        "print(game.rewards(rows), game.view(rows)['hands'], game.sample(rows, 1)['hands'])"
+    )
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
+    game = load_game("euchre")
+    assert done.stdout == f"{game.rewards(rows)} {game.view(rows)['hands']} {game.sample(rows, 1)['hands']}\n"
