@@ -173,5 +173,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         network = train(WHIST, "play", folder, {"updates": 40, "warm_up": 0, "hidden": [64], "minibatch": 512})
         for name, agent in (("the network", network), ("the search", Search(WHIST, network, samples=16, inference=2))):
-            result = compare(WHIST, agent, "random", play="own", deals=1000)
+            result = compare(WHIST, agent, "random", play="own", deals=300)
             print(f"{name} against random: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")

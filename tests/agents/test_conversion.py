@@ -53,7 +53,7 @@ def test_a_module_comes_back_from_a_checkpoint_and_from_onnx(make, encoding, pos
     exported = load(EUCHRE, export_onnx(EUCHRE, f"models:{make}@{path}", tmp_path / "mine.onnx"))
     for again in to_torch(EUCHRE, f"models:{make}@{path}"), pickle.loads(pickle.dumps(exported)):
         plays_alike(EUCHRE, module, again, views)
-    assert str(tmp_path.parent.parent.name).encode() not in exported.model and b"models.py" not in exported.model
+    assert sys.prefix.encode() not in exported.model and b"models.py" not in exported.model
     if make == "plain":  # our own shape needs no factory, and runs compiled
         plays_alike(EUCHRE, module, path, views)
     else:

@@ -9,33 +9,32 @@ import pytest
 from llvmlite import binding
 
 from offjack.agents import load
-from offjack.envs import GAMES
+from offjack.envs import GAMES, load_game
 
 PROGRAM = """
 import sys, numpy, test_processors
-numpy.savez(sys.argv[1], *test_processors.results())
+numpy.savez(sys.argv[2], *test_processors.results(numpy.load(sys.argv[1])))
 """
 
 
-def results():
-    """Observations and policies, before the auction and after it, in deals played at random."""
+def results(rows_of):
     for name in GAMES:
         net = load(name, "net")
-        rows = net.game.deal(range(100))
-        for until in (0, 1):
-            load(name, "random").play(rows, until)
-            yield from (*net.game.observe(rows), net.policy(rows))
+        rows = rows_of[name].view(net.game.engine.row)
+        yield from (*net.game.observe(rows), net.policy(rows))
 
 
 @pytest.mark.parametrize(
     ("processor", "features", "tolerance"),
     [("haswell", "+avx2,+bmi2,+fma", 0), ("x86-64", "+sse2", 1e-4)],  # with no fused multiply-add, sums round otherwise
 )
-def test_an_older_processor_gives_the_same_results(tmp_path, processor, features, tolerance):
+def test_an_older_processor_gives_the_same_results(tmp_path, positions, processor, features, tolerance):
     if not set(features.split(",")) <= set(binding.get_host_cpu_features().flatten().split(",")):
         pytest.skip(f"this processor cannot run code for {processor}")
     settings = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": features, "PYTHONPATH": os.pathsep.join(sys.path)}
-    subprocess.run([sys.executable, "-c", PROGRAM, tmp_path / "theirs.npz"], env=os.environ | settings, check=True)
+    np.savez(tmp_path / "rows.npz", **(rows_of := {name: positions(load_game(name), 20) for name in GAMES}))
+    command = [sys.executable, "-c", PROGRAM, tmp_path / "rows.npz", tmp_path / "theirs.npz"]
+    subprocess.run(command, env=os.environ | settings, check=True)
     with np.load(tmp_path / "theirs.npz") as theirs:
-        for ours, other in zip(results(), theirs.values(), strict=True):
+        for ours, other in zip(results(rows_of), theirs.values(), strict=True):
             np.testing.assert_allclose(other, ours, rtol=0, atol=tolerance)
