@@ -16,9 +16,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import httpx
 from fastapi.testclient import TestClient
+from released import run_released
 
 from offjack.agents import load
 from offjack.app.table.server import make_app
@@ -34,20 +36,17 @@ OPENING_BIDS = {  # the first bid has the longest rollouts, and a score adds the
 }
 
 
-def command_seconds(*arguments: str) -> float:
-    """From starting the process to its end."""
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "offjack.app.main", *arguments], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+def beside_release(*arguments: str) -> str:
+    """A command's time, start-up included, and that over the release's. The first of four runs caches the kernels."""
+    command, ours, theirs = ["-m", "offjack.app.main", *arguments], [], []
+    for _ in range(4):
+        ours.append(timeit(lambda: subprocess.check_output([sys.executable, *command]), number=1))
+        theirs.append(timeit(lambda: run_released(*command), number=1))
+    ours, theirs = statistics.median(ours[1:]), statistics.median(theirs[1:])
+    return f"{ours:.1f} s, {ours / theirs:.2f} of the release's time"
 
 
-def advice_seconds(name: str) -> float:
-    arguments = "advise", name, *OPENING_BIDS[name]
-    command_seconds(*arguments)  # caches the kernels
-    return statistics.median(command_seconds(*arguments) for _ in range(3))
-
-
-def review_seconds(name: str) -> float:
+def review_time(name: str) -> str:
     """Of hands played by `basic`, with every card known, so that every decision is judged."""
     game = load_game(name)
     rows = game.deal(range(DEALS), stream="monitoring")
@@ -55,7 +54,7 @@ def review_seconds(name: str) -> float:
     deals = tuple(note_down(game, rows[place : place + 1], range(4)) for place in range(DEALS))
     with tempfile.TemporaryDirectory() as folder:
         write_record(Record(name, deals), Path(folder) / "record")
-        return command_seconds("review", str(Path(folder) / "record"))
+        return beside_release("review", str(Path(folder) / "record"))
 
 
 def go_on(client: httpx.Client, state: dict) -> dict:
@@ -110,7 +109,8 @@ def moves_lost_to_kills(folder: Path) -> tuple[int, int]:
 
 def main() -> None:
     for name in GAMES:
-        print(f"{name}: advice {advice_seconds(name):.1f} s; review of ten deals {review_seconds(name):.1f} s")
+        print(f"{name}\n  advice: {beside_release('advise', name, *OPENING_BIDS[name])}")
+        print(f"  a review of ten deals: {review_time(name)}")
         with tempfile.TemporaryDirectory() as folder:
             for what, waits in table_seconds(name, Path(folder)).items():
                 print(
