@@ -1,5 +1,7 @@
 """The `offjack` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -46,6 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
         interrupts.watch()
+        atexit.register(gc.freeze)  # or Python spends a fifth of a short command collecting Numba's objects at exit
     interrupts.hints.clear()
     if "" not in sys.path:
         sys.path.append("")  # so that package.module:object finds a module in this folder
