@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
@@ -43,8 +44,23 @@ for command in (
     app.command()(command)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"offjack {version('offjack')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command. Whatever goes wrong that a user can mend is said in one line."""
+    """Run a command. Whatever goes wrong that a user can fix is said in one line."""
     if arguments is None:
         arguments = sys.argv[1:]
         interrupts.watch()

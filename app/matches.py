@@ -34,7 +34,7 @@ def compare(
     name: GameName,
     a: AgentName,
     b: AgentName,
-    play: Play = "basic",
+    play: Play = "own",
     deals: Annotated[int | None, typer.Option(help="Duplicate deals to play; 20000 by default.")] = None,
     games: Annotated[int | None, typer.Option(help="Play this many duplicate whole games instead.")] = None,
     seed: Seed = 0,
@@ -54,6 +54,7 @@ def compare(
     from offjack.eval import compare
 
     game = open_game(name, rule)
+    check_output(csv, force, inputs=[name])
     result = compare(
         game,
         a,
@@ -105,7 +106,7 @@ def diff(
     name: GameName,
     a: AgentName,
     b: AgentName,
-    play: Play = "basic",
+    play: Play = "own",
     deals: Annotated[int, typer.Option(help="Duplicate deals to price the differences on.")] = 20_000,
     seed: Seed = 0,
     partner_a: PartnerA = None,
@@ -125,7 +126,7 @@ def diff(
 
     game = open_game(name, rule)
     for path in csv, html:
-        check_output(path, force)
+        check_output(path, force, inputs=(name, a, b, partner_a, partner_b, play))
     if csv and html and csv.resolve() == html.resolve():
         raise InputError("--csv and --html name one file: give each its own")
     teams: dict[str, Any] = {"partner_a": partner_a, "partner_b": partner_b}
@@ -179,7 +180,7 @@ def league(
     from offjack.eval.plots import PLOT_SUFFIXES, league_map, save_figure
 
     game = open_game(name, rule)
-    check_output(plot, force, PLOT_SUFFIXES)
+    check_output(plot, force, PLOT_SUFFIXES, inputs=(name, *(entrants or ()), *(against or ()), partner, play))
     kind: dict[str, Any] = {"against": against or (), "partner": partner, "cross_play": cross_play}
     result = league(
         game, entrants or None, **kind, play=play, deals=deals, seed=seed, workers=workers, ray=ray, progress=True
@@ -215,7 +216,8 @@ def gate(
     margin: Annotated[float | None, typer.Option(help="The difference, in points per hand, worth detecting.")] = None,
     max_deals: Annotated[int, typer.Option(help="Give up, undecided, after this many.")] = 1_000_000,
     promote: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="If the candidate's file passes, copy it over this one.")
+        Path | None,
+        typer.Option(metavar="FILE", help="If it passes, copy the candidate here: the incumbent, or a new file."),
     ] = None,
     play: Play = "own",
     seed: Seed = 0,
@@ -256,6 +258,9 @@ def gate(
         print(f"  {interval(result['points_per_hand'], result['ci95'])} points per hand in {result['deals']:,} deals")
         if "note" in result:
             print(printable(f"  note: {result['note']}"))
+        if "promoted_to" in result:
+            verb = "replaced" if result["replaced"] else "is copied to"
+            print(printable(f"  {result['candidate']} {verb} {result['promoted_to']}"))
         if not fixed:
             print("  A test that stops early exaggerates: measure the size of the gain with compare.")
     return 0 if result["verdict"] == "pass" else 1

@@ -23,7 +23,7 @@ Workers = Annotated[int | None, typer.Option(help="Cores to use; all by default.
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Ray cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Play = Annotated[
-    str, typer.Option(metavar="AGENT|own", help="Who makes every decision after the auction, at all four seats.")
+    str, typer.Option(metavar="AGENT|own", help="Let this agent play everyone's cards, to measure bidding alone.")
 ]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite the output file if there is one.")]
 

@@ -78,7 +78,7 @@ def chances(
     from offjack.eval.plots import PLOT_SUFFIXES, save_figure, win_map
 
     game = open_game(name, rule)
-    check_output(plot, force, PLOT_SUFFIXES)
+    check_output(plot, force, PLOT_SUFFIXES, inputs=(name, agent))
     found = measure_win_table(load(game, agent)) if agent else win_table(game)
     scores = range(game.target)
     if as_json:

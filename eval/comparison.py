@@ -1,7 +1,6 @@
 """`compare`: two agents on duplicate deals, or duplicate games."""
 
 import os
-import warnings
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -73,7 +72,7 @@ def compare(
     a: object,
     b: object,
     *,
-    play: object = None,
+    play: object = OWN,
     deals: int | None = None,
     games: int | None = None,
     seed: int = 0,
@@ -90,8 +89,8 @@ def compare(
 ) -> Comparison:
     """Play A against B on `deals` duplicate deals (20,000 by default), or on `games` duplicate games.
 
-    An agent is anything that `load` takes, and is its own partner unless given another. `play` (by default `basic`)
-    makes every decision after the auction at all four seats; `"own"` leaves those to the teams.
+    An agent is anything that `load` takes, and is its own partner unless given another. Each team plays its own
+    cards. If `play` is an agent, it makes every decision after the auction at all seats, which measures bidding alone.
     `per_deal` keeps each board's figures in the result, and `csv` streams them to a file.
     `swings` is a folder for records of the ten boards that were won or lost by the most.
     The result depends on neither `workers` nor `ray`.
@@ -103,7 +102,8 @@ def compare(
     size = DEFAULT_DEALS if deals is None and games is None else deals if games is None else games
     size = whole_number("deals" if games is None else "games", size, 1, MAX_DEALS)
     sheet = None if csv is None else Path(csv)
-    check_output(sheet, overwrite, force="add --force, or overwrite=True,")
+    inputs = a, b, partner_a, partner_b, play
+    check_output(sheet, overwrite, force="add --force, or overwrite=True,", inputs=inputs)
     match = make_match(game_for(compare, game, house_rules), (a, partner_a), (b, partner_b), play, seed)
     pool = open_pool(workers, ray)
     with Ledger(per_deal, sheet) as ledger:
@@ -114,19 +114,21 @@ def compare(
 
 
 def make_match(game: Game, a: object, b: object, play: object, seed: int, stream: Stream = Stream.MATCH) -> Match:
-    """A team is an agent, or `(agent, partner)`. With `play` left as None, the match's `note` is a warning."""
+    """A team is an agent, or `(agent, partner)`."""
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    own = isinstance(play, str) and play.strip().lower() == OWN
-    player = None if own else load(game, "basic" if play is None else play)
-    match = Match(game, load_team(game, a), load_team(game, b), player, seed, stream)
-    if play is None and (note := match.note):
-        warnings.warn(note, stacklevel=3)
-    return match
+    own = play is None or (isinstance(play, str) and play.strip().lower() == OWN)
+    return Match(game, load_team(game, a), load_team(game, b), None if own else load(game, play), seed, stream)
 
 
 def load_team(game: Game, team: object) -> Agent:
     agent, partner = team if isinstance(team, tuple) and len(team) == 2 else (team, None)
-    return load(game, agent) if partner is None else Partnership(load(game, agent), load(game, partner))
+    if partner is None:
+        return load(game, agent)
+    pair = load(game, agent), load(game, partner)
+    for member in pair:
+        if isinstance(member, Partnership):
+            raise InputError(f"{member.name} is already a team of two, so it can take no partner: name one agent")
+    return Partnership(*pair)
 
 
 def run_match(

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from offjack.agents.base import AFTER_AUCTION, Agent, AgentError, take_turns
+from offjack.agents.shipped import basic
 from offjack.agents.wrappers import Partnership
 from offjack.envs.game import Game
 from offjack.envs.kernels import MAX_HANDS
@@ -41,8 +43,8 @@ class Match:
         names = [team.name for team in (self.a, self.b) if self.play and team.own_play and team.name != self.play.name]
         if not (self.play and names):
             return None
-        taken = f"{self.play.name} played the cards of {' and '.join(dict.fromkeys(names))}"
-        return f'{taken}, so only the bidding was compared: for whole hands, use --play own (play="own")'
+        whose = " and ".join(dict.fromkeys(names))
+        return f"{self.play.name} played the cards of {whose}, so only the bidding was compared"
 
     def describe(self) -> dict[str, Any]:
         """The fields that every result of a match begins with."""
@@ -88,9 +90,16 @@ class Match:
         return shares
 
     def _play(self, rows: Rows, table: int, until: int = DONE) -> None:
-        take_turns(rows, [self.a, self.b], SEATINGS[table], AFTER_AUCTION if self.play else until)
-        if self.play:
-            self.play.play(rows, until)
+        player = self.play
+        if not (player or self.a.own_play or self.b.own_play):
+            player = self._basic  # both teams play as it does, and one agent in all seats is quicker
+        take_turns(rows, [self.a, self.b], SEATINGS[table], AFTER_AUCTION if player else until)
+        if player:
+            player.play(rows, until)
+
+    @cached_property
+    def _basic(self) -> Agent:
+        return basic(self.game)
 
     @contextmanager
     def _naming(self, unit: str, numbers: range | Array) -> Iterator[None]:

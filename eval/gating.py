@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from offjack.agents.networks.checkpoint import MAX_NETWORK_BYTES
 from offjack.agents.registry import split_factory
+from offjack.agents.shipped import network_files, rule_files
 from offjack.agents.winning import win_table
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, game_for
@@ -18,7 +19,7 @@ from offjack.eval.duplicate import OWN
 from offjack.eval.stats import Mean, rounded
 from offjack.runtime.cluster import open_pool
 from offjack.runtime.errors import InputError, quote, whole_number
-from offjack.runtime.files import check_output, read_bytes, write_atomically
+from offjack.runtime.files import check_output, files_named, read_bytes, write_atomically
 from offjack.runtime.pool import shards
 from offjack.runtime.progress import progress_bar
 
@@ -59,9 +60,9 @@ class SequentialTest:
         return "undecided", mean
 
 
-def fixed_test(mean: Mean, no_worse: bool) -> Verdict:
-    """Better: the 95% interval lies above zero. No worse: it does not lie below."""
-    return "pass" if (mean.value + mean.ci95 >= 0 if no_worse else mean.value - mean.ci95 > 0) else "fail"
+def fixed_test(mean: Mean, low: float, spread: float) -> Verdict:
+    """Pass only if the whole 95% interval lies above `low`. Two boards are imagined, as in the sequential test."""
+    return "pass" if mean.value - (mean + Mean.of([spread, -spread])).ci95 > low else "fail"
 
 
 def gate(
@@ -86,18 +87,22 @@ def gate(
     """Play duplicate deals from the gate's own stream until there is a verdict.
 
     The sequential test tells 0 from `margin` points a hand or, with `no_worse`, minus `margin` from 0.
-    A candidate that is a file, and passes, is copied to `promote`. `partner_a` partners the candidate, and
-    `partner_b` the incumbent. Returns what `offjack gate --json` prints: its `verdict` is pass, fail or undecided.
+    A candidate that is a file, and passes, is copied to `promote`: the incumbent's file, or a new one.
+    `partner_a` partners the candidate, and `partner_b` the incumbent.
+    Returns what `offjack gate --json` prints: its `verdict` is pass, fail or undecided.
     """
     game, copy = game_for(gate, game, house_rules), Path(promote) if promote else None
-    check_output(copy, overwrite=True)
+    if copy and partner_a != partner_b:
+        raise InputError("a candidate could be promoted on its partner's strength: give both sides the same partner")
+    content = _to_promote(game, candidate, incumbent, copy) if copy else b""
     spread = win_table(game).spread
     margin = DEFAULT_MARGIN * spread if margin is None else margin
     if not 0 < margin < math.inf:
         raise InputError(f"the margin must be above 0 points a hand, not {quote(margin)}")
     deals = FIXED_DEALS if fixed else whole_number("max deals", max_deals, 1, MAX_DEALS)
-    content = read_bytes(Path(split_factory(str(candidate))[1]), MAX_NETWORK_BYTES) if promote else b""
     match = make_match(game, (candidate, partner_a), (incumbent, partner_b), play, seed, Stream.GATE)
+    if copy and match.play and match.a.own_play:
+        raise InputError(f"{match.a.name} would be promoted with its card play untested: leave play out")
     pool = open_pool(workers, ray)
     test = SequentialTest(-margin, 0.0, spread) if no_worse else SequentialTest(0.0, margin, spread)
     with progress_bar("gate", deals, progress) as advance:
@@ -109,10 +114,12 @@ def gate(
 
         if fixed:
             mean = sum(batches(), Mean())
-            verdict = fixed_test(mean, no_worse)
+            verdict = fixed_test(mean, test.low, spread)
         else:
             verdict, mean = test.run(batches())
+    remarks: dict[str, Any] = {"note": match.note} if match.note else {}
     if copy and verdict == "pass":
+        remarks |= {"promoted_to": str(copy), "replaced": copy.exists()}
         write_atomically(copy, content)
     return {
         "format": FORMAT,
@@ -122,10 +129,32 @@ def gate(
         "incumbent": match.b.name,
         "question": "no worse" if no_worse else "better",
         "test": "fixed" if fixed else "sequential",
-        "margin": None if fixed else rounded(margin),
+        "margin": None if fixed and not no_worse else rounded(margin),
         "seed": seed,
         "verdict": verdict,
         "deals": mean.count,
         "points_per_hand": rounded(mean.value),
         "ci95": rounded(mean.ci95),
-    } | ({"note": match.note} if match.note else {})
+    } | remarks
+
+
+def _to_promote(game: Game, candidate: object, incumbent: object, copy: Path) -> bytes:
+    """The candidate's file, if it may be copied there."""
+    check_output(copy, overwrite=True)
+    source, old = _file_of(game, candidate), _file_of(game, incumbent)
+    if source is None:
+        raise InputError(f"only a file can be promoted, and there is none for {quote(candidate)}: name its file")
+    if source.suffix.lower() != copy.suffix.lower():
+        raise InputError(f"{source} cannot be copied to {copy}, a file of another kind: name a {source.suffix} file")
+    if copy.exists() and not (old and copy.samefile(old)):
+        raise InputError(f"{copy} is not the incumbent, so it cannot be replaced: name the incumbent, or a new file")
+    return read_bytes(source, MAX_NETWORK_BYTES)
+
+
+def _file_of(game: Game, agent: object) -> Path | None:
+    """The one file that is all of this agent."""
+    if not isinstance(agent, str | os.PathLike):
+        return None
+    name = split_factory(os.fsdecode(agent).strip())[1]
+    path = (rule_files(game) | network_files(game)).get(name.lower()) or Path(os.path.expanduser(name))  # noqa: PTH111
+    return path if path in files_named(path) else None

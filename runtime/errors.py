@@ -1,6 +1,8 @@
 """The error for bad input, and the checks that every layer shares."""
 
 import re
+import shlex
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -8,7 +10,7 @@ from numbers import Integral
 
 
 class InputError(ValueError):
-    """Something a user gave us is wrong. The message is one line that names the cause and the mend."""
+    """Something a user gave us is wrong. The message is one line that names the cause and the remedy."""
 
     def __init__(self, message: str) -> None:
         super().__init__(printable(message))
@@ -23,6 +25,15 @@ def quote(value: object, limit: int = 60) -> str:
     """Show a user's value in a message: on one line, with control characters escaped, and not too long."""
     text = repr(value)
     return text if len(text) <= limit else f"{text[:limit]}..."
+
+
+def shell_command(words: Iterable[object]) -> str:
+    """A command to suggest, quoted so that it can be pasted into this system's shell."""
+    if sys.platform != "win32":
+        return shlex.join(map(str, words))
+    # cmd and PowerShell both take double quotes, and each gives a meaning to marks that list2cmdline leaves bare.
+    texts = (str(word).replace('"', '\\"') for word in words)
+    return " ".join(text if re.fullmatch(r"[\w.:/\\=+-]+", text) else f'"{text}"' for text in texts)
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
@@ -61,7 +72,7 @@ def raise_if_interrupted(error: BaseException | None) -> None:
 
 @contextmanager
 def needs_extra(extra: str, feature: str) -> Iterator[None]:
-    """Turn a failed import into the command that mends it."""
+    """Turn a failed import into the command that fixes it."""
     try:
         yield
     except ImportError as error:

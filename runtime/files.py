@@ -4,12 +4,15 @@ import os
 import re
 import secrets
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import BinaryIO
 
 from offjack.runtime.errors import InputError, quote
+
+MAX_MARKS = 50
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -63,17 +66,40 @@ def open_atomically(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def check_output(path: Path | None, overwrite: bool, suffixes: Sequence[str] = (), force: str = "add --force") -> None:
-    """Refuse a bad output file before the work is done, not after."""
+def check_output(
+    path: Path | None,
+    overwrite: bool,
+    suffixes: Sequence[str] = (),
+    force: str = "add --force",
+    inputs: Iterable[object] = (),
+) -> None:
+    """Refuse a bad output file before the work is done, not after. It may never be a file that `inputs` name."""
     if path is None:
         return
     if suffixes and path.suffix.lower() not in suffixes:
         raise InputError(f"cannot write {path}: name a {' or '.join(suffixes)} file")
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"cannot write {path}: name a file in a folder that exists")
+    if path.exists() and any(path.samefile(file) for name in inputs for file in files_named(name)):
+        raise InputError(f"{path} is an input too, and writing would destroy it: choose another name")
     if path.exists() and not overwrite:
         raise InputError(f"{path} is already there: {force} to overwrite it, or choose another name")
     try:
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise InputError(f"cannot write {path} ({error.strerror}): choose another folder") from None
+
+
+def files_named(name: object) -> list[Path]:
+    """The files in a path, or anywhere in a name such as `search:rollout=my.module:make@best.safetensors`."""
+    if not isinstance(name, str | os.PathLike):
+        return []
+    text = os.fsdecode(name)
+    marks = [mark.start() for mark in re.finditer("[:,=@+]", text)][:MAX_MARKS]  # a file's own name may hold any
+    found = []
+    for start, end in product([-1, *marks], [*marks, len(text)]):
+        part = os.path.expanduser(text[start + 1 : end].strip())  # noqa: PTH111 (Path's raises on an unknown user)
+        found.append(part)
+        if text[end:].startswith(":"):
+            found.append(f"{part.replace('.', '/')}.py")
+    return [Path(part) for part in dict.fromkeys(found) if os.path.isfile(part)]  # noqa: PTH113 (Path's can raise)

@@ -21,7 +21,7 @@ from offjack.eval.differences.result import Diff
 from offjack.eval.differences.splits import Splits, calls_of, find_splits, shared_auction
 from offjack.eval.differences.sums import Sums
 from offjack.eval.differences.wording import SEAT_WORDS, wording_of
-from offjack.eval.duplicate import Match
+from offjack.eval.duplicate import OWN, Match
 from offjack.eval.stats import Mean
 from offjack.runtime.cluster import open_pool
 from offjack.runtime.errors import whole_number
@@ -36,7 +36,7 @@ def diff(
     a: object,
     b: object,
     *,
-    play: object = None,
+    play: object = OWN,
     deals: int = DEFAULT_DEALS,
     seed: int = 0,
     partner_a: object = None,

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from offjack.agents import load
-from offjack.agents.shipped import rule_files, yardstick
+from offjack.agents.shipped import network_files, rule_files, yardstick
 from offjack.envs import load_game
 from offjack.envs.rng import Stream, deal_key
-from offjack.eval import compare
+from offjack.eval import compare, diff, gate
 from offjack.eval.contracts import contract_table
 from offjack.eval.duplicate import Match
 from offjack.eval.gating import SequentialTest, fixed_test
@@ -44,7 +44,7 @@ def test_a_board_is_the_mean_of_two_rewards_in_the_env(game):
     a, b, values, contracts = yardstick(game), load(game, "random"), [], 0
     for deal in range(40):
         for team in (0, 1):
-            row = game.deal([deal], seed=3)
+            row = game.deal([deal], seed=3, stream=Stream.MATCH)
             while game.legal(row).any():
                 game.step(row, (a if row["seat"][0] % 2 == team else b).act(game.view(row)))
             values.append(game.rewards(row)[0] * (1 - 2 * team))
@@ -82,8 +82,15 @@ def test_the_gate_errs_about_5_times_in_100(boards, truth, wrong):
 
 def test_the_fixed_gate_errs_one_time_in_40(boards):
     means = list(map(Mean.of, np.random.default_rng(0).choice(boards - boards.mean(), (3000, 1000))))
-    assert 0.012 < np.mean([fixed_test(mean, no_worse=False) == "pass" for mean in means]) < 0.04
-    assert 0.012 < np.mean([fixed_test(mean, no_worse=True) == "fail" for mean in means]) < 0.04
+    assert 0.012 < np.mean([fixed_test(mean, 0, boards.std()) == "pass" for mean in means]) < 0.04
+
+
+def test_the_fixed_gate_passes_as_no_worse_only_what_is_shown_to_be_within_the_margin():
+    def verdict(a, b, **options):
+        return gate("euchre", a, b, fixed=True, no_worse=True, workers=1, **options)["verdict"]
+
+    assert "pass" not in {verdict("better", "card", seed=seed) for seed in range(20)}  # worse by twice the margin
+    assert verdict("better", "card", margin=0.2) == verdict("better", "better") == "pass"
 
 
 def test_the_gate_promotes_only_what_passes(offjack, tmp_path):
@@ -91,10 +98,49 @@ def test_the_gate_promotes_only_what_passes(offjack, tmp_path):
     shipped.write_text(files["basic"].read_text())
     assert offjack("gate", "pitch", files["never"], shipped, "--promote", shipped)[0] == 1
     assert shipped.read_text() == files["basic"].read_text()
-    assert offjack("gate", "pitch", files["ladder"], shipped, "--promote", shipped, "--fixed")[0] == 0
+    code, out, _ = offjack("gate", "pitch", files["ladder"], shipped, "--promote", shipped, "--fixed")
+    assert code == 0 and f"replaced {shipped}" in out
     assert shipped.read_text() == files["ladder"].read_text()
     assert offjack("gate", "pitch", "ladder", shipped)[0] == 1
     assert offjack("gate", "pitch", "ladder", shipped, "--no-worse")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("good.toml a.safetensors --promote a.safetensors", "another kind"),
+        ("good.toml never --promote other.toml", "not the incumbent"),
+        ("good.toml search:rollout=other.toml --promote other.toml", "not the incumbent"),
+        ("good.toml other.toml --partner-a net --promote other.toml", "same partner"),
+        ("net a.safetensors --play basic --promote a.safetensors", "card play untested"),
+        ("random other.toml --promote other.toml", "only a file"),
+    ],
+)
+def test_the_gate_replaces_only_the_incumbent_by_what_beat_it(arguments, message, refused, tmp_path, monkeypatch):
+    game = load_game("pitch")
+    files = rule_files(game) | network_files(game)
+    before = {"good.toml": files["ladder"], "other.toml": files["never"], "a.safetensors": files["learned"]}
+    for name, source in before.items():
+        (tmp_path / name).write_bytes(source.read_bytes())
+    monkeypatch.chdir(tmp_path)
+    assert message in refused("gate", "pitch", *arguments.split())
+    assert all((tmp_path / name).read_bytes() == source.read_bytes() for name, source in before.items())
+
+
+def test_each_side_plays_its_own_cards_by_default(offjack):
+    printed = json.loads(offjack("compare", "pitch", "net", "learned", "--deals", 300, "--json")[1])
+    for measure in compare, diff:
+        result = measure("pitch", "net", "learned", deals=300)
+        assert (result.play, result.note) == ("own", None)
+        assert 2 < result.points_per_hand == pytest.approx(printed["points_per_hand"], abs=1e-5)
+    assert compare("pitch", "net", "learned", deals=300, play="basic").points_per_hand < 0
+
+
+def test_agents_that_only_bid_are_played_for_as_they_would_play(game):
+    a, b = load(game, "learned"), load(game, "card")
+    quick = Match(game, a, b, None).boards(range(500))
+    a.own_play = True
+    assert np.array_equal(quick, Match(game, a, b, None).boards(range(500)))
 
 
 def test_the_league_is_compare_for_every_pair(game, offjack, refused, tmp_path):
@@ -158,6 +204,8 @@ def test_a_contract_table_holds_what_the_play_would_give(game):
         ("compare pitch search:samples=0 never", "samples must be"),
         ("rules pitch random", "no rule file"),
         ("league pitch ladder ladder", "twice"),
+        ("league euchre net+random net+net --partner better", "already a team"),
+        ("league euchre net+random better --cross-play", "already a team"),
     ],
 )
 def test_bad_input_gets_one_line(refused, arguments, message):

@@ -57,7 +57,7 @@ def test_the_two_rules_between_the_ladders_are_found_and_nothing_else():
 def test_an_example_is_a_deal_on_which_the_two_really_choose_so(game):
     agents = load(game, "learned"), load(game, "basic")
     for example in (e for row in diff(game, *agents, deals=2000).differences[:10] for e in row["examples"]):
-        rows = game.deal([example["deal"]])
+        rows = game.deal([example["deal"]], stream="match")
         for move in filter(None, example["moves"].split(", ")):
             game.step(rows, [game.engine.action_names(rows[0]).index(move)])
         assert game.engine.hand_names(rows[0], rows["seat"][0]) == example["hand"].split()

@@ -65,11 +65,8 @@ def test_compare_says_when_it_takes_an_agents_cards_away(offjack):
     def note(a, *more):
         return json.loads(offjack("compare", "euchre", a, "better", "--deals", 9, "--json", *more)[1]).get("note")
 
-    assert "basic played the cards of net" in note("net")
-    assert "--play own" in offjack("compare", "euchre", "net", "better", "--deals", 9)[1]
-    assert note("learned") is note("net", "--play", "own") is note("net", "--play", "net") is None
-    with pytest.warns(UserWarning, match="only the bidding was compared"):
-        compare("euchre", "net", "better", deals=9)
+    assert "basic played the cards of net" in note("net", "--play", "basic")
+    assert note("net") is note("learned", "--play", "basic") is note("net", "--play", "net") is None
 
 
 def points(a, b, **partners):
