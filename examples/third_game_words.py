@@ -1,0 +1,26 @@
+"""Words for the whist of `third_game.py`. With them and a playbook, it gets advice, records, reviews and the table:
+
+offjack advise examples/third_game.py:WHIST --hand "Ac Kc Js" --seat 1
+offjack table --game examples/third_game.py:WHIST
+"""
+
+from offjack.envs.rows import Array, Rows
+from offjack.envs.words import Ending, Words, of_makers
+
+
+class WhistWords(Words):
+    """The defaults would do, but they take any points at all for a contract made."""
+
+    endings = (
+        Ending("outscored", "your side is outscored", "they are outscored"),
+        Ending("most tricks", "your side takes most of the tricks", "they take most of the tricks", "they take most"),
+    )
+
+    def ending(self, rows: Rows) -> Array:
+        return (of_makers(rows, rows["taken"]) >= 2).astype(int)
+
+    def taken(self, rows: Rows) -> Array:
+        return rows["taken"]
+
+
+WORDS = WhistWords("Miniature whist")
