@@ -69,5 +69,5 @@ def _in_torch(game: Game, agent: object) -> tuple["Network", Label]:
         vars(network.module).update(bids_only=isinstance(loaded, Split), **habits)
     rules = load_game(game, **network.trained_under)
     decides: Decides = "bidding" if isinstance(loaded, Split) else "everything"
-    label = label_for(rules, architecture_of(network.module), network.encoding, decides)
+    label = label_for(rules, architecture_of(network.module), network.observation_size, decides)
     return network, label.model_copy(update={"mixed_rules": not network.trained_under} | habits)

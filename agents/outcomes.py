@@ -1,36 +1,57 @@
-"""How often single hands end in each way. `net`'s counts are shipped for every mix of house rules."""
+"""How often single hands end in each way. A mix of house rules is played out when it is first met, and kept."""
 
-from functools import cache
-from importlib.resources import files
+import hashlib
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load
 
 from offjack.agents.base import Agent
-from offjack.envs.game import GAMES, Game, load_game
+from offjack.agents.networks.checkpoint import read_tensors, write_tensors
+from offjack.agents.shipped import from_network_file, network_files, yardstick
+from offjack.envs.game import Game
+from offjack.envs.observation import encoder_of
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Array
-from offjack.runtime.options import spell_pairs
+from offjack.runtime.errors import InputError
+from offjack.runtime.native.cache import cache_folder
+from offjack.runtime.native.fingerprint import fingerprint
+
+FORMAT = 1
+HANDS = 100_000
+FEWER_HANDS = 10_000
+"""For a table with changed rules, since training under every mix meets hundreds of those."""
 
 
 def count_outcomes(agent: Agent, hands: int) -> Array:
     """A row for each outcome: the dealers' points, the others', the two teams' claims on the game, and the count."""
     rows = agent.game.deal(range(hands), stream=Stream.MONITORING, dealers=np.zeros(hands, np.int64))
-    agent.play(rows)
+    agent.finish(rows)
     packed, counts = np.unique(np.hstack([rows["points"], rows["claim"]]).view(np.int32), return_counts=True)
     return np.column_stack([packed.view(np.int8).reshape(-1, 4), counts]).astype(np.int32)
 
 
-def mix_of(game: Game) -> str:
-    """The name of a game's counts. The target has no bearing on a single hand."""
-    return spell_pairs({name: value for name, value in game.changed_rules.items() if name != "target"}) or "default"
+def usual_outcomes(game: Game) -> Array:
+    """Those of `net`, or of the published rules if no `net` can play at this table."""
+    if network := network_files(game).get("net"):
+        with suppress(InputError):
+            return _kept_outcomes(game, network)
+    return count_outcomes(yardstick(game), HANDS)
 
 
-def shipped_outcomes(game: Game) -> Array | None:
-    ours = game.name in GAMES and load_game(game.name).engine is game.engine
-    return _shipped(game.name).get(mix_of(game)) if ours else None
-
-
-@cache
-def _shipped(name: str) -> dict[str, Array]:
-    return load((files("offjack.checkpoints") / "outcomes" / f"{name}.safetensors").read_bytes())
+def _kept_outcomes(game: Game, network: Path) -> Array:
+    """The file is named by all that the counts depend on, the rules' code included, so none can be stale."""
+    engine, changed = game.engine, {name: value for name, value in game.changed_rules.items() if name != "target"}
+    hands = FEWER_HANDS if changed else HANDS
+    code = [fingerprint(part) for part in (engine.start, engine.legal, engine.step, encoder_of(engine))]
+    key = hashlib.sha256(repr((FORMAT, code, changed, hands)).encode() + network.read_bytes())
+    path = cache_folder() / "outcomes" / f"{game.name}-{key.hexdigest()[:32]}.safetensors"
+    with suppress(InputError, OSError, KeyError):  # missing or damaged
+        return read_tensors(path)[0]["outcomes"]
+    player = from_network_file(game, network, "net")
+    vars(player)["trained_under"] = {}  # nobody asked for it, so it gives no warning
+    outcomes = count_outcomes(player, hands)
+    with suppress(InputError, OSError):  # a cache that cannot be written has had its warning, for the kernels
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_tensors(path, {"outcomes": outcomes}, {"format": str(FORMAT)})
+    return outcomes

@@ -1,8 +1,6 @@
 """The entry points of the Gymnasium ids: they seat agents around the learner."""
 
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
@@ -10,9 +8,9 @@ from gymnasium.vector import AutoresetMode
 from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
 from offjack.agents.compiled import CompiledAgent
 from offjack.agents.registry import load
+from offjack.envs.adapters.gym import LEARNER, SeatEnv
+from offjack.envs.adapters.vector import SeatVectorEnv
 from offjack.envs.engine import Engine
-from offjack.envs.faces.gym import LEARNER, SeatEnv
-from offjack.envs.faces.vector import SeatVectorEnv
 from offjack.envs.game import Game, game_for
 from offjack.envs.rows import AUCTION, DONE, Rows, put
 from offjack.runtime.options import Option
@@ -52,11 +50,10 @@ def make_env(
     episode: str = "hand",
     illegal: str = "raise",
     render_mode: str | None = None,
-    encoding: int = 1,
     **house_rules: object,
 ) -> SeatEnv:
     game = game_for(make_env, game, house_rules)
-    return SeatEnv(game, _others(game, partner, opponents, decisions, play), episode, illegal, render_mode, encoding)
+    return SeatEnv(game, _others(game, partner, opponents, decisions, play), episode, illegal, render_mode)
 
 
 def make_vector_env(
@@ -70,18 +67,14 @@ def make_vector_env(
     episode: str = "hand",
     illegal: str = "raise",
     render_mode: str | None = None,
-    encoding: int = 1,
-    autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
-    seeds_apart: bool = False,
+    autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     **house_rules: object,
 ) -> SeatVectorEnv:
     game = game_for(make_vector_env, game, house_rules)
     others = _others(game, partner, opponents, decisions, play)
-    settings: dict[str, Any] = {"encoding": encoding, "autoreset_mode": autoreset_mode, "render_mode": render_mode}
-    return SeatVectorEnv(game, others, episode, illegal, num_envs, seeds_apart=seeds_apart, **settings)
-
-
-make_vector_env_v1 = partial(make_vector_env, autoreset_mode=AutoresetMode.NEXT_STEP, seeds_apart=True)
+    return SeatVectorEnv(
+        game, others, episode, illegal, num_envs, autoreset_mode=autoreset_mode, render_mode=render_mode
+    )
 
 
 def _others(game: Game, partner: object, opponents: object, decisions: str, play: object) -> Others:

@@ -45,11 +45,11 @@ def from_network_file(game: Game, path: Path, name: str, make: Any = None) -> Ag
     if make is not None:
         from offjack.agents.networks import modules  # imports torch
 
-        network = modules.build(game, make, name, label.encoding, label.trained_under)
+        network = modules.build(game, make, name, label.observation_size, label.trained_under)
         with blame(str(path)):
             modules.fill(network.module, weights)
     elif label.architecture.kind == "mlp":
-        network = Perceptron(game, weights, name, label.trained_under, label.encoding)
+        network = Perceptron(game, weights, name, label.trained_under)
     else:
         raise InputError(
             f"{path} holds the weights of your own module: name its factory, as package.module:make@{path}"

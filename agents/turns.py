@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.base import position_of
-from offjack.envs.cards import SUIT_NAMES
+from offjack.envs.cards import TRUMP_NAMES
 from offjack.envs.game import Game
 from offjack.envs.rows import NO_SUIT, NOBODY, PLAY, Rows
-from offjack.envs.transcript import Move, retell
+from offjack.envs.transcript import Move, phase_of, retell
 from offjack.runtime.options import spell_pairs
 
 FORMAT = 1
@@ -71,14 +71,14 @@ class Turn:
             dealer=int(row["dealer"]),
             hand=engine.hand_names(row, row["seat"]),
             legal=[names[action] for action in np.flatnonzero(game.legal(view))],
-            trump=None if row["trump"] == NO_SUIT else SUIT_NAMES[row["trump"]],
+            trump=None if row["trump"] == NO_SUIT else TRUMP_NAMES[row["trump"]],
             trick=[str(move.name) for move in tricks[-1]],
             moves=moves,
             facts=engine.describe(row),
             score=(int(row["score"][0]), int(row["score"][1])) if row["target"] else None,
             game=game.name,
             house_rules=game.rules_of(view) | {"target": int(row["target"]) or game.target},
-            phase=engine.phases[row["phase"]],
+            phase=engine.phases[phase_of(row)],
             phases=engine.phases,
             maker=None if row["maker"] == NOBODY else int(row["maker"]),
             bid=None if row["maker"] == NOBODY else names[row["bid"]],

@@ -1,20 +1,19 @@
 """The probability of winning a game from each score, and what a hand's result is worth by it."""
 
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from offjack.agents.base import Agent
-from offjack.agents.outcomes import count_outcomes, shipped_outcomes
-from offjack.agents.shipped import yardstick
+from offjack.agents.outcomes import HANDS, count_outcomes, usual_outcomes
 from offjack.envs.game import Game, load_game
-from offjack.envs.rows import MAX_HOUSE_RULES, NOBODY, Array, Rows, game_winner, team_sign
+from offjack.envs.rows import NOBODY, Array, Rows, game_winner, team_sign
 from offjack.runtime.native.jit import inline, kernel
 
-HANDS = 100_000
 LEAST_STAKE = 0.5  # of a single hand's, where the game is all but decided
-_RULE_PLACES = 256 ** np.arange(1, MAX_HOUSE_RULES + 1)
+_ONE_AT_A_TIME = threading.Lock()
 _TABLES: dict[tuple[object, ...], "WinTable"] = {}
 
 
@@ -47,20 +46,17 @@ def measure_win_table(agent: Agent, hands: int = HANDS) -> WinTable:
 
 
 def win_table(game: Game) -> WinTable:
-    """The win probabilities under this game's house rules, when everyone plays as `net`.
-
-    Where no counts of its hands are shipped, the published rules play some.
-    """
+    """The win probabilities under this game's house rules, when everyone plays as `net`."""
     if (key := (game.engine, *game.rules.values())) not in _TABLES:
-        outcomes = shipped_outcomes(game)
-        _TABLES[key] = measure_win_table(yardstick(game)) if outcomes is None else _table(game, outcomes)
+        with _ONE_AT_A_TIME:
+            _TABLES[key] = _TABLES.get(key) or _table(game, usual_outcomes(game))
     return _TABLES[key]
 
 
 def _table(game: Game, outcomes: Array) -> WinTable:
     results, shares = outcomes[:, :4].astype(np.int64), outcomes[:, 4] / outcomes[:, 4].sum()
     lowest = -game.target if results[:, :2].min() < 0 else 0
-    probs = np.full((game.target + game.engine.max_reward - lowest,) * 2, 0.5)
+    probs = np.full((game.target + max(game.max_reward, results[:, :2].max()) - lowest,) * 2, 0.5)
     swings = _solve(probs, lowest, game.target, results, shares)
     spread = float(np.sqrt(np.cov(results[:, 0] - results[:, 1], aweights=shares, ddof=0)))
     return WinTable(probs, lowest, float(swings[-lowest, -lowest]) / spread, spread, swings)
@@ -98,10 +94,12 @@ def stakes(game: Game, rows: Rows) -> Array:
 
 def _by_table(game: Game, rows: Rows) -> Iterator[tuple[Array, Rows, WinTable]]:
     """The hands of whole games, and their places, for each mix of house rules among them."""
-    in_game = np.flatnonzero(rows["target"])
-    tables = rows["rules"][in_game] @ _RULE_PLACES + rows["target"][in_game]
-    for key in np.unique(tables):
-        part = rows.take(which := in_game[tables == key])
+    left = np.flatnonzero(rows["target"])
+    while len(left):
+        alike = (rows["rules"][left] == rows["rules"][left[0]]).all(axis=1)
+        alike &= rows["target"][left] == rows["target"][left[0]]
+        which, left = left[alike], left[~alike]
+        part = rows.take(which)
         yield which, part, win_table(load_game(game, **game.rules_of(part), target=int(part["target"][0])))
 
 

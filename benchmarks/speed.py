@@ -28,7 +28,7 @@ from offjack.agents.networks.mlp import module_of
 from offjack.agents.registry import SEARCHES
 from offjack.agents.search.solver import exact_rewards
 from offjack.envs import GAMES, BatchEnv, load_game
-from offjack.envs.faces.aec import CardEnv
+from offjack.envs.adapters.aec import CardEnv
 from offjack.envs.rows import PLAY, Rows
 from offjack.eval import compare
 from offjack.runtime.pool import Pool

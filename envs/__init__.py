@@ -1,10 +1,10 @@
-"""The games, and the PettingZoo, Gymnasium and batch faces over them. Importing this registers their ids."""
+"""The games, and the PettingZoo, Gymnasium and batch envs over them. Importing this registers their ids."""
 
 import gymnasium
 import pettingzoo
 
 from offjack.envs import euchre, pitch
-from offjack.envs.faces.batch import BatchEnv, BatchStep
+from offjack.envs.adapters.batch import BatchEnv, BatchStep
 from offjack.envs.game import GAMES, Game, load_game
 from offjack.envs.history import token_count
 from offjack.envs.rng import Stream
@@ -24,18 +24,12 @@ __all__ = [
 ]
 
 
-def _register(name: str, version: int, encoding: int, vector_entry_point: str) -> None:
-    settings = {"encoding": encoding}
-    pettingzoo.register("aec", f"offjack/{name}-v{version}", f"offjack.envs.{name}:env", kwargs=settings)
-    pettingzoo.register("parallel", f"offjack/{name}-v{version}", f"offjack.envs.{name}:parallel_env", kwargs=settings)
-    gymnasium.register(  # the entry points look the other seats' agents up by name
-        f"offjack/{name.title()}-v{version}",
-        entry_point="offjack.agents.seating:make_env",
-        vector_entry_point=f"offjack.agents.seating:{vector_entry_point}",
-        kwargs={"game": name} | settings,
-    )
-
-
 for _name in GAMES:
-    _register(_name, version=0, encoding=1, vector_entry_point="make_vector_env")
-    _register(_name, version=1, encoding=2, vector_entry_point="make_vector_env_v1")
+    pettingzoo.register("aec", f"offjack/{_name}-v1", f"offjack.envs.{_name}:env")
+    pettingzoo.register("parallel", f"offjack/{_name}-v1", f"offjack.envs.{_name}:parallel_env")
+    gymnasium.register(  # the entry points look the other seats' agents up by name
+        f"offjack/{_name.title()}-v1",
+        entry_point="offjack.agents.seating:make_env",
+        vector_entry_point="offjack.agents.seating:make_vector_env",
+        kwargs={"game": _name},
+    )

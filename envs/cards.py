@@ -8,6 +8,7 @@ from offjack.runtime.errors import InputError, quote
 
 SUITS = "CSDH"  # in this order `suit ^ 1` is the other suit of the same colour
 SUIT_NAMES = ("clubs", "spades", "diamonds", "hearts")
+TRUMP_NAMES = (*SUIT_NAMES, "no trump")
 SUIT_SYMBOLS = "♣♠♦♥"
 JOKERS = ("LJ", "BJ")
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")

@@ -65,15 +65,15 @@ def read_score(score: Any, target: int) -> tuple[int, int]:
 def card_numbers(game: Game, names: Sequence[str]) -> list[int]:
     """The deck's numbers for these card names, none of which may come twice."""
     for name, times in Counter(names).items():
-        if name not in game.engine.cards:
+        if name not in game.cards:
             raise InputError(f"{name} is not in the {game.name} deck")
         if times > 1:
             raise InputError(f"{name} is there {times} times: each card can be in one place only")
-    return [game.engine.cards.index(name) for name in names]
+    return [game.cards.index(name) for name in names]
 
 
 def _deck(game: Game, hands: Any, stock: Any, rng_key: int) -> list[int]:
-    size, cards = game.engine.hand_size(game.rules), len(game.engine.cards)
+    size, cards = game.engine.hand_size(game.rules), len(game.cards)
     dealt: list[str] = []
     if hands is not None:
         if not isinstance(hands, list | tuple) or len(hands) != SEATS:

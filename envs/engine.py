@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from offjack.envs.features import Features
-from offjack.envs.rows import MAX_HOUSE_RULES, MAX_TARGET, SEATS, SHARED_FIELDS, Array, Row
+from offjack.envs.features import Features, no_features
+from offjack.envs.house_rules import ByRules, HouseRule, Rules, under
+from offjack.envs.rows import DONE, MAX_TARGET, SEATS, SHARED_FIELDS, Array, Row
 from offjack.runtime.errors import InputError, blame, quote, unknown, whole_number
 from offjack.runtime.native.jit import inline
-from offjack.runtime.options import Option, Value
+from offjack.runtime.options import Value
 
-MAX_ACTIONS = 63  # a set of actions is one signed 64-bit integer
-MAX_CARD_ACTIONS = 31  # and a hand is a signed 32-bit one
+if TYPE_CHECKING:
+    from offjack.envs.words import Words
+
+MAX_ACTIONS = 63  # a set of actions, such as a hand, is one signed 64-bit integer
 _BYTE = 127
 
 
@@ -28,8 +32,8 @@ def _no_secrets(row: Row, seat: int, out: Array) -> None:
 
 
 @inline
-def _nothing_more(view: Row, out: Array) -> None:
-    pass
+def _hand(row: Row, seat: int) -> int:
+    return row.hands[seat]
 
 
 @inline
@@ -48,18 +52,23 @@ class Engine:
     """What the game's own fields may hold. A field of several bytes runs from 0 to a power of two."""
     cards: tuple[str, ...]
     """The deck's names. A deck is an order of their places: each seat's hand in turn, then the stock."""
-    hand_size: Callable[[dict[str, Value]], int]
+    deck_size: ByRules | None = None
+    """How many of those cards, counting from the first, a table uses; by default, all."""
+    hand_size: Callable[[Rules], int]
     """How many cards each seat is dealt, under the given house rules."""
     actions: tuple[str, ...]
-    """What each action means, in words that hold in every position."""
+    """What each action means, in words that hold in every position. Later house rules may append more."""
     card_actions: int
     """How many of the actions, counting from the first, play a card."""
     features: Features
-    house_rules: tuple[Option, ...] = ()
+    house_rules: tuple[HouseRule, ...] = ()
     """Kernels find these in `row.rules`, in this order."""
-    target: int
-    """The score that wins a game, unless a house rule says otherwise."""
-    max_reward: int
+    base_rules: int | None = None
+    """How many of them every table's observation shows; by default, all. Those after only append to it."""
+    target: ByRules
+    """The score that wins a game, unless a table names another."""
+    max_reward: ByRules
+    """The most that a hand can pay."""
 
     start: Callable[[Row, Array], None]
     """Set up a cleared row from a deck. The dealer, score and house rules are already there."""
@@ -77,11 +86,13 @@ class Engine:
     """The lowest legal action of a view that comes to the same as the given one."""
     preferred: Callable[[Row, int], int] = _as_it_is
     """A legal action, or in place of a needless risk the one that wins as much without it. It reads no hidden card."""
-    more_features: Features = field(default_factory=lambda: Features(version=2))
-    encode_more: Callable[[Row, Array], None] = _nothing_more
-    """As `encode`, for the game's own part of encoding 2."""
+    more_features: Features = field(default_factory=Features)
+    """What a player would count: it follows from `features`, but a network learns far sooner if it is spelled out."""
+    encode_more: Callable[[Row, Array], None] = no_features
     mover: Callable[[Row, int], int] = _untold
     """(view, turn): the seat that took that turn. Without it, a history's tokens do not tell the seats apart."""
+    holding: Callable[[Row, int], int] = _hand
+    """(position, seat): the set of its cards by their places in `cards`, if `hands` numbers them otherwise."""
     secrets: int = 0
     """How many features `encode_secrets` writes."""
     encode_secrets: Callable[[Row, int, Array], None] = _no_secrets
@@ -96,32 +107,83 @@ class Engine:
     details: Callable[[Row], dict[str, Any]] = lambda _: {}
     """The same for programs, from a view: numbers, flags and card names, with what the viewer alone knows too."""
     phases: tuple[str, ...] = ("auction", "exchange", "answer", "play", "done")
-    """The name of each phase."""
+    """The name of each phase up to DONE, and then of each `subphase`."""
+    words: "Words | None" = None
+    """How players speak of it, for advice, review and the table."""
+    playbook: Any = None
+    """A game of your own gives its `Playbook` here. A shipped game's is found under `agents`."""
 
     def __post_init__(self) -> None:
         """Kernels check no bounds, so a game that does not fit the rows is refused here."""
         with blame(f"the engine {quote(self.name)}"):
             fields = getattr(self.row, "names", None) or ()
-            if not {"history", *SHARED_FIELDS} <= set(fields):
+            if not {"history", "rules", *SHARED_FIELDS} <= set(fields):
                 raise InputError("its row lacks the shared fields: make it with row_type")
-            for what, (value, least, most) in self._sizes().items():
-                whole_number(what, value, least, most)
             for name in sorted(self.ranges.keys() - set(fields)):
                 raise unknown("field in ranges:", name, fields)
-            for rule in self.house_rules:
-                rule.read(rule.default)
+            self._check_house_rules()
+            for what, (value, least, most) in self._sizes().items():
+                whole_number(what, value, least, most)
+            self.check_table(self.default_rules)
+
+    @cached_property
+    def default_rules(self) -> dict[str, Value]:
+        return {rule.name: rule.default for rule in self.house_rules}
+
+    @cached_property
+    def later_rules(self) -> tuple[HouseRule, ...]:
+        """Those whose features and actions only a table that has them on gets."""
+        return () if self.base_rules is None else self.house_rules[self.base_rules :]
+
+    @cached_property
+    def all_actions(self) -> tuple[str, ...]:
+        return self.actions + tuple(action for rule in self.later_rules for action in rule.actions)
+
+    @cached_property
+    def card_set(self) -> int:
+        """The set of all the actions that play a card."""
+        cards, first = (1 << self.card_actions) - 1, len(self.actions)
+        for rule in self.later_rules:
+            cards, first = cards | (1 << rule.card_actions) - 1 << first, first + len(rule.actions)
+        return cards
+
+    def action_count(self, rules: Rules) -> int:
+        """A table's actions stop after those of the last rule that it has on."""
+        used = total = len(self.actions)
+        for rule in self.later_rules:
+            total += len(rule.actions)
+            if rule.actions and rules[rule.name] != rule.default:
+                used = total
+        return used
+
+    def deck(self, rules: Rules) -> tuple[str, ...]:
+        return self.cards if self.deck_size is None else self.cards[: under(rules, self.deck_size)]
+
+    def check_table(self, rules: Rules) -> None:
+        """Refuse house rules whose numbers do not fit the rows."""
+        whole_number("hand_size", self.hand_size(rules), 1, len(self.deck(rules)) // SEATS)
+        whole_number("target", under(rules, self.target), 1, MAX_TARGET)
+        whole_number("max_reward", under(rules, self.max_reward), 1, _BYTE)
+
+    def _check_house_rules(self) -> None:
+        if len(self.house_rules) > self.row["rules"].shape[0]:
+            raise InputError(f"its row is short of room: pass house_rules={len(self.house_rules)} to row_type")
+        for rule in self.house_rules:
+            rule.read(rule.default)
+            if rule in self.later_rules and rule.default != rule.choices[0]:
+                raise InputError(f"{rule.name} must list its default first, so that 0 means off")
+            if isinstance(rule, HouseRule) and rule not in self.later_rules and (rule.actions or rule.features.size):
+                raise InputError(f"{rule.name} appends actions or features: set base_rules to leave it out")
 
     def _sizes(self) -> dict[str, tuple[int, int, int]]:
         """Each size, with the least and the most that it may be."""
-        defaults = {rule.name: rule.default for rule in self.house_rules}
+        hand_bits = 8 * self.row["hands"].base.itemsize - 1
         return {
-            "the number of house rules": (len(self.house_rules), 0, MAX_HOUSE_RULES),
             **{f"the number of choices of {r.name}": (len(r.choices), 1, _BYTE) for r in self.house_rules},
             "the number of cards": (len(self.cards), SEATS, _BYTE),
-            "hand_size": (self.hand_size(defaults), 1, len(self.cards) // SEATS),
-            "the number of actions": (len(self.actions), 1, MAX_ACTIONS),
-            "card_actions": (self.card_actions, 1, min(MAX_CARD_ACTIONS, len(self.actions))),
+            "the number of actions": (len(self.all_actions), 1, MAX_ACTIONS),
+            "card_actions": (self.card_actions, 1, len(self.actions)),
+            "the number of bits in a hand": (self.card_set.bit_length(), 1, hand_bits),
             "the number of turns in a hand": (self.row["history"].shape[0], 1, _BYTE),
-            "target": (self.target, 1, MAX_TARGET),
-            "max_reward": (self.max_reward, 1, _BYTE),
+            "the number of phases": (len(self.phases), DONE + 1, _BYTE),
         }

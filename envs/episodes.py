@@ -1,4 +1,4 @@
-"""A batch of slots, each playing one episode after another. Every face of the games is built on this."""
+"""A batch of slots, each playing one episode after another. Every env is built on this."""
 
 import secrets
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from offjack.envs.game import Game
 from offjack.envs.kernels import MAX_HANDS, hand_number, kernels_of, winner_after
 from offjack.envs.rng import MAX_SEED, Stream, deal_key
 from offjack.envs.rows import NOBODY, Array, Rows, team_sign
-from offjack.runtime.errors import whole_number
+from offjack.runtime.errors import InputError, whole_number
 from offjack.runtime.native.jit import inline, kernel
 from offjack.runtime.options import Option
 
@@ -78,7 +78,10 @@ class Episodes:
 
         Returns the slots whose episode is over, the reward there to seats 0 and 2, and whether it was cut short.
         """
-        return dealing_of(self.game.engine).settle(*self.state, slots)
+        over, rewards, cut_short = dealing_of(self.game.engine).settle(*self.state, slots)
+        if (paid := max(map(abs, rewards.tolist()), default=0)) > self.game.max_reward:  # a forfeit must cost more
+            raise InputError(f"a hand of {self.game.name} paid {paid} under these rules: raise its engine's max_reward")
+        return over, rewards, cut_short
 
 
 @inline

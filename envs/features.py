@@ -16,11 +16,16 @@ _FRACTIONS = (np.arange(256).astype(np.int8) / np.arange(1, _MAX_DIVISOR + 1)[:,
 class Features:
     """The parts of an observation, in order, each with its width and meaning."""
 
-    def __init__(self, version: int, **parts: tuple[int, str]) -> None:
+    def __init__(self, version: int = 1, **parts: tuple[int, str]) -> None:
         self.version = version
         self.parts = parts
         *starts, self.size = accumulate((width for width, _ in parts.values()), initial=0)
         self.at = constants(dict(zip(parts, starts, strict=True)))
+
+
+@inline
+def no_features(view: Row, out: Array) -> None:
+    pass
 
 
 def score_part(close: tuple[int, ...]) -> tuple[int, str]:

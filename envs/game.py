@@ -1,19 +1,21 @@
 """A game under its house rules: the checked way to work on batches of its positions."""
 
+import hashlib
 import inspect
 import sys
-import warnings
 from collections.abc import Callable, Mapping
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from offjack.envs.encodings import encoding_of
 from offjack.envs.engine import Engine
 from offjack.envs.history import tokenizer
-from offjack.envs.kernels import find_winners, hand_number, hash_words, kernels_of
+from offjack.envs.house_rules import under
+from offjack.envs.kernels import find_winners, hand_number, kernels_of
+from offjack.envs.observation import observation_size
 from offjack.envs.rng import MAX_SEED, Stream
 from offjack.envs.rows import DONE, MAX_TARGET, NOBODY, SEATS, Array, Rows, copied, put
 from offjack.envs.vetting import ANY_VIEW, MOVERS_VIEW, NO_VIEW, survey, vet
@@ -21,6 +23,7 @@ from offjack.runtime.errors import InputError, quote, unknown, whole_number
 from offjack.runtime.options import Option, Value, codes, settle, spelling
 
 GAMES = ("euchre", "pitch")
+_TARGET = Option("target", 0, range(1, MAX_TARGET + 1))  # by default it follows from the other rules
 
 
 class IllegalActionError(InputError):
@@ -34,7 +37,7 @@ class IllegalActionError(InputError):
 def load_game(game: "str | Engine | Game", **house_rules: object) -> "Game":
     """The game of this name or engine, under its default rules except for those given."""
     if isinstance(game, Game):
-        return Game(game.engine, game.rules | house_rules) if house_rules else game
+        return Game(game.engine, game.changed_rules | house_rules) if house_rules else game
     if isinstance(game, Engine):
         return Game(game, house_rules)
     name = str(game).strip().lower()
@@ -54,22 +57,23 @@ def game_for(caller: Callable[..., Any], game: "str | Engine | Game", keywords: 
 
 
 class Game:
-    """Positions carry their own house rules, so `rules` matters only to the methods that deal.
+    """Positions carry their own house rules, so `rules` matters only to dealing, and to the widths of arrays.
 
     Where a method takes `which`, it works on the rows at those places, and by default on all.
     """
 
     def __init__(self, engine: Engine, house_rules: Mapping[str, object]) -> None:
-        self.engine = engine
-        self.name = engine.name
-        self.actions = len(engine.actions)
-        self.observation_size = engine.features.size
-        target = Option("target", engine.target, range(1, MAX_TARGET + 1))
-        self.rules: dict[str, Value] = settle("house rule", (*engine.house_rules, target), house_rules)
-        self.target = int(self.rules["target"])
-        self.kernels = kernels_of(engine)
+        self.engine, self.name, self.kernels = engine, engine.name, kernels_of(engine)
+        self.rules: dict[str, Value] = settle("house rule", (*engine.house_rules, _TARGET), house_rules)
+        engine.check_table(self.rules)
+        self.target = self.rules["target"] = int(self.rules["target"]) or under(self.rules, engine.target)
+        self.max_reward = under(self.rules, engine.max_reward)
+        self.cards = engine.deck(self.rules)
+        self.actions = engine.action_count(self.rules)
+        self.observation_size = observation_size(engine, self.rules)
         self.blank = np.zeros(1, engine.row)
         self.blank["rules"][0, : len(engine.house_rules)] = codes(engine.house_rules, self.rules)
+        self.blank["deck_size"] = len(self.cards)
 
     def __reduce__(self) -> tuple[Any, ...]:
         built_in = self.name in GAMES and self.engine is sys.modules[f"offjack.envs.{self.name}"].ENGINE
@@ -81,20 +85,28 @@ class Game:
     @property
     def changed_rules(self) -> dict[str, Value]:
         """The house rules that are not at their defaults."""
-        defaults = Game(self.engine, {}).rules
+        defaults = self.engine.default_rules | {"target": under(self.rules, self.engine.target)}
         return {name: value for name, value in self.rules.items() if value != defaults[name]}
+
+    @property
+    def widest(self) -> "Game":
+        """This game with every later rule on, so that its arrays fit positions under any mix of rules."""
+        return load_game(self, **{rule.name: rule.choices[-1] for rule in self.engine.later_rules})
 
     def rules_of(self, rows: Rows) -> dict[str, Value]:
         """The house rules that the first of these positions is played under, apart from the target."""
         options = zip(self.engine.house_rules, rows["rules"][0], strict=False)
         return {option.name: option.choices[code] for option, code in options}
 
+    def plays_card(self, action: int) -> bool:
+        return bool(self.engine.card_set >> int(action) & 1)
+
     def deal(
-        self, numbers: ArrayLike, *, seed: int = 0, stream: Stream | str | None = None, dealers: ArrayLike | None = None
+        self, numbers: ArrayLike, *, seed: int = 0, stream: Stream | str = "training", dealers: ArrayLike | None = None
     ) -> Rows:
         """The deals with these numbers, as single hands. The dealer is drawn too, unless given.
 
-        Name the `stream`: deals to train on must not come from that of `compare`, which is the default.
+        No two streams share a deal, and no match is played on the default one.
         """
         numbers, seats = _integers("deal numbers", numbers), np.empty(0, np.int64)
         if dealers is not None:
@@ -107,21 +119,21 @@ class Game:
 
     def redeal(self, like: Rows, decks: ArrayLike) -> Rows:
         """New hands from these decks, each with the dealer, score and RNG key of its row in `like`."""
-        decks, size = np.asarray(decks), len(self.engine.cards)
+        decks, size = np.asarray(decks), len(self.cards)
         if decks.shape != (len(self.check(like)), size) or (np.sort(decks) != np.arange(size)).any():
             raise InputError(f"each position needs a deck that holds every number below {size} once")
         rows = np.zeros(len(like), self.engine.row)
         self.kernels.deal_decks(rows, like, np.ascontiguousarray(decks, np.int8))
         return rows
 
-    def start_games(self, games: ArrayLike, *, seed: int = 0, stream: Stream | str | None = None) -> Rows:
+    def start_games(self, games: ArrayLike, *, seed: int = 0, stream: Stream | str = "training") -> Rows:
         """The first hands of the whole games with these numbers."""
-        rows = self.deal(hand_number(_integers("game numbers", games), 0), seed=seed, stream=Stream(_stream(stream)))
+        rows = self.deal(hand_number(_integers("game numbers", games), 0), seed=seed, stream=stream)
         rows["target"] = self.target
         return rows
 
     def next_hands(
-        self, rows: Rows, games: ArrayLike, hands: ArrayLike, *, seed: int = 0, stream: Stream | str | None = None
+        self, rows: Rows, games: ArrayLike, hands: ArrayLike, *, seed: int = 0, stream: Stream | str = "training"
     ) -> Rows:
         """Hand number `hands` of each game, after the finished `rows`: points are added, the deal moves left."""
         numbers = _integers("hand numbers", hand_number(_integers("game numbers", games), np.asarray(hands)))
@@ -172,47 +184,47 @@ class Game:
         return views
 
     def observe(
-        self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY, encoding: int = 1
+        self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY, size: int | None = None
     ) -> tuple[Array, Array]:
-        """The observations (float32) and action masks (int8) of `seat`; by default, of the seat to act."""
-        seat, layout = whole_number("seat", seat, NOBODY, SEATS - 1), encoding_of(self.engine, encoding)
+        """The observations (float32) and action masks (int8) of `seat`; by default, of the seat to act.
+
+        `size` is for a network of another width: it gets the first so many features, or zeros past the table's.
+        """
+        seat = whole_number("seat", seat, NOBODY, SEATS - 1)
+        size = self.observation_size if size is None else whole_number("size", size, 1, 2**20)
         which = self.places(rows, which, seat)
-        observations = np.empty((len(which), layout.size), np.float32)
+        observations = np.empty((len(which), max(size, self.observation_size)), np.float32)
         masks = np.empty((len(which), self.actions), np.int8)
         self.kernels.observe(rows, which, seat, observations, masks)
-        layout.finish(rows, which, observations, seat)
-        return observations, masks
+        return np.ascontiguousarray(observations[:, :size]), masks
 
-    def state(self, rows: Rows, *, seat: int = NOBODY, encoding: int = 1) -> Array:
-        """All of each whole position, for a central critic: float32[rows, `state_size`].
+    def state(self, rows: Rows, *, seat: int = NOBODY) -> Array:
+        """All of each whole position, for a central critic: float32[rows, `state_size()`].
 
-        That is the four observations in encoding 1, clockwise from `seat` (by default, the seat to act); then what
-        none of them shows, such as Pitch's stock; then what a later `encoding` adds.
+        That is the engine's `features` for each seat, clockwise from `seat` (by default, the seat to act); then what
+        none of them shows, such as a stock; then the rest of the first seat's observation.
         """
-        seat, layout = whole_number("seat", seat, NOBODY, SEATS - 1), encoding_of(self.engine, encoding)
-        states = np.zeros((len(self.check(rows, NO_VIEW)), self.state_size(encoding)), np.float32)
+        seat = whole_number("seat", seat, NOBODY, SEATS - 1)
+        states = np.zeros((len(self.check(rows, NO_VIEW)), self.state_size()), np.float32)
         self.kernels.state(rows, seat, states)
-        if added := layout.size - self.observation_size:
-            states[:, -added:] = self.observe(rows, seat=seat, encoding=encoding)[0][:, -added:]
         return states
 
-    def state_size(self, encoding: int = 1) -> int:
-        return (SEATS - 1) * self.observation_size + self.engine.secrets + self.encoding_size(encoding)
+    def state_size(self) -> int:
+        return (SEATS - 1) * self.engine.features.size + self.engine.secrets + self.observation_size
 
-    def encoding_size(self, encoding: int) -> int:
-        """How many features an observation has in this encoding. `observation_size` is that of the first."""
-        return encoding_of(self.engine, encoding).size
-
-    def history(self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY) -> Array:
+    def history(
+        self, rows: Rows, which: Array | None = None, *, seat: int = NOBODY, actions: int | None = None
+    ) -> Array:
         """The moves so far as `seat` saw them, by default the seat to act: int64[rows, the most turns + 1].
 
         Each row is the token 1, a token for each move, and then zeros. A move's token is
         `2 + places * (actions + 1) + action`, where its seat is `places` to the left, and `actions` stands for unseen.
+        That is the table's number of actions, unless a network that scores another is to read them.
         """
         seat = whole_number("seat", seat, NOBODY, SEATS - 1)
         which = self.places(rows, which, seat)
         tokens = np.zeros((len(which), self.engine.row["history"].shape[0] + 1), np.int64)
-        tokenizer(self.engine)(rows, which, seat, tokens)
+        tokenizer(self.engine)(rows, which, seat, actions or self.actions, tokens)
         return tokens
 
     def imagine(self, views: Rows, samples: int, seed: int = 0) -> Rows:
@@ -248,6 +260,12 @@ class Game:
         self.kernels.equals(views, lowest_equals)
         return lowest_equals
 
+    def holdings(self, rows: Rows) -> Array:
+        """Which of `cards` each seat holds in each whole position: bool[rows, seats, cards]."""
+        sets = np.empty((len(self.check(rows, NO_VIEW)), SEATS), np.int64)
+        self.kernels.holdings(rows, sets)
+        return (sets[:, :, None] >> np.arange(len(self.cards)) & 1).astype(np.bool_)
+
     def rewards(self, rows: Rows) -> Array:
         """The points of seats 0 and 2 less those of seats 1 and 3; 0 until the hand is over."""
         points = self.check(rows)["points"]
@@ -280,7 +298,7 @@ class Game:
                 raise InputError(f"places must be from 0 to {size - 1}")
             if views == NO_VIEW and not rising:  # these rows will be written to
                 raise InputError("places must be in rising order, with none twice")
-        vet(self.engine, self._aligned(rows), which, views)
+        vet(self.engine, self.actions, self._aligned(rows), which, views)
         return which
 
     def _aligned(self, rows: Rows) -> Rows:
@@ -296,11 +314,7 @@ def actions_for(positions: int, actions: ArrayLike) -> Array:
     return actions
 
 
-def _stream(stream: Stream | str | None) -> int:
-    if stream is None:
-        fault = "no stream of deals is named, so these are the very deals that `compare` tests on"
-        warnings.warn(f'{fault}: pass stream="training", or stream="match" if you mean them', stacklevel=3)
-        return Stream.MATCH.value
+def _stream(stream: Stream | str) -> int:
     if isinstance(stream, str) and stream.upper() not in Stream.__members__:
         raise unknown("stream", stream, (known.name.lower() for known in Stream))
     return (Stream[stream.upper()] if isinstance(stream, str) else Stream(stream)).value
@@ -318,6 +332,17 @@ def _integers(name: str, values: ArrayLike) -> Array:
 
 
 def _hashes(rows: Rows) -> Array:
-    keys = np.empty(len(rows), np.int64)
-    hash_words(rows.view(np.int64).reshape(len(rows), rows.itemsize // 8), keys)
-    return keys
+    """A new field or house rule that stays at 0 changes no hash, and so no sample."""
+    return (rows.view(np.uint8).reshape(len(rows), rows.itemsize) @ _byte_weights(rows.dtype)).view(np.int64)
+
+
+@cache
+def _byte_weights(row: np.dtype[np.void]) -> Array:
+    """A large number for each byte of a row, which depends on its field's name and not on where that lies."""
+    labels = [
+        f"{name} {place} {byte}"
+        for name in row.names or ()
+        for place in range(row[name].itemsize // row[name].base.itemsize)
+        for byte in range(row[name].base.itemsize)
+    ]
+    return np.frombuffer(b"".join(hashlib.sha256(label.encode()).digest()[:8] for label in labels), "<u8")

@@ -18,16 +18,17 @@ def token_count(actions: int) -> int:
 
 
 @cache
-def tokenizer(engine: Engine) -> Callable[[Rows, Array, int, Array], None]:
-    conceal, mover, unseen = kernels_of(engine).conceal, engine.mover, len(engine.actions)
+def tokenizer(engine: Engine) -> Callable[[Rows, Array, int, int, Array], None]:
+    conceal, mover = kernels_of(engine).conceal, engine.mover
 
-    def tokenize(rows: Rows, which: Array, viewer: int, tokens: Array) -> None:
+    def tokenize(rows: Rows, which: Array, viewer: int, unseen: int, tokens: Array) -> None:
+        """`unseen` is the number of actions. It stands too for one that the reader has no token for."""
         for i, place in enumerate(which):
             view = copy_of(rows[place])
             conceal(view, viewer)
             tokens[i, 0] = START
             for turn in range(view.turn):
-                action = unseen if view.history[turn] == HIDDEN else view.history[turn]
+                action = unseen if view.history[turn] == HIDDEN else min(view.history[turn], unseen)
                 tokens[i, turn + 1] = _FIRST_MOVE + places_from(view.viewer, mover(view, turn)) * (unseen + 1) + action
 
     return kernel(tokenize)

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from offjack.envs.engine import MAX_ACTIONS, Engine
+from offjack.envs.observation import encoder_of
 from offjack.envs.rng import deal_key, fork, roll, shuffle
 from offjack.envs.rows import (
     AUCTION,
     DONE,
-    MAX_HOUSE_RULES,
     NO_SUIT,
     NOBODY,
     SEATS,
@@ -38,9 +38,9 @@ _RNG_KEY, _DEALER = -2, -3  # counters of a deal's key; the shuffle uses those f
 @inline
 def _prepare(row: Row, like: Row, dealer: int, rng_key: int) -> None:
     """Ready a row of zeros for `start`, with the score and house rules of another."""
-    for rule in range(MAX_HOUSE_RULES):
+    for rule in range(len(row.rules)):
         row.rules[rule] = like.rules[rule]
-    row.score[0], row.score[1], row.target = like.score[0], like.score[1], like.target
+    row.score[0], row.score[1], row.target, row.deck_size = like.score[0], like.score[1], like.target, like.deck_size
     row.dealer, row.seat, row.phase, row.rng_key = dealer, left_of(dealer), AUCTION, rng_key
     row.viewer, row.maker, row.leader, row.trump = NOBODY, NOBODY, NOBODY, NO_SUIT
     clear_table(row)
@@ -53,10 +53,10 @@ def _rng_key(key: int) -> int:
 
 
 @inline
-def _shuffled(key: int, deck: Array) -> None:
+def _shuffled(key: int, deck: Array, size: int) -> None:
     for place in range(len(deck)):
         deck[place] = place
-    shuffle(key, deck, 0, len(deck))
+    shuffle(key, deck, 0, size)
 
 
 @inline
@@ -69,14 +69,6 @@ def hand_number(game: Any, hand: Any) -> Any:
 def record(row: Row, action: int) -> None:
     row.history[index(row.turn)] = action
     row.turn += 1
-
-
-@kernel
-def hash_words(words: Array, keys: Array) -> None:
-    for i in range(len(keys)):
-        keys[i] = 0
-        for word in words[i]:
-            keys[i] = fork(keys[i], word)
 
 
 @inline
@@ -97,17 +89,18 @@ class Kernels:
 
     def __init__(self, engine: Engine) -> None:
         start, legal, step, hide = engine.start, engine.legal, engine.step, engine.hide
-        encode, sample, lowest_equal = engine.encode, engine.sample, engine.lowest_equal
-        encode_secrets = engine.encode_secrets
-        deck_size, turns = len(engine.cards), engine.row["history"].shape[0]
-        observation_size, action_count = engine.features.size, len(engine.actions)
+        sample, lowest_equal, holding = engine.sample, engine.lowest_equal, engine.holding
+        encode, encode_first, encode_secrets = encoder_of(engine), engine.encode, engine.encode_secrets
+        deck_size, deck_varies, turns = len(engine.cards), engine.deck_size is not None, engine.row["history"].shape[0]
+        first_size, secrets = engine.features.size, engine.secrets
+        action_count, actions_vary = len(engine.actions), engine.all_actions != engine.actions
 
         @inline
         def deal_one(rows: Rows, place: int, blank: Rows, key: int, dealer: int, deck: Array) -> None:
             """`blank` is one row, and `deck` is scratch. With NOBODY as the dealer, one is drawn."""
             rows[place] = blank[0]
             _prepare(rows[place], blank[0], roll(key, _DEALER, SEATS) if dealer == NOBODY else dealer, _rng_key(key))
-            _shuffled(key, deck)
+            _shuffled(key, deck, blank[0].deck_size if deck_varies else deck_size)
             start(rows[place], deck)
 
         @inline
@@ -134,10 +127,17 @@ class Kernels:
                 _prepare(row, like[i], like[i].dealer, like[i].rng_key)
                 start(row, decks[i])
 
+        @inline
+        def mark_actions(mask: Array, actions: int) -> None:
+            mark_set(mask, 0, actions, action_count)
+            if actions_vary:
+                for action in range(action_count, len(mask)):
+                    mask[action] = has(actions, action)
+
         def legal_masks(rows: Rows, masks: Array) -> None:
             masks = borrowed(masks)
             for i, row in enumerate(rows):
-                mark_set(masks[i], 0, legal(row) if row.phase != DONE else 0, action_count)
+                mark_actions(masks[i], legal(row) if row.phase != DONE else 0)
 
         def take(rows: Rows, which: Array, actions: Array) -> int:
             """Take every action and return -1; or take none, and return the place of an illegal one."""
@@ -191,14 +191,15 @@ class Kernels:
 
         @inline
         def show(row: Row, viewer: int, observation: Array, mask: Array) -> int:
-            """Write what the viewer sees and may do, and return the latter as a set."""
+            """Write what the viewer sees and may do, and return the latter as a set.
+
+            Each array is filled, and must be at least as long as the default table's.
+            """
             seen = copy_of(row)
             conceal(seen, viewer)
-            for feature in range(observation_size):
-                observation[feature] = 0
             encode(seen, observation)
             options = legal(seen) if seen.phase != DONE and seen.viewer == seen.seat else 0
-            mark_set(mask, 0, options, action_count)
+            mark_actions(mask, options)
             return options
 
         def observe(rows: Rows, which: Array, viewer: int, observations: Array, masks: Array) -> None:
@@ -207,12 +208,20 @@ class Kernels:
                 show(rows[place], viewer, observations[i], masks[i])
 
         def state(rows: Rows, viewer: int, states: Array) -> None:
-            states, mask = borrowed(states), np.empty(action_count, np.int8)
+            """`states` are zeros."""
+            states, rest = borrowed(states), SEATS * first_size + secrets
+            whole = np.empty(states.shape[1] - rest + first_size, np.float32)
             for i, row in enumerate(rows):
                 first = row.seat if viewer == NOBODY else viewer
                 for places in range(SEATS):
-                    show(row, left_of(first, places), states[i, places * observation_size :], mask)
-                encode_secrets(row, first, states[i, SEATS * observation_size :])
+                    seen = copy_of(row)
+                    conceal(seen, left_of(first, places))
+                    encode_first(seen, states[i, places * first_size :])
+                    if places == 0:
+                        encode(seen, whole)
+                encode_secrets(row, first, states[i, SEATS * first_size :])
+                for feature in range(first_size, len(whole)):
+                    states[i, rest + feature - first_size] = whole[feature]
 
         def observe_one(rows: Rows, viewer: int, observation: Array, mask: Array) -> None:
             show(rows[0], viewer, borrowed(observation), borrowed(mask))
@@ -233,10 +242,11 @@ class Kernels:
                 for j in range(samples):
                     for turn in range(turns):
                         histories[j, turn] = seen.history[turn]
-                sample(seen, decks, histories, keys[i])
+                key = fork(keys[i], 0)
+                sample(seen, decks, histories, key)
                 for j in range(samples):
                     world = worlds[i, j]
-                    _prepare(world, seen, seen.dealer, _rng_key(keys[i] + j))
+                    _prepare(world, seen, seen.dealer, _rng_key(key + j))
                     start(world, decks[j])
                     for turn in range(turns):
                         world.history[turn] = histories[j, turn]
@@ -247,6 +257,11 @@ class Kernels:
                 while actions:
                     lowest_equals[i, lowest(actions)] = lowest_equal(seen, lowest(actions))
                     actions &= actions - 1
+
+        def holdings(rows: Rows, sets: Array) -> None:
+            for i, row in enumerate(rows):
+                for seat in range(SEATS):
+                    sets[i, seat] = holding(row, seat)
 
         # These four are `inline`, for other loops.
         self.deal_one, self.deal_next_one, self.conceal, self.show = deal_one, deal_next_one, conceal, show
@@ -262,6 +277,7 @@ class Kernels:
         self.state = kernel(state)
         self.imagine = kernel(imagine)
         self.equals = kernel(equals)
+        self.holdings = kernel(holdings)
         self._one_row = np.zeros(1, engine.row)
         self._take_one, self._observe_one = kernel(take_one), kernel(observe_one)
 

@@ -1,8 +1,10 @@
 """All that the author of a new game needs, in one place. `docs/extending.md` is the guide."""
 
+from offjack.envs.adapters.aec import wrapped_env
+from offjack.envs.auction import DEALER_MATCHES, NumberedAuction
 from offjack.envs.engine import Engine
-from offjack.envs.faces.aec import wrapped_env
-from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, over, score_part
+from offjack.envs.features import Features, mark_count, mark_score, mark_seat, mark_seats, over, score_part
+from offjack.envs.house_rules import HouseRule
 from offjack.envs.rng import fork, pick, pick_several, roll, shuffle
 from offjack.envs.rows import (
     AUCTION,
@@ -10,17 +12,22 @@ from offjack.envs.rows import (
     HIDDEN,
     NO_CARD,
     NO_SUIT,
+    NO_TRUMP,
     NOBODY,
     PLAY,
     SEATS,
     Array,
     Row,
+    Rows,
     clear_table,
     left_of,
     partner,
     row_type,
     team,
 )
+from offjack.envs.sampling import lay_out, ordinary_sampler, share_out, unseen_cards
+from offjack.envs.tricks import TrickPlay, trick_fields, trick_ranges
+from offjack.envs.words import Ending, Exchange, Seat, UpCard, Words, of_makers
 from offjack.runtime.native.bits import above, below, count, has, highest, lowest
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import mark_set
@@ -28,18 +35,29 @@ from offjack.runtime.options import Option
 
 __all__ = [
     "AUCTION",
+    "DEALER_MATCHES",
     "DONE",
     "HIDDEN",
     "NOBODY",
     "NO_CARD",
     "NO_SUIT",
+    "NO_TRUMP",
     "PLAY",
     "SEATS",
     "Array",
+    "Ending",
     "Engine",
+    "Exchange",
     "Features",
+    "HouseRule",
+    "NumberedAuction",
     "Option",
     "Row",
+    "Rows",
+    "Seat",
+    "TrickPlay",
+    "UpCard",
+    "Words",
     "above",
     "below",
     "clear_table",
@@ -48,12 +66,16 @@ __all__ = [
     "has",
     "highest",
     "inline",
+    "lay_out",
     "left_of",
     "lowest",
+    "mark_count",
     "mark_score",
     "mark_seat",
     "mark_seats",
     "mark_set",
+    "of_makers",
+    "ordinary_sampler",
     "over",
     "partner",
     "pick",
@@ -61,7 +83,11 @@ __all__ = [
     "roll",
     "row_type",
     "score_part",
+    "share_out",
     "shuffle",
     "team",
+    "trick_fields",
+    "trick_ranges",
+    "unseen_cards",
     "wrapped_env",
 ]

@@ -18,10 +18,12 @@ Array: TypeAlias = NDArray[Any]
 
 SEATS = 4
 NOBODY = NO_CARD = NO_SUIT = HIDDEN = -1
-MAX_HOUSE_RULES = 6
+NO_TRUMP = 4
+"""`trump` in a contract without one. Until any is named it is NO_SUIT."""
 MAX_TARGET = 200
 
-# Phases. The numbers between AUCTION and PLAY are each game's own, for discarding and the like.
+# Phases. The numbers between AUCTION and PLAY are each game's own, for discarding and the like. A game that needs
+# more sets `subphase` within one of these.
 AUCTION, PLAY, DONE = 0, 3, 4
 
 # What a finished hand lets a team claim, in a whole game.
@@ -34,11 +36,12 @@ Field = tuple[str, int]  # a NumPy type code, and a length or 0 for a single num
 
 SHARED_FIELDS: dict[str, Field] = {
     "rng_key": ("i8", 0),  # keys the players' random choices, and tells nothing about the cards
-    "hands": ("i4", SEATS),  # the cards each seat holds; a card's bit is the action that plays it
+    "hands": ("i8", SEATS),  # the cards each seat holds; a card's bit is the action that plays it
     "score": ("i2", 2),  # each team's score before this hand
     "target": ("i2", 0),  # the score that wins the game, or 0 in a single hand
-    "rules": ("i1", MAX_HOUSE_RULES),
+    "deck_size": ("i1", 0),
     "phase": ("i1", 0),
+    "subphase": ("i1", 0),  # 0, or the place in `Engine.phases`, past DONE, of a phase of the game's own
     "turn": ("i1", 0),  # how many actions have been taken; `history` lists them
     "seat": ("i1", 0),  # who acts next
     "viewer": ("i1", 0),  # whose view this is, or NOBODY in a whole position
@@ -48,17 +51,18 @@ SHARED_FIELDS: dict[str, Field] = {
     "alone": ("i1", 0),
     "trump": ("i1", 0),
     "leader": ("i1", 0),
+    "winner": ("i1", 0),  # whose card is winning this trick, once one is led
     "table": ("i1", SEATS),  # each seat's card in this trick, or NO_CARD
     "points": ("i1", 2),  # what each team scores, once the hand is DONE
     "claim": ("i1", 2),
 }
 
 
-def row_type(turns: int, **own: Field) -> np.dtype[np.void]:
-    """The row of a game with its `own` fields, whose hands take at most `turns` actions."""
-    fields = SHARED_FIELDS | {"history": ("i1", turns)} | own
+def row_type(turns: int, house_rules: int = 8, **own: Field) -> np.dtype[np.void]:
+    """The row of a game with its `own` fields and room for so many house rules, whose hands take at most `turns`."""
+    fields = SHARED_FIELDS | {"rules": ("i1", max(house_rules, 1)), "history": ("i1", turns)} | own
     size = sum(np.dtype(code).itemsize * max(length, 1) for code, length in fields.values())
-    if size % 8:  # with no gaps, equal rows are equal bytes, and can be hashed a word at a time
+    if size % 8:  # with no gaps, equal rows are equal bytes
         fields["padding"] = ("i1", -size % 8)
     widest_first = sorted(fields.items(), key=lambda field: -np.dtype(field[1][0]).itemsize)
     return np.dtype([(name, code, (n,) if n else ()) for name, (code, n) in widest_first], align=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from offjack.envs.cards import SUIT_NAMES
+from offjack.envs.cards import TRUMP_NAMES
 from offjack.envs.game import Game
 from offjack.envs.rows import HIDDEN, NO_CARD, NO_SUIT, NOBODY, PLAY, Row, Rows
 
@@ -13,6 +13,12 @@ class Move(NamedTuple):
     name: str | None
     """None for a card that was put down unseen."""
     phase: int
+    """A place in `Engine.phases`."""
+
+
+def phase_of(row: Row) -> int:
+    """The place in `Engine.phases` of a position's phase."""
+    return int(row["subphase"] or row["phase"])
 
 
 def transcript(game: Game, view: Rows) -> list[Move]:
@@ -26,8 +32,8 @@ def retell(game: Game, view: Rows) -> Iterator[tuple[Move, bool]]:
     for turn in range(view["turn"][0]):
         row = world[0]
         action = row["history"][turn]
-        unseen = view["history"][0, turn] == HIDDEN and action < game.engine.card_actions
-        move = Move(int(row["seat"]), None if unseen else game.engine.action_names(row)[action], int(row["phase"]))
+        unseen = view["history"][0, turn] == HIDDEN and game.plays_card(action)
+        move = Move(int(row["seat"]), None if unseen else game.engine.action_names(row)[action], phase_of(row))
         game.replay(world, turn + 1)
         yield move, move.phase == PLAY and max(row["table"].tolist()) == NO_CARD
 
@@ -36,5 +42,5 @@ def contract_of(game: Game, row: Row) -> str | None:
     """`hearts alone`, or `bid 6 in hearts`."""
     if row["maker"] == NOBODY:
         return None
-    bid, trump = game.engine.action_names(row)[row["bid"]], SUIT_NAMES[row["trump"]]
+    bid, trump = game.engine.action_names(row)[row["bid"]], TRUMP_NAMES[row["trump"]]
     return bid if row["trump"] == NO_SUIT or trump in bid else f"{bid} in {trump}"

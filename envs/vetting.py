@@ -9,7 +9,7 @@ from functools import cache, partial
 import numpy as np
 
 from offjack.envs.engine import Engine
-from offjack.envs.rows import DONE, HIDDEN, MAX_TARGET, NO_CARD, NO_SUIT, NOBODY, SEATS, WINS, Array, Rows
+from offjack.envs.rows import DONE, HIDDEN, MAX_TARGET, NO_CARD, NO_SUIT, NO_TRUMP, NOBODY, SEATS, WINS, Array, Rows
 from offjack.runtime.errors import InputError
 from offjack.runtime.native.jit import kernel
 from offjack.runtime.native.memory import bytes_within
@@ -18,13 +18,14 @@ from offjack.runtime.native.memory import bytes_within
 ANY_VIEW, NO_VIEW, MOVERS_VIEW = SEATS, SEATS + 1, NOBODY
 
 
-def vet(engine: Engine, rows: Rows, which: Array, views: int) -> None:
-    """Refuse the first of the rows at these places that is damaged, or that is the wrong kind of view."""
-    first_unfit = _inspector(engine)
-    place = first_unfit(rows, which, views)
+def vet(engine: Engine, actions: int, rows: Rows, which: Array, views: int) -> None:
+    """Refuse the first of the rows at these places that is damaged, needs more actions, or is the wrong view."""
+    place = _inspector(engine, actions)(rows, which, views)
     if place < 0:
         return
-    if first_unfit(rows, np.array([place]), ANY_VIEW) >= 0:
+    if _inspector(engine, len(engine.all_actions))(rows, np.array([place]), views) < 0:
+        raise InputError(f"row {place} has house rules with moves that this table lacks: load the game under its rules")
+    if _inspector(engine, len(engine.all_actions))(rows, np.array([place]), ANY_VIEW) >= 0:
         raise InputError(f"row {place} is no position of {engine.name}: take positions from `deal` or from an env")
     wanted = "whole positions" if views == NO_VIEW else "whole positions, or that seat's own views"
     raise InputError(f"row {place} is the view of player_{rows['viewer'][place]}, which hides too much: pass {wanted}")
@@ -41,21 +42,23 @@ def survey(places: Array, size: int) -> tuple[bool, bool]:
     return inside, rising
 
 
-def _byte_ranges(engine: Engine) -> tuple[Rows, Rows]:
+def _byte_ranges(engine: Engine, actions: int) -> tuple[Rows, Rows]:
     """For each byte of a row, its least value and how far above that it may go."""
     seats, turns = range(SEATS), engine.row["history"].shape[0]
     ranges = {
-        "hands": range(1 << engine.card_actions),
+        "hands": range(1 << engine.card_set.bit_length()),
+        "deck_size": range(SEATS, len(engine.cards) + 1),
+        "subphase": range(len(engine.phases)),
         "target": range(MAX_TARGET + 1),
         "phase": range(DONE + 1),
         "turn": range(turns + 1),
-        "history": range(HIDDEN, len(engine.actions)),
-        "bid": range(len(engine.actions)),
+        "history": range(HIDDEN, actions),
+        "bid": range(actions),
         "alone": range(2),
-        "trump": range(NO_SUIT, 4),
-        "table": range(NO_CARD, engine.card_actions),
+        "trump": range(NO_SUIT, NO_TRUMP + 1),
+        "table": range(NO_CARD, engine.card_set.bit_length()),
         "claim": range(WINS + 1),
-        **dict.fromkeys(("seat", "dealer"), seats),
+        **dict.fromkeys(("seat", "dealer", "winner"), seats),
         **dict.fromkeys(("viewer", "maker", "leader"), range(NOBODY, SEATS)),
         **engine.ranges,
     }
@@ -63,13 +66,15 @@ def _byte_ranges(engine: Engine) -> tuple[Rows, Rows]:
     for field, allowed in ranges.items():
         least[field], span[field] = allowed.start, allowed.stop - allowed.start - 1
     span["rules"] = 0
-    span["rules"][0, : len(engine.house_rules)] = [len(rule.choices) - 1 for rule in engine.house_rules]
+    for place, rule in enumerate(engine.house_rules):
+        if engine.action_count(engine.default_rules | {rule.name: rule.choices[-1]}) <= actions:
+            span["rules"][0, place] = len(rule.choices) - 1
     return least, span
 
 
 @cache
-def _inspector(engine: Engine) -> Callable[[Rows, Array, int], int]:
-    return partial(_first_unfit, *_byte_ranges(engine))
+def _inspector(engine: Engine, actions: int) -> Callable[[Rows, Array, int], int]:
+    return partial(_first_unfit, *_byte_ranges(engine, actions))
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from offjack.runtime.errors import InputError, quote, unknown
 
@@ -20,6 +21,8 @@ class Option:
 
     def read(self, value: object) -> Value:
         """The choice that `value` is, or spells."""
+        if type(value) is type(self.choices[0]) and value in self.choices:
+            return cast(Value, value)
         typed = spelling(value)
         for choice in self.choices:
             if spelling(choice) == _SPELLINGS.get(typed, typed):

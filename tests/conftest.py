@@ -16,7 +16,8 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def own_data_folder(tmp_path_factory, monkeypatch):
     """No test touches the user's saved games."""
-    monkeypatch.setattr("platformdirs.user_data_dir", lambda *_, **__: tmp_path_factory.mktemp("data"))
+    folder = tmp_path_factory.mktemp("data")
+    monkeypatch.setattr("platformdirs.user_data_dir", lambda *_, **__: folder)
 
 
 @pytest.fixture(params=GAMES)

@@ -34,7 +34,7 @@ def _deals(game: Game, settings: Settings, numbers: range) -> Rows:
     rows = game.deal(numbers, seed=settings.seed, stream=Stream.TRAINING)
     random = np.random.default_rng([settings.seed, numbers.start, 1])
     in_game = random.random(len(rows)) < settings.game_share
-    reach = game.target + min(game.engine.max_reward // 2, -win_table(game).lowest)  # some games' scores never fall
+    reach = game.target + min(game.max_reward // 2, -win_table(game).lowest)  # some games' scores never fall
     needed = 1 + (random.random((len(rows), 2)) ** 1.5 * reach).astype(int)
     rows["target"], rows["score"] = in_game * game.target, in_game[:, None] * (game.target - needed)
     return rows

@@ -64,7 +64,7 @@ class Learner(ABC, Generic[Kind]):
             self.model: Model = Model(game, settings, self.decides, make, state)
             self.modules = nn.ModuleDict({"network": self.model.module} | self.build()).to(self.device).train()
         self.optimizers = self.build_optimizers()
-        if settings.mixed_rules and self.model.encoding < 2:
+        if settings.mixed_rules and self.model.observation_size == game.engine.features.size:
             raise InputError(
                 "a network of encoding 1 cannot see which house rules it plays under: set encoding=2 as well"
             )

@@ -21,8 +21,8 @@ from offjack.agents.networks.perceptron import Perceptron, Weights, layers_of, s
 from offjack.agents.networks.quantized import QuantizedPerceptron
 from offjack.agents.networks.scorer import Scorer
 from offjack.agents.registry import network_path, split_factory
-from offjack.envs.encodings import NEWEST_ENCODING
 from offjack.envs.game import Game
+from offjack.envs.observation import observation_sizes
 from offjack.envs.rows import Array, Rows
 from offjack.runtime.errors import InputError, blame, quote
 from offjack.train.settings import BiddingSettings, PlaySettings
@@ -51,7 +51,8 @@ class Model:
         if settings.start_from:
             resumed = _resumed(game, state, decides) if state and make is None else None
             weights, start = resumed or _start(game, settings.start_from, decides)
-        self.encoding = max(settings.encoding, start.encoding if start else 1)
+        size = game.engine.features.size if settings.encoding == 1 else game.observation_size
+        self.observation_size = max(size, start.observation_size if start else 0)
         if make is None and start and start.architecture.kind != "mlp":
             raise InputError(
                 f"{settings.start_from} holds the weights of your own module: name its factory as the model"
@@ -68,7 +69,7 @@ class Model:
             raise InputError("the model is frozen or exported, so it cannot learn: return the module that it came from")
         if weights and start:
             if make is None:
-                weights = widened(weights, game.encoding_size(self.encoding), game.actions + value_head)
+                weights = widened(weights, self.observation_size, game.actions + value_head)
             with blame(f"start_from {settings.start_from}"):
                 fill(self.module, weights)
         self._players: dict[str, Network] = {}
@@ -80,7 +81,7 @@ class Model:
         """
         weights = weights or weights_of(self.module)
         ours, kind = self.architecture.kind == "mlp", QuantizedPerceptron if self.quantized else Perceptron
-        player = kind(self.game, weights, name, encoding=self.encoding) if ours else self._refilled(name, weights)
+        player = kind(self.game, weights, name) if ours else self._refilled(name, weights)
         player.pools_equals = True
         return player
 
@@ -95,7 +96,7 @@ class Model:
 
     def inputs(self, rows: Rows, places: Array, device: torch.device) -> tuple[list[Tensor], Tensor]:
         """The module's arguments for the positions at these places, and their action masks."""
-        observations, masks = self.game.observe(rows, places, encoding=self.encoding)
+        observations, masks = self.game.observe(rows, places, size=self.observation_size)
         arrays = [observations, self.game.history(rows, places)] if self.reads_history else [observations]
         return [torch.from_numpy(array).to(device) for array in arrays], torch.from_numpy(masks.view(bool)).to(device)
 
@@ -114,7 +115,7 @@ class Model:
         return list({layer.weight: None for layer in layers if layer.out_features not in heads})
 
     def save(self, path: Path, command: str) -> None:
-        label = label_for(self.game, self.architecture, self.encoding, self.decides, command)
+        label = label_for(self.game, self.architecture, self.observation_size, self.decides, command)
         save_network(
             path,
             weights_of(self.module),
@@ -126,7 +127,7 @@ class Model:
             module = self._make(inputs, actions)
             return module.to("cpu", torch.float32) if isinstance(module, nn.Module) else module
 
-        return build(self.game, on_cpu, "the model", self.encoding)
+        return build(self.game, on_cpu, "the model", self.observation_size)
 
 
 def _resumed(game: Game, state: Path, decides: Decides) -> tuple[Weights, Label] | None:
@@ -135,10 +136,10 @@ def _resumed(game: Game, state: Path, decides: Decides) -> tuple[Weights, Label]
     weights = {name.removeprefix("network."): tensors[name] for name in tensors if name.startswith("network.")}
     with suppress(KeyError, ValueError):
         *hidden, outputs = (len(biases) for _, biases in layers_of(weights))
-        for encoding in range(1, NEWEST_ENCODING + 1):
-            if shapes_of(game.encoding_size(encoding), *hidden, outputs) == {k: w.shape for k, w in weights.items()}:
+        for size in observation_sizes(game.engine):
+            if shapes_of(size, *hidden, outputs) == {k: w.shape for k, w in weights.items()}:
                 shape = Architecture(hidden=tuple(hidden), value_head=outputs > game.actions)
-                return weights, label_for(game, shape, encoding, decides)
+                return weights, label_for(game, shape, size, decides)
     return None
 
 

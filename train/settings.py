@@ -12,7 +12,6 @@ from pydantic.dataclasses import dataclass
 from pydantic_core import ArgsKwargs
 
 from offjack.agents.networks.checkpoint import MAX_LAYERS, MAX_WIDTH
-from offjack.envs.encodings import NEWEST_ENCODING
 from offjack.envs.rng import MAX_SEED
 from offjack.runtime.documents import MAX_TOML_BYTES, explain, parse_toml
 from offjack.runtime.errors import InputError, blame, unknown
@@ -71,7 +70,7 @@ class Settings:
     monitor_deals: Count = 10_000
     """Deals in each of those matches."""
     _: KW_ONLY
-    encoding: Annotated[int, Field(ge=1, le=NEWEST_ENCODING)] = 1
+    encoding: Annotated[int, Field(ge=1, le=2)] = 1
     """The version of the observation. An `mlp` in `start_from` is widened to it."""
     mixed_rules: Share = 0.0
     """The share of deals played under a random mix of house rules. It needs encoding 2, which shows them."""

@@ -20,8 +20,9 @@ from offjack.envs.euchre.layout import (
     SUIT_CARDS,
     TRUMPS,
 )
-from offjack.envs.euchre.rules import SUIT_SIZE, beating, next_active, unseen
+from offjack.envs.euchre.rules import SUIT_SIZE, beating, unseen
 from offjack.envs.rows import SEATS, Array, Row, partner
+from offjack.envs.tricks import next_active
 from offjack.runtime.native.bits import above, count, has, highest, lowest
 from offjack.runtime.native.jit import inline
 from offjack.runtime.options import Option

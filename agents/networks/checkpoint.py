@@ -3,7 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import safetensors
@@ -11,15 +11,15 @@ import safetensors.numpy
 from pydantic import BaseModel, ConfigDict, Field
 
 from offjack.agents.networks.perceptron import Weights, shapes_of
-from offjack.envs.encodings import NEWEST_ENCODING
 from offjack.envs.game import Game
+from offjack.envs.observation import observation_sizes
 from offjack.envs.rows import Array
 from offjack.runtime.documents import validate
 from offjack.runtime.errors import InputError, blame, quote
 from offjack.runtime.files import check_format, read_bytes, write_atomically
 
-FORMAT = 2
-"""Format 1 is the same, with only the `mlp`, no value head and encoding 1."""
+FORMAT = 3
+"""Formats 1 and 2 give the observation's size as an `encoding`. Format 1 has only the `mlp`, with no value head."""
 MAX_NETWORK_BYTES = 500_000_000
 MAX_LAYERS, MAX_WIDTH = 16, 8192
 _LOAD_IT_YOURSELF = "load your module in Python, and store it with save_checkpoint"
@@ -53,7 +53,7 @@ class Label(BaseModel):
     format: int = Field(ge=1)
     game: str
     house_rules: dict[str, bool | int | str]
-    encoding: int
+    observation_size: int = Field(ge=1, le=2**20)
     architecture: Architecture
     decides: Decides
     command: str
@@ -76,12 +76,12 @@ class Label(BaseModel):
         }
 
 
-def label_for(game: Game, architecture: Architecture, encoding: int, decides: Decides, command: str = "") -> Label:
+def label_for(game: Game, architecture: Architecture, size: int, decides: Decides, command: str = "") -> Label:
     return Label(
         format=FORMAT,
         game=game.name,
         house_rules=game.rules,
-        encoding=encoding,
+        observation_size=size,
         architecture=architecture,
         decides=decides,
         command=command,
@@ -105,7 +105,7 @@ def load_network(path: Path, game: Game) -> tuple[Weights, Label]:
                 raise InputError(f"it is not all float32, as our networks are: {_LOAD_IT_YOURSELF}")
             hidden, outputs = label.architecture.hidden, game.actions + label.architecture.value_head
             shapes = {name: tensor.shape for name, tensor in tensors.items()}
-            if not hidden or shapes != shapes_of(game.encoding_size(label.encoding), *hidden, outputs):
+            if not hidden or shapes != shapes_of(label.observation_size, *hidden, outputs):
                 raise InputError("its weights do not fit its stated architecture: fetch or train it again")
             if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
                 raise InputError("its weights are not all finite numbers: fetch or train it again")
@@ -153,19 +153,20 @@ def read_label(entries: dict[str, str], game: Game) -> Label:
     try:
         numbers_and_tables = entries.keys() & {
             "format",
-            "encoding",
+            "observation_size",
             "house_rules",
             "architecture",
             "mixed_rules",
             "pools_equals",
         }
-        fields = entries | {key: json.loads(entries[key]) for key in numbers_and_tables}
+        fields: dict[str, Any] = entries | {key: json.loads(entries[key]) for key in numbers_and_tables}
     except (ValueError, RecursionError):
         raise InputError("its metadata is damaged: fetch or train it again") from None
     check_format(fields["format"], FORMAT)
+    if fields["format"] < 3:
+        sizes = dict(zip("12", observation_sizes(game.engine), strict=False))
+        fields["observation_size"] = sizes.get(entries.get("encoding", ""))
     label = validate(Label, fields)
     if label.game != game.name:
         raise InputError(f"this network plays {quote(label.game)}, not {game.name}: use one for {game.name}")
-    if not 1 <= label.encoding <= NEWEST_ENCODING:
-        raise InputError(f"it reads observation encoding {label.encoding}, which this release lacks: upgrade offjack")
     return label

@@ -30,7 +30,7 @@ class ForeignNetwork(Scorer):
 
     def inputs(self, rows: Rows, which: Array) -> tuple[list[Array], Array]:
         """The arguments of `run`, and the action masks."""
-        observations, masks = self.game.observe(rows, which, encoding=self.encoding)
+        observations, masks = self.game.observe(rows, which, size=self.observation_size)
         return [observations, self.game.history(rows, which)] if self.reads_history else [observations], masks
 
     def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
@@ -53,7 +53,7 @@ class ForeignNetwork(Scorer):
         return [np.ascontiguousarray(found[0]), *(value.reshape(size) for value in found[1:])]
 
     def misfit(self, fault: str) -> AgentError:
-        size, actions = self.game.encoding_size(self.encoding), self.game.actions
+        size, actions = self.game.observation_size, self.game.actions
         wanted = f"observations [B, {size}] to logits [B, {actions}] or (logits, value [B]), which may take `history`"
         return AgentError(f"{self.name} {fault}: for {self.game.name}, expected a module from {wanted}")
 

@@ -26,9 +26,8 @@ def mlp(inputs: int, hidden: tuple[int, ...], outputs: int, value_head: bool = F
 
 def module_of(network: Perceptron) -> nn.Sequential:
     game = network.game
-    module = mlp(game.encoding_size(network.encoding), network.hidden, game.actions, network.has_values)
+    module = mlp(network.observation_size, network.hidden, game.actions, network.has_values)
     fill(module, network.weights)
-    vars(module)["observation_encoding"] = network.encoding
     return module
 
 

@@ -15,8 +15,9 @@ from offjack.agents.networks.foreign import EXACT, ROUGH, ForeignNetwork
 from offjack.agents.networks.perceptron import Weights
 from offjack.agents.networks.scorer import HABITS, Reading
 from offjack.envs.game import Game
+from offjack.envs.observation import observation_sizes
 from offjack.envs.rows import Array, Rows
-from offjack.runtime.errors import InputError, quote, raise_if_interrupted
+from offjack.runtime.errors import InputError, quote, raise_if_interrupted, whole_number
 from offjack.runtime.options import Value
 
 Factory = Callable[[int, int], nn.Module]
@@ -31,12 +32,17 @@ _BORROWED: dict[nn.Module, list[Any]] = {}  # each part in use: how many calls u
 
 
 class Network(ForeignNetwork):
-    """A module asks for the history by a parameter `history`, and for a later encoding by `observation_encoding`."""
+    """A module asks for the history by a parameter `history`."""
 
     def __init__(
-        self, game: Game, module: nn.Module, name: str | None = None, trained_under: Mapping[str, Value] | None = None
+        self,
+        game: Game,
+        module: nn.Module,
+        name: str | None = None,
+        trained_under: Mapping[str, Value] | None = None,
+        size: int | None = None,
     ) -> None:
-        super().__init__(game, name or type(module).__name__, getattr(module, "observation_encoding", 1), trained_under)
+        super().__init__(game, name or type(module).__name__, size or _input_size(game, module), trained_under)
         self.module = module
         vars(self).update({habit: getattr(module, habit) for habit in HABITS if hasattr(module, habit)})
         self.reads_history, self.fixed_batch = "history" in _parameter_names(module), _fixed_batch(module)
@@ -127,20 +133,26 @@ def fill(module: nn.Module, weights: Weights) -> None:
     module.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
 
-def build(
-    game: Game, make: Factory, name: str, encoding: int, trained_under: Mapping[str, Value] | None = None
-) -> Network:
+def build(game: Game, make: Factory, name: str, size: int, trained_under: Mapping[str, Value] | None = None) -> Network:
     """Call a user's factory, and check what it makes."""
     try:
-        module = make(game.encoding_size(encoding), game.actions)
+        module = make(size, game.actions)
     except Exception as error:
         raise InputError(
             f"{name} raised {error!r}: a factory takes (observation_size, actions), and returns a module"
         ) from error
     if not isinstance(module, nn.Module):
         raise InputError(f"{name} returned {type(module).__name__}: a factory must return a torch.nn.Module")
-    vars(module)["observation_encoding"] = encoding
-    return Network(game, module, name, trained_under)
+    return Network(game, module, name, trained_under, size)
+
+
+def _input_size(game: Game, module: nn.Module) -> int:
+    """Its `observation_size`, or else its first matrix's inputs, if an observation ends there; or else the table's."""
+    if hasattr(module, "observation_size"):
+        return whole_number("a module's observation_size", module.observation_size, 1, 2**20)
+    matrices = (p for p in module.parameters() if not nn.parameter.is_lazy(p) and p.ndim == 2)
+    widths = (matrix.shape[1] for matrix in matrices)
+    return next((width for width in widths if width in observation_sizes(game.engine)), game.observation_size)
 
 
 def _parameter_names(module: nn.Module) -> list[str]:

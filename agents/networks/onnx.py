@@ -7,8 +7,8 @@ import numpy as np
 
 from offjack.agents.networks.checkpoint import MAX_NETWORK_BYTES, read_label
 from offjack.agents.networks.foreign import ROUGH, ForeignNetwork
-from offjack.envs.encodings import NEWEST_ENCODING
 from offjack.envs.game import Game
+from offjack.envs.observation import observation_sizes
 from offjack.envs.rows import Array
 from offjack.runtime.errors import InputError, blame, needs_extra, quote
 from offjack.runtime.files import read_bytes
@@ -19,10 +19,7 @@ _INTEGERS = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
 
 
 class OnnxNetwork(ForeignNetwork):
-    """Names do not matter. The input of floats is the observation, and one of integers is the history.
-
-    With none of our metadata, the observation's width tells the encoding.
-    """
+    """Names do not matter. The input of floats is the observation, and one of integers is the history."""
 
     def __init__(self, game: Game, model: bytes, name: str) -> None:
         self.model, self._session = model, _open(model, name)
@@ -31,8 +28,8 @@ class OnnxNetwork(ForeignNetwork):
         entries = {key.removeprefix(PREFIX): value for key, value in metadata.items() if key.startswith(PREFIX)}
         with blame(name):
             label = read_label(entries, game) if entries else None
-            encoding = self._check_inputs(game, label.encoding if label else None)
-        super().__init__(game, name, encoding, label.trained_under if label else None)
+            size = self._check_inputs(game, label.observation_size if label else None)
+        super().__init__(game, name, size, label.trained_under if label else None)
         if label:
             vars(self).update(label.habits)
         self.reads_history, batch = len(self._inputs) > 1, self._inputs[0].shape[0]
@@ -54,17 +51,18 @@ class OnnxNetwork(ForeignNetwork):
         return sorted(outputs, key=lambda output: -output.size)
 
     def _check_inputs(self, game: Game, stated: int | None) -> int:
-        """Returns the encoding."""
+        """Returns how many features it reads."""
         kinds = ["floats" if i.type in _FLOATS else "integers" if i.type in _INTEGERS else i.type for i in self._inputs]
         if kinds not in (["floats"], ["floats", "integers"]) or len(self._inputs[0].shape) != 2:
             given = ", ".join(f"{i.type} {i.shape}" for i in self._inputs) or "nothing"
             raise InputError(f"it takes {given}: export it to take observations [B, n], and at most a history besides")
-        encodings = [stated] if stated else range(1, NEWEST_ENCODING + 1)
-        width, sizes = self._inputs[0].shape[1], {game.encoding_size(version): version for version in encodings}
-        if isinstance(width, int) and width not in sizes:
-            ours = " and ".join(f"{size} in encoding {version}" for size, version in sizes.items())
-            raise InputError(f"it reads {width} features, but {game.name} has {ours}: use a network for this game")
-        return sizes.get(width, encodings[0])
+        width = self._inputs[0].shape[1]
+        if not isinstance(width, int):
+            return stated or game.observation_size
+        if width not in ([stated] if stated else observation_sizes(game.engine)):
+            fault = f"it reads {width} features, but {game.name} has {game.observation_size}"
+            raise InputError(f"{fault}: use a network for this game")
+        return width
 
 
 def read_onnx(path: Path) -> bytes:

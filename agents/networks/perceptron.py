@@ -13,10 +13,10 @@ import numpy as np
 
 from offjack.agents.choices import members
 from offjack.agents.networks.scorer import HABITS, Scorer
-from offjack.envs.encodings import observe_more
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
 from offjack.envs.kernels import kernels_of
+from offjack.envs.observation import observation_size
 from offjack.envs.rows import NOBODY, Array, Rows
 from offjack.envs.vetting import MOVERS_VIEW
 from offjack.runtime.native.bits import lowest, without_lowest
@@ -41,13 +41,12 @@ class Perceptron(Scorer):
         weights: Weights,
         name: str,
         trained_under: Mapping[str, Value] | None = None,
-        encoding: int = 1,
     ) -> None:
-        super().__init__(game, name, encoding, trained_under)
         *hidden, (last, biases) = layers_of(weights)
+        super().__init__(game, name, hidden[0][0].shape[1], trained_under)
         self.weights, self.hidden = weights, tuple(len(matrix) for matrix, _ in hidden)
         self.has_values = len(biases) > game.actions
-        self._runs = np.array([-(-width // LANES) for width in (game.encoding_size(encoding), *self.hidden)])
+        self._runs = np.array([-(-width // LANES) for width in (self.observation_size, *self.hidden)])
         self._packed = _aligned([*(self._panels(*layer) for layer in hidden), rounded_up(last, 1, LANES)])
         self._biases = np.array(biases)
 
@@ -62,7 +61,7 @@ class Perceptron(Scorer):
     def __reduce__(self) -> tuple[Any, ...]:
         """A plain copy would lose its alignment."""
         habits = {habit: getattr(self, habit) for habit in HABITS}
-        return type(self), (self.game, self.weights, self.name, self.trained_under, self.encoding), habits
+        return type(self), (self.game, self.weights, self.name, self.trained_under), habits
 
     def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
         return self.outputs(rows, which, self.game.actions)
@@ -73,7 +72,7 @@ class Perceptron(Scorer):
     def outputs(self, rows: Rows, which: Array, width: int) -> tuple[Array, Array]:
         """The first `width` outputs, of which only those that `_last_layer` names are worked out; and the masks."""
         places = self.game.places(rows, which, MOVERS_VIEW)
-        return self._kernel()(rows, places, self.encoding, width, self._runs, self._packed, self._biases)
+        return self._kernel()(rows, places, self.game.actions, width, self._runs, self._packed, self._biases)
 
 
 def shapes_of(*widths: int) -> dict[str, tuple[int, ...]]:
@@ -150,22 +149,21 @@ def _last_layer(below: Array, runs: int, weights: Array, biases: Array, masks: A
 
 @cache
 def compile_forward(engine: Engine, hidden_layer: Callable[..., int]) -> Callable[..., tuple[Array, Array]]:
-    observe, finish, actions = kernels_of(engine).observe, observe_more(engine), len(engine.actions)
+    observe, least = kernels_of(engine).observe, -(-observation_size(engine, engine.default_rules) // LANES)
 
     def forward(
-        rows: Rows, which: Array, encoding: int, width: int, runs: Array, weights: Array, biases: Array
+        rows: Rows, which: Array, actions: int, width: int, runs: Array, weights: Array, biases: Array
     ) -> tuple[Array, Array]:
         """`runs` is the width of the observation, and of each hidden layer."""
         logits, masks = np.zeros((len(which), width), np.float32), np.empty((len(which), actions), np.int8)
         tile, widest = min(TILE, len(which)), runs.max() * LANES
-        observations, signals = np.zeros((tile, runs[0] * LANES), np.float32), np.empty((2, tile, widest), np.float32)
+        observations = np.empty((tile, max(runs[0], least) * LANES), np.float32)
+        signals = np.empty((2, tile, widest), np.float32)
         lit = np.empty((tile, runs.max()), np.int64)
         for first in range(0, len(which), tile):
             places, used = which[first : first + tile], 0
             below = observations[: len(places)]
             observe(rows, places, NOBODY, below, masks[first:])
-            if encoding > 1:
-                finish(rows, places, NOBODY, below)
             for layer in range(1, len(runs)):
                 above = signals[layer % 2, : len(places)]
                 used += hidden_layer(below, runs[layer - 1], weights[used:], above, runs[layer], lit)

@@ -28,7 +28,7 @@ Reading = Callable[[Array, Array, Array], Array]
 class Scorer(Agent):
     """Takes the legal action with the highest logit. Its policy is their softmax.
 
-    `trained_under` is the house rules that it learned, if they are known.
+    It reads the first `observation_size` features. `trained_under` is the house rules that it learned, if known.
     """
 
     shard_size = 2048
@@ -36,9 +36,9 @@ class Scorer(Agent):
     pools_equals = False
     """Whether it takes the likeliest pool of equal actions instead. That is right only if the logits are a policy's."""
 
-    def __init__(self, game: Game, name: str, encoding: int, trained_under: Mapping[str, Value] | None) -> None:
+    def __init__(self, game: Game, name: str, observation_size: int, trained_under: Mapping[str, Value] | None) -> None:
         super().__init__(game, name)
-        self.encoding, self.trained_under = encoding, trained_under or {}
+        self.observation_size, self.trained_under = observation_size, trained_under or {}
         self._rules_checked: set[bytes] = set()
         self._warned = False
 

@@ -1,6 +1,6 @@
 """What the solver needs to know about Pitch."""
 
-from offjack.envs.pitch.layout import HIGHEST_BID, POINT_CARDS, SLOTS, TWO, TWO_TO_TAKER, points_in
+from offjack.envs.pitch.layout import HIGHEST_BID, POINT_CARDS, RULE, SLOTS, TWO, points_in
 from offjack.envs.pitch.rules import bidders_points, legal, lowest_like, points_at_stake
 from offjack.envs.rows import DONE, PLAY, Row, partner, team
 from offjack.runtime.native.bits import above, highest, lowest
@@ -62,7 +62,7 @@ def _sure_points(row: Row, side: int) -> int:
     """A trump above all of the opponents' is in a trick that its team wins."""
     trick, opposing = row.tricks[row.trick], row.hands[1 - side] | row.hands[3 - side]
     winning = team(row.winner) == side
-    safe = above(highest(opposing if winning else opposing | trick)) | (not row.rules[TWO_TO_TAKER]) << TWO
+    safe = above(highest(opposing if winning else opposing | trick)) | (not row.rules[RULE.two_goes_to]) << TWO
     return points_in((row.hands[side] | row.hands[side + 2]) & safe) + (winning and trick > opposing) * points_at_stake(
         row
     )

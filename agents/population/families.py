@@ -62,9 +62,9 @@ def _stored(game: Game, name: str) -> tuple[Weights, Label]:
 
 def _weak_network(name: str, game: Game, rng: np.random.Generator) -> Agent:
     """A small network from a short run, with noise in its weights."""
-    weights, label = _stored(game, name)
+    weights, _ = _stored(game, name)
     noisy = {key: rng.normal(tensor, NOISE * tensor.std()).astype(np.float32) for key, tensor in weights.items()}
-    return Perceptron(game, noisy, name, encoding=label.encoding)
+    return Perceptron(game, noisy, name)
 
 
 POPULATIONS: dict[str, dict[str, Family]] = {
@@ -92,8 +92,8 @@ def member(game: Game, population: str, number: int) -> Agent:
 
 def typical_member(game: Game) -> Perceptron:
     """A small network that has copied the whole crowd."""
-    weights, label = _stored(game, "typical")
-    return Perceptron(game, weights, "the crowd", encoding=label.encoding)
+    weights, _ = _stored(game, "typical")
+    return Perceptron(game, weights, "the crowd")
 
 
 class Crowd(Agent):

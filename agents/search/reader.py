@@ -49,7 +49,7 @@ def shipped_reader(players: Sequence[Agent]) -> Reader | None:
     tensors, entries = read_tensors(reader_path(game))
     if entries["players"] != identify(players):
         return None
-    return Reader(Perceptron(game, tensors, "the reader", encoding=int(entries["encoding"])), len(players))
+    return Reader(Perceptron(game, tensors, "the reader"), len(players))
 
 
 def identify(players: Sequence[Agent]) -> str:

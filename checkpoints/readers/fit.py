@@ -20,7 +20,7 @@ from offjack.train.deals import training_deals
 from offjack.train.muon import Muon
 from offjack.train.play.learner import ILLEGAL
 
-HIDDEN, ENCODING = (64, 64), 2
+HIDDEN = (64, 64)
 BATCHES, DEALS, MINIBATCH, LEARNING_RATE = 500, 2048, 2048, 8e-3
 TABLES = PlaySettings(seed=3, mixed_rules=0.3, game_share=0.3)
 
@@ -48,7 +48,7 @@ def choices(game: Game, kinds: list[Kind], batch: int, rng: np.random.Generator)
 
 def loss(game: Game, module: torch.nn.Module, rows: Rows, targets: Tensor) -> Tensor:
     """The cross-entropy, with equal cards pooled as inference pools them."""
-    observations, masks = map(torch.from_numpy, game.observe(rows, encoding=ENCODING))
+    observations, masks = map(torch.from_numpy, game.observe(rows))
     logits = module(observations).view_as(targets) + ILLEGAL * (1 - masks[:, None].float())
     pools, log_probs = torch.from_numpy(game.equals(game.view(rows))).long().clamp(min=0), logits.log_softmax(2)
     with torch.no_grad():  # a pool's target, shared out as the reader would, gives the gradient of the pooled loss
@@ -63,7 +63,7 @@ def main(name: str, batches: int) -> None:
     torch.manual_seed(0)
     game, rng = load_game(name), np.random.default_rng(0)
     kinds = usual_kinds(load(game, "net"))
-    module = mlp(game.encoding_size(ENCODING), HIDDEN, len(kinds) * game.actions)
+    module = mlp(game.observation_size, HIDDEN, len(kinds) * game.actions)
     first, first_biases, second, *others = module.parameters()
     optimizers = (
         Muon([first, second], LEARNING_RATE, 0.0, torch.float32),
@@ -77,7 +77,7 @@ def main(name: str, batches: int) -> None:
             for optimizer in optimizers:
                 optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - batch / batches)
                 optimizer.step()
-    about = {"players": identify([kind.player for kind in kinds]), "encoding": str(ENCODING)}
+    about = {"players": identify([kind.player for kind in kinds])}
     write_tensors(reader_path(game), weights_of(module), about)
 
 

@@ -2,10 +2,10 @@
 
 from functools import partial
 
+from offjack.envs.adapters.aec import CardEnv, wrapped_env
+from offjack.envs.adapters.parallel import ParallelCardEnv
 from offjack.envs.engine import Engine
-from offjack.envs.euchre import encoding, encoding2, layout, names, rules, sampler
-from offjack.envs.faces.aec import CardEnv, wrapped_env
-from offjack.envs.faces.parallel import ParallelCardEnv
+from offjack.envs.euchre import counts, encoding, layout, names, rules, sampler, words
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
@@ -19,6 +19,7 @@ ENGINE = Engine(
     card_actions=layout.DECK,
     features=encoding.FEATURES,
     house_rules=layout.HOUSE_RULES,
+    base_rules=4,
     target=10,
     max_reward=4,
     start=rules.start,
@@ -29,14 +30,16 @@ ENGINE = Engine(
     sample=sampler.sample,
     lowest_equal=rules.lowest_equal,
     preferred=rules.preferred,
-    more_features=encoding2.FEATURES,
-    encode_more=encoding2.encode,
+    more_features=counts.FEATURES,
+    encode_more=counts.encode,
     mover=rules.mover,
+    holding=rules.holding,
     action_names=names.action_names,
     hand_names=names.hand_names,
     describe=names.describe,
     details=names.details,
     phases=("auction", "discard", "defence", "play", "done"),
+    words=words.WORDS,
 )
 
 env = partial(wrapped_env, ENGINE)

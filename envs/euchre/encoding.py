@@ -10,7 +10,6 @@ from offjack.runtime.native.memory import add_to_set, index, mark_set
 
 CLOSE = (1, 2, 3, 4)
 FEATURES = Features(
-    version=1,
     hand=(DECK, "The cards I hold."),
     unseen=(DECK, "The cards others may hold: not mine, played, turned down or discarded by me."),
     winners=(DECK, "My cards that beat the trick so far; with none led, those that no unseen card of their suit tops."),

@@ -8,9 +8,10 @@ slots, whatever their suit, and a card's slot is also the action that plays it.
 import numpy as np
 
 from offjack.envs.cards import SUITS
+from offjack.envs.house_rules import HouseRule
 from offjack.envs.rows import SEATS, row_type
-from offjack.runtime.native.jit import inline
-from offjack.runtime.options import Option
+from offjack.envs.tricks import trick_fields, trick_ranges
+from offjack.runtime.native.jit import constants, inline
 
 RANKS = "9TJQKA"
 JACK = RANKS.index("J")
@@ -34,7 +35,8 @@ QUEEN, KING, ACE, LEFT_BOWER, RIGHT_BOWER = range(DECK - 5, DECK)
 
 SUIT_OF = np.array([TRUMP if slot == LEFT_BOWER else suit for slot, (suit, _) in enumerate(_SLOTS)])
 RANK_OF = np.array([RANKS.index(rank) for _, rank in _SLOTS])
-SUIT_CARDS = np.array([sum(1 << slot for slot in range(DECK) if SUIT_OF[slot] == suit) for suit in range(4)])
+RANKING = [[slot for slot in range(DECK) if SUIT_OF[slot] == suit] for suit in range(4)]
+SUIT_CARDS = np.array([sum(1 << slot for slot in suit) for suit in RANKING])
 SAME_SUIT = SUIT_CARDS[SUIT_OF]
 ALL_CARDS, TRUMPS = (1 << DECK) - 1, int(SUIT_CARDS[TRUMP])
 OUTSIDE_ACES, OUTSIDE_KINGS = (sum(1 << _SLOTS.index((suit, rank)) for suit in OUTSIDE) for rank in "AK")
@@ -74,33 +76,46 @@ ACTIONS = (
 DISCARD, DEFENCE = 1, 2  # the phases between the auction and the play
 
 HOUSE_RULES = (
-    Option("stick_the_dealer", True),
-    Option("loner_lead", "left_of_dealer", ("left_of_dealer", "left_of_loner")),
-    Option("canadian_loner", False),
-    Option("defend_alone", False),
+    HouseRule(
+        "stick_the_dealer",
+        True,
+        title="If all pass",
+        labels=("the hand is thrown in", "the dealer is stuck"),
+        recorded_as="std",
+    ),
+    HouseRule(
+        "loner_lead",
+        "left_of_dealer",
+        ("left_of_dealer", "left_of_loner"),
+        title="Against a loner, the lead is",
+        labels=("left of the dealer", "left of the loner"),
+    ),
+    HouseRule(
+        "canadian_loner",
+        False,
+        title="The dealer's partner orders up",
+        labels=("like anyone", "only alone"),
+        recorded_as="canadian",
+    ),
+    HouseRule("defend_alone", False, title="Defending alone is", labels=("not allowed", "allowed, for 4 points")),
 )
-STICK_THE_DEALER, LEAD_LEFT_OF_LONER, CANADIAN_LONER, MAY_DEFEND_ALONE = range(len(HOUSE_RULES))
+RULE = constants({rule.name: place for place, rule in enumerate(HOUSE_RULES)})
+"""Each rule's place in `row.rules`."""
 
 ROW = row_type(
     turns=2 * SEATS + 3 + SEATS * TRICKS,  # the auction, a discard, two defenders' answers, the play
+    house_rules=len(HOUSE_RULES),
+    **trick_fields(TRICKS, "i4"),
     dealt=("i4", SEATS),  # by the deck's numbers; all other sets are by slot
-    played=("i4", SEATS),
-    tricks=("i4", TRICKS + 1),  # the last stays empty: it is "this trick" once the hand is over
     discard=("i4", 0),  # the set of the one card that the dealer put down
     up_card=("i1", 0),  # by the deck's number
     anchor=("i1", 0),
     passes=("i1", 0),
-    sitting_out=("i1", 0),  # a set of seats
-    voids=("i1", SEATS),  # the set of suits that each seat has failed to follow
-    trick=("i1", 0),
-    winner=("i1", 0),  # whose card is winning this trick
-    taken=("i1", 2),  # each team's tricks
 )
 RANGES = {
-    **dict.fromkeys(("dealt", "played", "tricks", "discard"), range(1 << DECK)),
-    **dict.fromkeys(("anchor", "winner"), range(4)),
-    **dict.fromkeys(("sitting_out", "voids"), range(1 << 4)),
-    **dict.fromkeys(("trick", "taken"), range(TRICKS + 1)),
+    **trick_ranges(TRICKS, DECK),
+    **dict.fromkeys(("dealt", "discard"), range(1 << DECK)),
+    "anchor": range(4),
     "up_card": range(DECK),
     "passes": range(2 * SEATS + 1),
 }

@@ -5,58 +5,34 @@ ordered up-card even if he will sit out, and may discard any of his six. Under `
 defenders then answer a loner in turn from his left.
 """
 
-import numpy as np
-
 from offjack.envs.euchre.layout import (
     ALL_CARDS,
-    CANADIAN_LONER,
+    CARD_IN,
+    DECK,
     DEFENCE,
     DEFEND_ALONE,
     DISCARD,
     HAND_SIZE,
-    LEAD_LEFT_OF_LONER,
-    MAY_DEFEND_ALONE,
     NAME,
     NAME_ALONE,
     PASS,
+    RANKING,
     RANKS,
-    SAME_SUIT,
+    RULE,
     SLOT_OF,
-    STICK_THE_DEALER,
-    SUIT_OF,
     TRICKS,
-    TRUMPS,
     slots,
 )
-from offjack.envs.rows import (
-    AUCTION,
-    DONE,
-    HIDDEN,
-    NO_CARD,
-    PLAY,
-    SEATS,
-    Array,
-    Row,
-    clear_table,
-    holder,
-    left_of,
-    partner,
-    team,
-)
-from offjack.runtime.native.bits import above, below, either, has, highest, lowest
+from offjack.envs.rows import AUCTION, DONE, HIDDEN, NO_CARD, PLAY, SEATS, Array, Row, holder, left_of, partner, team
+from offjack.envs.tricks import TrickPlay, next_active
+from offjack.runtime.native.bits import either, has
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import index
 
 SUIT_SIZE = len(RANKS)
-_FOLLOWS = np.pad(SAME_SUIT, (0, 256 - len(SAME_SUIT)))  # by `index`, so that NO_CARD has an entry too, with no cards
-_NEXT_ACTIVE = np.array(
-    [
-        [min(range(SEATS), key=lambda other: (out >> other & 1, (other - seat - 1) % SEATS)) for seat in range(SEATS)]
-        for out in range(1 << SEATS)
-    ],
-    np.uint8,
-)
-"""[the set of seats that sit out, seat]"""
+_TRICKS = TrickPlay([RANKING])
+barred_from, _BEATEN_BY = _TRICKS.barred, _TRICKS.beaten_by[0]
+_legal_cards, _lead, _play_card, _lowest_equal_card = _TRICKS.legal, _TRICKS.begin, _TRICKS.play, _TRICKS.lowest_equal
 
 
 @inline
@@ -72,19 +48,19 @@ def start(row: Row, deck: Array) -> None:
 
 @inline
 def legal(row: Row) -> int:
-    hand = row.hands[index(row.seat)]
     if row.phase == PLAY:
-        following = hand & _FOLLOWS[index(row.table[index(row.leader)])]
-        return either(following, following, hand)
+        return _legal_cards(row)
     if row.phase == AUCTION:
         return _legal_calls(row)
-    return hand if row.phase == DISCARD else 1 << PASS | 1 << DEFEND_ALONE
+    return row.hands[index(row.seat)] if row.phase == DISCARD else 1 << PASS | 1 << DEFEND_ALONE
 
 
 @inline
 def step(row: Row, action: int) -> None:
     if row.phase == PLAY:
-        _play(row, action)
+        _play_card(row, action)
+        if row.trick == TRICKS:
+            _score(row)
     elif row.phase == AUCTION:
         _call(row, action)
     elif row.phase == DISCARD:
@@ -105,10 +81,7 @@ def hide(view: Row) -> None:
 
 @inline
 def lowest_equal(view: Row, action: int) -> int:
-    if action >= PASS:
-        return action
-    live = unseen(view, view.seat) | view.tricks[view.trick]
-    return lowest(view.hands[view.seat] & SAME_SUIT[action] & above(highest(live & below(action))))
+    return action if action >= PASS else _lowest_equal_card(view, unseen(view, view.seat), action)
 
 
 @inline
@@ -169,13 +142,15 @@ def unseen(view: Row, seat: int) -> int:
 @inline
 def beating(card: int) -> int:
     """The cards that would take the trick from `card`."""
-    return (SAME_SUIT[card] | TRUMPS) & above(card)
+    return _BEATEN_BY[index(card)]
 
 
 @inline
-def next_active(row: Row, seat: int) -> int:
-    """The first seat left of `seat` that is not sitting out."""
-    return _NEXT_ACTIVE[index(row.sitting_out), index(seat)]
+def holding(row: Row, seat: int) -> int:
+    cards = 0
+    for slot in range(DECK):
+        cards |= has(row.hands[seat], slot) << CARD_IN[row.anchor, slot]
+    return cards
 
 
 @inline
@@ -189,9 +164,9 @@ def _anchor_on(row: Row, suit: int) -> None:
 def _legal_calls(row: Row) -> int:
     suits = open_suits(row)
     calls = 1 << PASS | suits << NAME | suits << NAME_ALONE
-    if row.rules[CANADIAN_LONER] and row.seat == partner(row.dealer):
+    if row.rules[RULE.canadian_loner] and row.seat == partner(row.dealer):
         calls &= ~(1 << NAME)
-    if row.rules[STICK_THE_DEALER] and row.passes == 2 * SEATS - 1:
+    if row.rules[RULE.stick_the_dealer] and row.passes == 2 * SEATS - 1:
         calls &= ~(1 << PASS)
     return calls
 
@@ -217,7 +192,7 @@ def _call(row: Row, action: int) -> None:
 
 @inline
 def _face_the_maker(row: Row) -> None:
-    if row.alone and row.rules[MAY_DEFEND_ALONE]:
+    if row.alone and row.rules[RULE.defend_alone]:
         row.phase, row.seat = DEFENCE, left_of(row.maker)
     else:
         _begin_play(row)
@@ -236,37 +211,19 @@ def _defend(row: Row, action: int) -> None:
 @inline
 def _begin_play(row: Row) -> None:
     row.phase = PLAY
-    after = row.maker if row.alone and row.rules[LEAD_LEFT_OF_LONER] else row.dealer
-    row.seat = row.leader = row.winner = next_active(row, after)
+    _lead(row, next_active(row, row.maker if row.alone and row.rules[RULE.loner_lead] else row.dealer))
 
 
 @inline
-def _play(row: Row, card: int) -> None:
-    seat, leader, trick, laid = index(row.seat), index(row.leader), index(row.trick), 1 << card
-    following, earlier = next_active(row, seat), row.tricks[trick]
-    row.hands[seat] ^= laid
-    row.played[seat] |= laid
-    row.tricks[trick] = earlier | laid
-    row.table[seat] = card
-    lead = index(row.table[leader])
-    row.voids[seat] |= (laid & SAME_SUIT[lead] == 0) << SUIT_OF[lead]
-    takers = SAME_SUIT[lead] | TRUMPS
-    winner = either(laid & takers > earlier & takers, seat, row.winner)  # the greater set holds the highest card
-    row.seat, row.winner = following, winner
-    if following == leader:
-        row.taken[team(winner)] += 1
-        row.trick += 1
-        row.seat = row.leader = winner
-        clear_table(row)
-        if row.trick == TRICKS:
-            points = makers_points(row, row.taken[team(row.maker)])
-            row.points[team(row.maker + (points < 0))] = abs(points)
-            row.phase = DONE
+def _score(row: Row) -> None:
+    points = makers_points(row, row.taken[team(row.maker)])
+    row.points[team(row.maker + (points < 0))] = abs(points)
+    row.phase = DONE
 
 
 @inline
 def makers_points(row: Row, tricks: int) -> int:
-    """What the makers score with so many tricks or, negated, what the defenders score."""
+    """What the makers score with so many tricks or, negated, what the defenders score. More never pay less."""
     if tricks == TRICKS:
         return 4 if row.alone else 2
     if tricks >= 3:

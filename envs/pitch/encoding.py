@@ -22,7 +22,6 @@ CLOSE = (2, 4, 6, 8, 10, 15)
 BIDS = HIGHEST_BID - LOWEST_BID + 1
 WINNERS = SLOTS - 1
 FEATURES = Features(
-    version=1,
     hand=(SLOTS, "The trumps I hold; before trump is named, those of my strongest suit."),
     other_suits=(3 * SLOTS, "Before trump is named, my trumps if it were my second, third or weakest suit."),
     drawn=(SLOTS, "The trumps that came to me from the stock."),

@@ -5,11 +5,12 @@ position is a set of 16 trump slots, and a slot is also the action that plays it
 each seat's hand is its holding in its own suit: the longest, and of equals the highest.
 """
 
+from offjack.envs.auction import DEALER_MATCHES
 from offjack.envs.cards import JOKERS, SUITS
+from offjack.envs.house_rules import HouseRule
 from offjack.envs.rows import SEATS, row_type
 from offjack.runtime.native.bits import count
-from offjack.runtime.native.jit import inline
-from offjack.runtime.options import Option
+from offjack.runtime.native.jit import constants, inline
 
 RANKS = "23456789TJQKA"
 SUIT_SIZE = len(RANKS)
@@ -66,18 +67,40 @@ ACTIONS = (
 NAMING, BURYING = 1, 2  # the phases between the auction and the play
 
 HOUSE_RULES = (
-    Option("stock", "bidder_fills", ("bidder_fills", "bidder_takes_all", "rest_to_partner", "one_draw")),
-    Option("deal_size", 9, (9, 10)),
-    Option("min_bid", 4, (4, 5)),
-    Option("stick_the_dealer", True),
-    Option("two_goes_to", "holder", ("holder", "taker")),
-    Option("bidder_goes_out", False),
+    HouseRule(
+        "stock",
+        "bidder_fills",
+        ("bidder_fills", "bidder_takes_all", "rest_to_partner", "one_draw"),
+        title="After the others draw, the bidder",
+        labels=(
+            "draws up to six trumps",
+            "takes the whole stock",
+            "draws, and partner gets the rest",
+            "draws once, like them",
+        ),
+    ),
+    HouseRule("deal_size", 9, (9, 10), title="Each player is dealt", labels=("9 cards", "10 cards")),
+    HouseRule("min_bid", 4, (4, 5), title="The lowest bid is"),
+    HouseRule("stick_the_dealer", True, title="If all pass", labels=("the hand is thrown in", "the dealer is stuck")),
+    HouseRule(
+        "two_goes_to",
+        "holder",
+        ("holder", "taker"),
+        title="The 2 scores for",
+        labels=("whoever plays it", "whoever wins it"),
+    ),
+    HouseRule(
+        "bidder_goes_out", False, title="To win, a team must", labels=("reach the target", "reach it by making a bid")
+    ),
+    DEALER_MATCHES,
 )
-STOCK, EXTRA_CARD, HIGHER_MINIMUM, STICK_THE_DEALER, TWO_TO_TAKER, BIDDER_GOES_OUT = range(len(HOUSE_RULES))
+RULE = constants({rule.name: place for place, rule in enumerate(HOUSE_RULES)})
+"""Each rule's place in `row.rules`."""
 BIDDER_FILLS, BIDDER_TAKES_ALL, REST_TO_PARTNER, ONE_DRAW = range(4)
 
 ROW = row_type(
     turns=SEATS + 1 + SLOTS,  # the auction, naming trump, and each trump played or buried
+    house_rules=len(HOUSE_RULES),
     dealt=("i8", SEATS),  # by the deck's numbers
     drawn=("i8", SEATS),  # the cards of the stock that each seat has looked at, by the deck's numbers
     shown=("i4", SEATS),  # the trumps that each seat has played or buried
@@ -88,7 +111,6 @@ ROW = row_type(
     kept=("i1", SEATS),  # how many trumps each seat held before the draw
     shown_out=("i1", 0),  # a set of seats
     trick=("i1", 0),
-    winner=("i1", 0),  # whose card is winning this trick
     taken=("i1", 2),  # each team's points so far
 )
 RANGES = {
@@ -99,5 +121,4 @@ RANGES = {
     "kept": range(SLOTS + 1),
     "shown_out": range(1 << SEATS),
     "trick": range(FULL_HAND + 1),
-    "winner": range(SEATS),
 }

@@ -4,16 +4,14 @@ One round of bidding; the bidder names trump; non-trumps are thrown away and han
 stock; a hand of more than six is buried down; then only trumps are played. There is no point for game.
 """
 
+from offjack.envs.auction import NumberedAuction
 from offjack.envs.pitch.layout import (
     ALL_TRUMPS,
     BID,
-    BIDDER_GOES_OUT,
     BIDDER_TAKES_ALL,
     BURYING,
     DECK,
-    EXTRA_CARD,
     FULL_HAND,
-    HIGHER_MINIMUM,
     HIGHEST_BID,
     LOWEST_BID,
     MAX_STOCK,
@@ -23,12 +21,11 @@ from offjack.envs.pitch.layout import (
     PASS,
     POINT_CARDS,
     REST_TO_PARTNER,
+    RULE,
     SLOTS,
     SMALLEST_DEAL,
-    STICK_THE_DEALER,
-    STOCK,
     TWO,
-    TWO_TO_TAKER,
+    cards_of,
     points_in,
     trumps_in,
 )
@@ -37,6 +34,7 @@ from offjack.envs.rows import (
     DONE,
     GOES_OUT_FIRST,
     HIDDEN,
+    NO_SUIT,
     NOBODY,
     PLAY,
     SEATS,
@@ -44,7 +42,6 @@ from offjack.envs.rows import (
     WINS,
     Array,
     Row,
-    clear_table,
     from_seat,
     holder,
     left_of,
@@ -52,11 +49,22 @@ from offjack.envs.rows import (
     places_from,
     team,
 )
-from offjack.runtime.native.bits import above, below, count, either, has, highest, lowest
+from offjack.envs.tricks import gather, lay, lowest_alike
+from offjack.runtime.native.bits import below, count, either, has, lowest
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import index
 
 NAMING_TURN = SEATS
+
+
+@inline
+def _bid_limits(row: Row) -> tuple[int, int]:
+    return LOWEST_BID + row.rules[RULE.min_bid], HIGHEST_BID
+
+
+_AUCTION = NumberedAuction(PASS, BID, _bid_limits, RULE.stick_the_dealer, RULE.dealer_matches)
+standing_bid, lowest_bid, is_stuck = _AUCTION.standing_bid, _AUCTION.lowest_bid, _AUCTION.is_stuck
+_legal_calls, _call = _AUCTION.legal, _AUCTION.call
 
 
 @inline
@@ -78,8 +86,7 @@ def legal(row: Row) -> int:
     if row.phase == PLAY:
         return hand
     if row.phase == AUCTION:
-        bids = below(BID + HIGHEST_BID + 1) & ~below(BID + lowest_bid(row))
-        return bids if is_stuck(row) else bids | 1 << PASS
+        return _legal_calls(row)
     if row.phase == NAMING:
         return 0b1111 << NAME
     return hand & ~POINT_CARDS if hand & ~POINT_CARDS else hand
@@ -90,13 +97,15 @@ def step(row: Row, action: int) -> None:
     if row.phase == PLAY:
         _play(row, action)
     elif row.phase == AUCTION:
-        _call(row, action)
+        if _call(row, action):
+            _end_auction(row)
     else:
         if row.phase == NAMING:
             row.trump = suit_at(row.dealt[row.maker], action - NAME)
             _draw(row)
         else:
-            _show(row, action)
+            row.hands[row.seat] ^= 1 << action
+            row.shown[row.seat] |= 1 << action
             row.buried |= 1 << action
         _bury_or_lead(row)
 
@@ -134,37 +143,27 @@ def mover(view: Row, turn: int) -> int:
 
 
 @inline
+def holding(row: Row, seat: int) -> int:
+    return row.dealt[seat] if row.trump == NO_SUIT else cards_of(row.hands[seat], row.trump)
+
+
+@inline
 def lowest_like(hand: int, live: int, card: int) -> int:
     """The lowest card of a hand that is worth the same as `card`, with no `live` card between them."""
     if card == TWO or points_in(1 << card) > 1:
         return card
     alike = POINT_CARDS & ~0b11 if has(POINT_CARDS, card) else ~POINT_CARDS
-    return lowest(hand & alike & above(highest(live & below(card))))
+    return lowest_alike(hand & alike, live, card)
 
 
 @inline
 def deal_size(row: Row) -> int:
-    return SMALLEST_DEAL + row.rules[EXTRA_CARD]
+    return SMALLEST_DEAL + row.rules[RULE.deal_size]
 
 
 @inline
 def stock_size(row: Row) -> int:
     return DECK - SEATS * deal_size(row)
-
-
-@inline
-def standing_bid(row: Row) -> int:
-    return 0 if row.maker == NOBODY else row.bid - BID
-
-
-@inline
-def lowest_bid(row: Row) -> int:
-    return max(standing_bid(row) + 1, LOWEST_BID + row.rules[HIGHER_MINIMUM])
-
-
-@inline
-def is_stuck(row: Row) -> bool:
-    return row.seat == row.dealer and row.maker == NOBODY and row.rules[STICK_THE_DEALER] != 0
 
 
 @inline
@@ -202,12 +201,8 @@ def holdings(cards: int) -> tuple[int, int, int, int]:
 
 
 @inline
-def _call(row: Row, action: int) -> None:
-    if action != PASS:
-        row.maker, row.bid, row.bids[row.seat] = row.seat, action, action - BID
-    if row.seat != row.dealer:
-        row.seat = left_of(row.seat)
-    elif row.maker != NOBODY:
+def _end_auction(row: Row) -> None:
+    if row.maker != NOBODY:
         row.phase, row.seat = NAMING, row.maker
     else:
         row.phase = DONE
@@ -216,7 +211,7 @@ def _call(row: Row, action: int) -> None:
 
 @inline
 def _draw(row: Row) -> None:
-    top, size, rule = 0, stock_size(row), row.rules[STOCK]
+    top, size, rule = 0, stock_size(row), row.rules[RULE.stock]
     for places in range(1, SEATS + 1):
         seat = left_of(row.maker, places)
         cards = row.dealt[seat]
@@ -235,13 +230,6 @@ def _draw(row: Row) -> None:
     if rule == REST_TO_PARTNER:
         for place in range(top, size):
             row.hands[partner(row.maker)] |= trumps_in(1 << row.stock[place], row.trump)
-
-
-@inline
-def _show(row: Row, card: int) -> None:
-    seat = index(row.seat)
-    row.hands[seat] ^= 1 << card
-    row.shown[seat] |= 1 << card
 
 
 @inline
@@ -276,19 +264,16 @@ def _lead(row: Row, seat: int) -> None:
 
 @inline
 def _play(row: Row, card: int) -> None:
-    seat, trick = index(row.seat), index(row.trick)
-    _show(row, card)
-    row.winner = either(1 << card > row.tricks[trick], seat, row.winner)
-    row.tricks[trick] |= 1 << card
-    row.table[seat] = card
-    row.taken[team(seat)] += (card == TWO) & (row.rules[TWO_TO_TAKER] == 0)
+    seat = index(row.seat)
+    lay(row, card, 1 << card > row.tricks[index(row.trick)])
+    row.shown[seat] |= 1 << card
+    row.taken[team(seat)] += (card == TWO) & (row.rules[RULE.two_goes_to] == 0)
     following = _first_with_trump(row, left_of(seat), 3 - places_from(row.leader, seat))
     if following != NOBODY:
         row.seat = following
         return
     row.taken[team(row.winner)] += points_at_stake(row)
-    row.trick += 1
-    clear_table(row)
+    gather(row)
     _lead(row, row.winner)
 
 
@@ -296,7 +281,7 @@ def _play(row: Row, card: int) -> None:
 def points_at_stake(row: Row) -> int:
     """The points in this trick that go to its winner."""
     trick = row.tricks[index(row.trick)]
-    return points_in(trick if row.rules[TWO_TO_TAKER] else trick & ~(1 << TWO))
+    return points_in(trick if row.rules[RULE.two_goes_to] else trick & ~(1 << TWO))
 
 
 @inline
@@ -311,7 +296,7 @@ def _score(row: Row) -> None:
     row.points[defenders] = row.taken[defenders]
     made = row.points[bidders] > 0
     row.claim[bidders] = GOES_OUT_FIRST if made else STAYS_IN
-    if row.rules[BIDDER_GOES_OUT]:
+    if row.rules[RULE.bidder_goes_out]:
         row.claim[defenders] = STAYS_IN
     if standing_bid(row) == HIGHEST_BID:
         row.claim[bidders if made else defenders] = WINS

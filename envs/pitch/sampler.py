@@ -20,14 +20,15 @@ from offjack.envs.pitch.layout import (
     ONE_DRAW,
     POINT_CARDS,
     REST_TO_PARTNER,
+    RULE,
     SLOTS,
-    STOCK,
     cards_of,
     trumps_in,
 )
 from offjack.envs.pitch.rules import NAMING_TURN, deal_size, stock_size, suit_at, unseen
 from offjack.envs.rng import fork, pick_several, shuffle, uniform
 from offjack.envs.rows import NO_SUIT, PLAY, SEATS, Array, Row, left_of, partner, places_from
+from offjack.envs.sampling import lay_out
 from offjack.runtime.native.bits import count, has, lowest
 from offjack.runtime.native.jit import inline
 
@@ -47,7 +48,7 @@ def sample(view: Row, decks: Array, histories: Array, key: int) -> None:
     lengths = _draw_lengths(view)
     splits, holdings, running_weight = _weigh_splits(view, lengths)
     trumps, blanks = np.empty(SEATS, np.int64), np.empty(DECK, np.int8)
-    blank_count = _lay(blanks, 0, ALL_CARDS & ~cards_of(ALL_TRUMPS, view.trump) & ~_seen(view))
+    blank_count = lay_out(blanks, 0, ALL_CARDS & ~cards_of(ALL_TRUMPS, view.trump) & ~_seen(view))
     for j in range(len(decks)):
         attempt, split = fork(key, j), 0
         while True:
@@ -68,22 +69,12 @@ def _seen(view: Row) -> int:
 
 
 @inline
-def _lay(deck: Array, at: int, cards: int) -> int:
-    """Write a set of cards into the deck from `at` on, and return the next place."""
-    while cards:
-        deck[at] = lowest(cards)
-        cards &= cards - 1
-        at += 1
-    return at
-
-
-@inline
 def _shuffle_unseen(view: Row, deck: Array, key: int) -> None:
     size = deal_size(view)
-    shuffle(key, deck, size, _lay(deck, size, ALL_CARDS & ~_seen(view)))
+    shuffle(key, deck, size, lay_out(deck, size, ALL_CARDS & ~_seen(view)))
     for place in range(size):
         deck[place] = deck[view.viewer * size + place]
-    _lay(deck, view.viewer * size, _seen(view))
+    lay_out(deck, view.viewer * size, _seen(view))
 
 
 @inline
@@ -94,7 +85,7 @@ def _draw_lengths(view: Row) -> Array:
         seat = left_of(view.maker, places)
         if seat == view.viewer:
             lengths[seat] = count(view.drawn[seat])
-        elif seat != view.maker or view.rules[STOCK] == ONE_DRAW:
+        elif seat != view.maker or view.rules[RULE.stock] == ONE_DRAW:
             lengths[seat] = min(max(FULL_HAND - view.kept[seat], 0), left)
         left -= lengths[seat]
     lengths[REST] = left
@@ -127,7 +118,7 @@ def _weight(view: Row, lengths: Array, split: Array, holding: Array) -> float:
     """In proportion, how many deals with this split fit the view. Fills in `holding`."""
     for seat in range(SEATS):
         holding[seat] = view.kept[seat] + split[seat]
-    rule, rest = view.rules[STOCK], split[REST]
+    rule, rest = view.rules[RULE.stock], split[REST]
     if rule != ONE_DRAW:
         found = rest if rule == BIDDER_TAKES_ALL else min(rest, max(FULL_HAND - holding[view.maker], 0))
         holding[view.maker] += found
@@ -190,9 +181,9 @@ def _stack(view: Row, deck: Array, lengths: Array, split: Array, trumps: Array, 
             for _ in range(lengths[seat] - split[seat]):
                 drawn |= 1 << blanks[used]
                 used += 1
-        _lay(deck, seat * size, dealt)
+        lay_out(deck, seat * size, dealt)
         drawn_trumps = drawn & cards_of(ALL_TRUMPS, suit)
-        top = _lay(deck, _lay(deck, top, drawn ^ drawn_trumps), drawn_trumps)  # a search stops at a trump
+        top = lay_out(deck, lay_out(deck, top, drawn ^ drawn_trumps), drawn_trumps)  # a search stops at a trump
         spare &= ~trumps_in(dealt | drawn, suit)
         if seat == view.maker:
             bidders_hand, bidders_finds = dealt, trumps[seat] & spare

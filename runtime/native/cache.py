@@ -66,8 +66,11 @@ class KernelCache(NullCache):
         flags = numba.config.BOUNDSCHECK, int(numba.config.OPT), numba.config.DEBUGINFO_DEFAULT
         home = self._function.__module__  # loading a kernel imports it
         key = hashlib.sha256(repr((source, home, str(signature), codegen.magic_tuple(), tools, flags)).encode())
-        folder = Path(numba.config.CACHE_DIR or user_cache_dir("offjack"), "kernels")
-        return folder / f"{name.strip('<_>')}-{key.hexdigest()[:32]}"
+        return cache_folder() / "kernels" / f"{name.strip('<_>')}-{key.hexdigest()[:32]}"
+
+
+def cache_folder() -> Path:
+    return Path(numba.config.CACHE_DIR or user_cache_dir("offjack"))
 
 
 def _checksum(path: Path, code: bytes) -> bytes:
@@ -77,5 +80,5 @@ def _checksum(path: Path, code: bytes) -> bytes:
 
 @cache
 def _warn_once(folder: Path, cause: str) -> None:
-    mend = "set NUMBA_CACHE_DIR to a folder that can be written"
-    warnings.warn(f"cannot keep kernels in {folder} ({cause}), so each run compiles them: {mend}", stacklevel=1)
+    remedy = "set NUMBA_CACHE_DIR to a folder that can be written"
+    warnings.warn(f"cannot keep kernels in {folder} ({cause}), so each run compiles them: {remedy}", stacklevel=1)

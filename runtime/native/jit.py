@@ -22,11 +22,8 @@ def inline(function: F) -> F:
     return cast(F, register_jitable(forceinline=True, error_model="numpy")(function))
 
 
-def kernel(function: F, *_parts: object) -> F:
-    """Compile a loop over a batch: on first use, cached on disk, and running without the GIL.
-
-    Further arguments are ignored. The cache finds for itself all that the function calls and reads.
-    """
+def kernel(function: F) -> F:
+    """Compile a loop over a batch: on first use, cached on disk, and running without the GIL."""
     if numba.config.DISABLE_JIT:
         return cast(F, plain.kernel(function))
     compiled = numba.njit(nogil=True, error_model="numpy")(function)

@@ -8,7 +8,7 @@ from offjack.agents.base import take_turns
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.search.inference import likely_worlds
 from offjack.envs import InputError
-from offjack.envs.faces.aec import CardEnv
+from offjack.envs.adapters.aec import CardEnv
 from offjack.envs.rows import DONE, PLAY
 from offjack.eval import strangers
 
@@ -83,7 +83,7 @@ def test_the_reader_believes_what_the_kinds_own_networks_do(game, settings):
 
 def test_another_rollout_player_is_read_by_its_own_policy(game):
     net = load(game, "net")
-    changed = Perceptron(game, {name: -tensor for name, tensor in net.weights.items()}, "net", encoding=net.encoding)
+    changed = Perceptron(game, {name: -tensor for name, tensor in net.weights.items()}, "net")
     assert Search(game, net, unsure=True).company.reader
     assert not any(Search(game, player, unsure=True).company.reader for player in (changed, "basic"))
 

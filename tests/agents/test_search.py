@@ -11,7 +11,7 @@ from offjack.agents import Agent, AgentError, Search, load
 from offjack.agents.search.inference import likely_worlds
 from offjack.agents.shipped import yardstick
 from offjack.envs import InputError, load_game, pitch
-from offjack.envs.faces.aec import CardEnv
+from offjack.envs.adapters.aec import CardEnv
 from offjack.envs.pitch.layout import ACE, BID, BURYING
 from offjack.envs.rows import DONE
 from offjack.eval import compare

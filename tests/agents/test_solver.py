@@ -8,8 +8,8 @@ from offjack.agents.base import take_turns
 from offjack.agents.search.solver import action_values, exact_rewards
 from offjack.agents.winning import win_table, worth
 from offjack.envs import InputError, euchre, load_game
+from offjack.envs.adapters.aec import CardEnv
 from offjack.envs.euchre.layout import NAME, PASS
-from offjack.envs.faces.aec import CardEnv
 from offjack.envs.rows import AUCTION, DONE, PLAY, join
 from offjack.eval.contracts import branch
 from offjack.eval.duplicate import SEATINGS

@@ -13,7 +13,7 @@ from gymnasium.vector import AutoresetMode
 
 from offjack.agents import load
 from offjack.envs import GAMES, InputError, load_game
-from offjack.envs.faces.vector import SeatVectorEnv
+from offjack.envs.adapters.vector import SeatVectorEnv
 from offjack.envs.rng import Stream
 from offjack.envs.rows import AUCTION
 

@@ -8,7 +8,7 @@ from scipy.stats import chi2_contingency
 
 from offjack.agents import load
 from offjack.envs import load_game
-from offjack.envs.faces.spaces import FEATURE_LIMIT
+from offjack.envs.adapters.spaces import FEATURE_LIMIT
 from offjack.envs.rows import HIDDEN
 from offjack.envs.transcript import transcript
 

@@ -268,7 +268,7 @@ def test_the_crowd_takes_its_share_of_the_seats(game):
 
 def test_the_pass_in_bytes_is_close_to_the_exact_one(game, positions):
     net, rows = load(game, "net"), positions(game, 60)
-    rough = QuantizedPerceptron(game, net.weights, "rough", encoding=net.encoding)
+    rough = QuantizedPerceptron(game, net.weights, "rough")
     assert 0 < np.abs(rough.logits(rows) - net.logits(rows))[game.legal(rows)].mean() < 0.5
     assert (rough.policy(rows).argmax(axis=1) == net.policy(rows).argmax(axis=1)).mean() > 0.95
 

@@ -32,7 +32,7 @@ class ActorCritic(Learner[PlaySettings]):
         )
         self.model.quantized = settings.precision != "float32" and _processor_has("avx512_vnni")
         self.teacher = self.load(settings.teacher) if settings.teacher and settings.warm_up else None
-        self.critic = Critic(game.encoding_size(self.model.encoding), game.engine.card_actions, settings.critic_hidden)
+        self.critic = Critic(self.model.observation_size, game.engine.card_actions, settings.critic_hidden)
         return {"critic": self.critic}
 
     def build_optimizers(self) -> dict[str, torch.optim.Optimizer]:

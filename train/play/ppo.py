@@ -75,7 +75,7 @@ def _all_values(learner: ActorCritic, rows: Rows) -> Array:
     values = []
     with evaluating(learner.critic):
         for places in chunks(padded(np.arange(len(rows)))):
-            observations = learner.game.observe(rows, places, encoding=learner.model.encoding)[0]
+            observations = learner.game.observe(rows, places, size=learner.model.observation_size)[0]
             values.append(learner.critic_values(rows, places, torch.from_numpy(observations).to(learner.device)))
     return torch.cat(values).cpu().numpy()[: len(rows)]
 

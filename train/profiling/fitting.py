@@ -28,7 +28,7 @@ def default_model(game: Game) -> Perceptron:
         raise InputError(f"{game.name} has no network for a profile to start from: use train, with a teacher")
     last = 2 * (len(layers_of(net.weights)) - 1)
     softened = {name: net.weights[name][: game.actions] / SOFTENING for name in (f"{last}.weight", f"{last}.bias")}
-    return Perceptron(game, {**net.weights, **softened}, "net", encoding=net.encoding)
+    return Perceptron(game, {**net.weights, **softened}, "net")
 
 
 def log_likelihoods(model: Perceptron, moves: Moves) -> Array:
@@ -41,7 +41,7 @@ def log_likelihoods(model: Perceptron, moves: Moves) -> Array:
 def fit(game: Game, moves: Moves, seed: int) -> Perceptron:
     """It starts from the default model or from the typical plain player, whichever explains the moves better."""
     start = max(default_model(game), typical_member(game), key=lambda s: log_likelihoods(s, moves) @ moves.weights)
-    observed, legal = game.observe(moves.views, encoding=start.encoding)
+    observed, legal = game.observe(moves.views, size=start.observation_size)
     observations, masks, actions = map(torch.from_numpy, (observed, legal.view(bool), moves.actions))
     weights, size, rng = torch.from_numpy(moves.weights).float(), len(observed), np.random.default_rng(seed)
     steps = min(max(EPOCHS * size // BATCH, EPOCHS), MAX_STEPS)
@@ -57,4 +57,4 @@ def fit(game: Game, moves: Moves, seed: int) -> Perceptron:
             optimizer.zero_grad()
             (losses * weights[batch]).mean().backward()
             optimizer.step()
-    return Perceptron(game, weights_of(module), "profile", encoding=start.encoding)
+    return Perceptron(game, weights_of(module), "profile")

@@ -68,7 +68,9 @@ def make_profile(
         result["held_out"] = predictions(fit(game, moves.where(~held_out), seed), default, moves.where(held_out))
         result["bidding"] = bidding_differences(default, moves)
     network = fit(game, moves, seed)
-    label = label_for(game, Architecture(hidden=network.hidden), network.encoding, "everything", "offjack profile")
+    label = label_for(
+        game, Architecture(hidden=network.hidden), network.observation_size, "everything", "offjack profile"
+    )
     # It is to copy the player's needless risks too, and it starts from a network that knows every house rule.
     save_network(out, network.weights, label.model_copy(update={"pools_equals": False, "mixed_rules": True}))
     return result

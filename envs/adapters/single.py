@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from offjack.envs.actions import parse_action
+from offjack.envs.adapters.render import checked_mode, render
 from offjack.envs.deals import set_deal
-from offjack.envs.encodings import encoding_of
 from offjack.envs.episodes import Episodes
-from offjack.envs.faces.render import checked_mode, render
 from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows
 from offjack.runtime.errors import InputError, whole_number
@@ -22,9 +21,8 @@ ONLY_SLOT = np.zeros(1, np.int64)
 class SingleEnv:
     """The base of the PettingZoo and Gymnasium envs."""
 
-    def __init__(self, game: Game, episode: str, render_mode: str | None, encoding: int) -> None:
-        self.game, self.render_mode, self.encoding = game, checked_mode(render_mode), encoding
-        self._size = game.encoding_size(encoding)
+    def __init__(self, game: Game, episode: str, render_mode: str | None) -> None:
+        self.game, self.render_mode = game, checked_mode(render_mode)
         self._episodes = Episodes(game, 1, episode, seed=None)
         self._dealt = False
 
@@ -42,7 +40,7 @@ class SingleEnv:
 
     def action_id(self, name: str) -> int:
         """The id, in the current position, of a card or of a call such as `pass`, `clubs alone` or `bid 4`."""
-        return parse_action(name, self.game.engine.action_names(self.position[0]))
+        return parse_action(name, self.game.engine.action_names(self.position[0])[: self.game.actions])
 
     def render(self) -> Any:
         """Show the position with all hands open: as text (`ansi`), printed (`human`) or as pixels (`rgb_array`)."""
@@ -60,10 +58,8 @@ class SingleEnv:
 
     def _observe(self, seat: int) -> dict[str, Array]:
         game = self.game
-        observation, mask = np.empty(self._size, np.float32), np.empty(game.actions, np.int8)
+        observation, mask = np.empty(game.observation_size, np.float32), np.empty(game.actions, np.int8)
         game.kernels.observe_one(self._episodes.rows, seat, observation, mask)
-        if self.encoding > 1:
-            encoding_of(game.engine, self.encoding).finish(self._episodes.rows, ONLY_SLOT, observation[None], seat)
         return {"observation": observation, "action_mask": mask}
 
     def _take(self, action: Any) -> int:

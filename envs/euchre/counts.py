@@ -1,7 +1,4 @@
-"""Euchre's own part of encoding 2: what a player counts, and how each card came to be played.
-
-It all follows from encoding 1, but a network learns far sooner when it is spelled out.
-"""
+"""The rest of Euchre's observation: what a player counts, and how each card came to be played."""
 
 from offjack.envs.euchre.layout import DECK, SAME_SUIT, SUIT_CARDS, SUIT_OF, TRICKS
 from offjack.envs.euchre.rules import beating, has_led, unseen, up_slot
@@ -13,7 +10,6 @@ from offjack.runtime.native.memory import index, mark_set
 
 LEFT, HELD, TOPPED, SEAT_SUITS = 6, 5, 4, SEATS * 4
 FEATURES = Features(
-    version=2,
     held=(4 * HELD, "How many cards I hold in each suit. Like each count here, it is one flag for each number from 0."),
     left=(4 * LEFT, "After the auction, how many cards of each suit others may hold."),
     up_card=(DECK, "The up-card, if another seat picked it up and has not played it."),

@@ -4,14 +4,13 @@ import numpy as np
 from gymnasium import spaces
 
 from offjack.envs.game import Game
-
-FEATURE_LIMIT = 4.0
+from offjack.envs.observation import FEATURE_LIMIT
 
 
 def feature_space(size: int) -> spaces.Box:
     return spaces.Box(-FEATURE_LIMIT, FEATURE_LIMIT, (size,), np.float32)
 
 
-def observation_space(game: Game, encoding: int) -> spaces.Dict:
+def observation_space(game: Game) -> spaces.Dict:
     mask = spaces.Box(0, 1, (game.actions,), np.int8)
-    return spaces.Dict({"observation": feature_space(game.encoding_size(encoding)), "action_mask": mask})
+    return spaces.Dict({"observation": feature_space(game.observation_size), "action_mask": mask})

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from offjack.envs.cards import JOKERS, SUIT_NAMES, SUIT_SYMBOLS, SUITS
+from offjack.envs.cards import JOKERS, SUIT_SYMBOLS, SUITS, TRUMP_NAMES
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, DONE, NO_CARD, NO_SUIT, NOBODY, SEATS, Array, Row
 from offjack.runtime.errors import unknown
@@ -64,7 +64,7 @@ def _facts(game: Game, row: Row) -> list[str]:
     if row["maker"] != NOBODY:
         facts.append(f"player_{row['maker']}: {game.engine.action_names(row)[row['bid']]}")
     if row["trump"] != NO_SUIT:
-        facts.append(f"trump {SUIT_NAMES[row['trump']]}")
+        facts.append(f"trump {TRUMP_NAMES[row['trump']]}")
     facts += [f"{name} {value}" for name, value in game.engine.describe(row).items()]
     if row["phase"] == AUCTION:
         facts.append(f"call {row['turn'] + 1}")

@@ -1,4 +1,4 @@
-"""The batch face: many hands stepped at once, one in each slot, with the caller acting for every seat."""
+"""`BatchEnv`: many hands stepped at once, one in each slot, with the caller acting for every seat."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from offjack.envs.encodings import encoding_of
 from offjack.envs.engine import MAX_ACTIONS, Engine
 from offjack.envs.episodes import Episodes, dealing_of
 from offjack.envs.game import Game, actions_for, game_for
@@ -53,13 +52,12 @@ class BatchEnv:
         *,
         episode: str = "hand",
         skip_forced: bool = False,
-        encoding: int = 1,
         **house_rules: object,
     ) -> None:
         self.game = game_for(BatchEnv, game, house_rules)
         self._episodes = Episodes(self.game, size, episode, seed)
-        self.size, self.skip_forced, self.encoding = self._episodes.size, bool(skip_forced), encoding
-        self.observation_size = self.game.encoding_size(encoding)
+        self.size, self.skip_forced = self._episodes.size, bool(skip_forced)
+        self.observation_size = self.game.observation_size
         self._options = np.zeros(self.size, np.int64)  # each slot's set of legal actions, as last shown
         self._dealt = False
 
@@ -70,7 +68,7 @@ class BatchEnv:
 
     def state(self) -> Array:
         """All that there is to know in each slot, for a central critic. See `Game.state`."""
-        return self.game.state(self._rows(), encoding=self.encoding)
+        return self.game.state(self._rows())
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Start a new episode in every slot."""
@@ -98,8 +96,6 @@ class BatchEnv:
         seat, rewards = np.empty(size, np.int64), np.zeros((size, SEATS), np.float32)
         shown = observation, mask, seat, rewards, np.zeros(size, np.bool_), np.zeros(size, np.bool_)
         _compile(game.engine, self.skip_forced)(*self._episodes.state, actions, self._options, *shown)
-        if self.encoding > 1:
-            encoding_of(game.engine, self.encoding).finish(self._episodes.rows, np.arange(size), observation)
         return BatchStep(*shown)
 
 

@@ -1,4 +1,4 @@
-"""The Gymnasium face: the learner holds seat 0, and the other three seats are played for it."""
+"""Gymnasium's API: the learner holds seat 0, and the other three seats are played for it."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -7,10 +7,10 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
+from offjack.envs.adapters.render import RENDER_MODES
+from offjack.envs.adapters.single import ONLY_SLOT, SingleEnv
+from offjack.envs.adapters.spaces import observation_space
 from offjack.envs.episodes import Episodes
-from offjack.envs.faces.render import RENDER_MODES
-from offjack.envs.faces.single import ONLY_SLOT, SingleEnv
-from offjack.envs.faces.spaces import observation_space
 from offjack.envs.game import Game
 from offjack.envs.kernels import ILLEGAL
 from offjack.envs.rows import DONE, Array, Rows, put
@@ -31,11 +31,9 @@ class SeatEnv(SingleEnv, gymnasium.Env[Any, Any]):
 
     metadata: dict[str, Any] = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012
 
-    def __init__(
-        self, game: Game, others: PlayOthers, episode: str, illegal: str, render_mode: str | None, encoding: int
-    ) -> None:
-        SingleEnv.__init__(self, game, episode, render_mode, encoding)
-        self.observation_space, self.action_space = observation_space(game, encoding), Discrete(game.actions)
+    def __init__(self, game: Game, others: PlayOthers, episode: str, illegal: str, render_mode: str | None) -> None:
+        SingleEnv.__init__(self, game, episode, render_mode)
+        self.observation_space, self.action_space = observation_space(game), Discrete(game.actions)
         self._others, self._forfeits = others, ON_ILLEGAL.read(illegal) == "forfeit"
         self._over = True
 
@@ -96,4 +94,4 @@ def play_on(episodes: Episodes, others: PlayOthers, slots: Array | None = None) 
 def forfeit(episodes: Episodes, slots: Array) -> float:
     """End these episodes at the worst reward there is, so that cheating never pays."""
     episodes.rows["phase"][slots] = DONE
-    return -1.0 if episodes.whole_games else -float(episodes.game.engine.max_reward)
+    return -1.0 if episodes.whole_games else -float(episodes.game.max_reward)

@@ -1,7 +1,4 @@
-"""Pitch's own part of encoding 2: what a player counts, and how each card came to be played.
-
-It all follows from encoding 1, but a network learns far sooner when it is spelled out.
-"""
+"""The rest of Pitch's observation: what a player counts, and how each card came to be played."""
 
 from offjack.envs.features import Features, mark_count, mark_seats
 from offjack.envs.pitch.layout import FULL_HAND, HIGHEST_BID, SLOTS, points_in
@@ -13,7 +10,6 @@ from offjack.runtime.native.memory import index, mark_set
 
 KEPT, OWED, POINTS, TOPPED = FULL_HAND + 1, 4, HIGHEST_BID + 1, 4
 FEATURES = Features(
-    version=2,
     unseen_count=(
         SLOTS,
         "How many trumps I have not seen. Like each count here, it is one flag for each number from 0.",

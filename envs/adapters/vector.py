@@ -9,8 +9,7 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from offjack.envs.episodes import Episodes
-from offjack.envs.faces.gym import (
+from offjack.envs.adapters.gym import (
     LEARNER,
     MAX_REDEALS,
     ON_ILLEGAL,
@@ -20,15 +19,16 @@ from offjack.envs.faces.gym import (
     forfeit,
     play_on,
 )
-from offjack.envs.faces.render import RENDER_MODES, checked_mode, render
-from offjack.envs.faces.spaces import observation_space
+from offjack.envs.adapters.render import RENDER_MODES, checked_mode, render
+from offjack.envs.adapters.spaces import observation_space
+from offjack.envs.episodes import Episodes
 from offjack.envs.game import Game
 from offjack.envs.rows import DONE, Array, Rows, copied
 from offjack.runtime.errors import InputError, quote, unknown
 
 
 class SeatVectorEnv(VectorEnv):
-    """With `seeds_apart`, the seed `s` gives env `i` the seed `s + i`, as `SyncVectorEnv` does."""
+    """The seed `s` gives env `i` the seed `s + i`, as `SyncVectorEnv` does."""
 
     def __init__(
         self,
@@ -38,22 +38,17 @@ class SeatVectorEnv(VectorEnv):
         illegal: str,
         num_envs: int,
         *,
-        encoding: int = 1,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
-        seeds_apart: bool = False,
-        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str,
+        render_mode: str | None,
     ) -> None:
-        self.game, self.encoding, self.render_mode = game, encoding, checked_mode(render_mode)
+        self.game, self.render_mode = game, checked_mode(render_mode)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": list(RENDER_MODES), "render_fps": 1}
-        self._episodes, self._seeds_apart = Episodes(game, num_envs, episode, seed=None), seeds_apart
+        self._episodes = Episodes(game, num_envs, episode, seed=None)
         self._others, self._forfeits = others, ON_ILLEGAL.read(illegal) == "forfeit"
         self._dealt = False
         self.num_envs = num_envs
-        self.single_observation_space, self.single_action_space = (
-            observation_space(game, encoding),
-            Discrete(game.actions),
-        )
+        self.single_observation_space, self.single_action_space = observation_space(game), Discrete(game.actions)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
@@ -68,10 +63,7 @@ class SeatVectorEnv(VectorEnv):
     ) -> tuple[Any, dict[str, Any]]:
         """`options["reset_mask"]` says which envs to reset; by default, all."""
         slots = self._slots_to_reset(options or {})
-        if isinstance(seed, Integral) and (self._seeds_apart or len(slots) < self.num_envs):
-            seeds: Any = range(int(seed), int(seed) + self.num_envs)
-        else:
-            seeds = seed
+        seeds: Any = range(int(seed), int(seed) + self.num_envs) if isinstance(seed, Integral) else seed
         if not isinstance(seeds, Sequence | np.ndarray):
             self._episodes.reseed(seeds)
         elif len(seeds) == self.num_envs:
@@ -128,7 +120,7 @@ class SeatVectorEnv(VectorEnv):
         raise InputError("player_0 never gets a decision: change the other seats")
 
     def _observe(self, rows: Rows) -> Observation:
-        observations, masks = self.game.observe(rows, seat=LEARNER, encoding=self.encoding)
+        observations, masks = self.game.observe(rows, seat=LEARNER)
         return {"observation": observations, "action_mask": masks}
 
     def _final(self, ended: Array) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from typing import Any
 from gymnasium.spaces import Space
 from pettingzoo import ParallelEnv
 
+from offjack.envs.adapters.aec import PLAYERS, CardEnv
 from offjack.envs.engine import Engine
-from offjack.envs.faces.aec import PLAYERS, CardEnv
 from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows
 from offjack.runtime.errors import InputError

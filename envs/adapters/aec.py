@@ -1,17 +1,16 @@
-"""The PettingZoo face: four seats that act in turn."""
+"""PettingZoo's AEC API: four seats that act in turn."""
 
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from gymnasium.spaces import Discrete, Space
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from offjack.envs.adapters.render import RENDER_MODES
+from offjack.envs.adapters.single import ONLY_SLOT, SingleEnv
+from offjack.envs.adapters.spaces import feature_space, observation_space
 from offjack.envs.engine import Engine
-from offjack.envs.faces.render import RENDER_MODES
-from offjack.envs.faces.single import ONLY_SLOT, SingleEnv
-from offjack.envs.faces.spaces import feature_space, observation_space
 from offjack.envs.game import Game, game_for
 from offjack.envs.kernels import HAND_OVER, ILLEGAL
 from offjack.envs.rows import SEATS, Array, team_sign
@@ -30,20 +29,19 @@ class CardEnv(SingleEnv, AECEnv):
         render_mode: str | None = None,
         *,
         episode: str = "hand",
-        encoding: int = 1,
         **house_rules: object,
     ) -> None:
-        SingleEnv.__init__(self, game_for(CardEnv, game, house_rules), episode, render_mode, encoding)
+        SingleEnv.__init__(self, game_for(CardEnv, game, house_rules), episode, render_mode)
         self.metadata = {
-            "name": f"{self.game.name}_v{encoding - 1}",
+            "name": f"{self.game.name}_v1",
             "render_modes": list(RENDER_MODES),
             "render_fps": 1,
             "is_parallelizable": False,
         }
         self.possible_agents = list(PLAYERS)
-        self.observation_spaces = {player: observation_space(self.game, encoding) for player in PLAYERS}
+        self.observation_spaces = {player: observation_space(self.game) for player in PLAYERS}
         self.action_spaces: dict[str, Space] = {player: Discrete(self.game.actions) for player in PLAYERS}
-        self.state_space = feature_space(self.game.state_size(encoding) if encoding > 1 else SEATS * self._size)
+        self.state_space = feature_space(self.game.state_size())
 
     def observation_space(self, agent: str) -> Space:
         return self.observation_spaces[agent]
@@ -70,10 +68,8 @@ class CardEnv(SingleEnv, AECEnv):
         return self._observe(_SEAT_OF[agent])
 
     def state(self) -> Array:
-        """In encoding 1, the four seats' observations end to end. In later ones, all of `Game.state` from seat 0."""
-        if self.encoding > 1:
-            return self.game.state(self.position, seat=0, encoding=self.encoding)[0]
-        return np.concatenate([self._observe(seat)["observation"] for seat in range(SEATS)])
+        """`Game.state`, from seat 0."""
+        return self.game.state(self.position, seat=0)[0]
 
     def step(self, action: Any) -> None:
         if not self._dealt or not self.agents:

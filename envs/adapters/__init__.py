@@ -1,0 +1,1 @@
+"""The games under the APIs of PettingZoo and Gymnasium, and as `BatchEnv`."""

@@ -1,0 +1,61 @@
+"""The auction of numbered bids: once round from the dealer's left, each seat passes or bids above the rest."""
+
+from collections.abc import Callable
+
+from offjack.envs.house_rules import HouseRule
+from offjack.envs.rows import NOBODY, Row, left_of
+from offjack.runtime.native.bits import below
+from offjack.runtime.native.jit import inline
+
+DEALER_MATCHES = HouseRule(
+    "dealer_matches",
+    "never",
+    ("never", "top_bid", "any"),
+    title="The dealer may take the bid by matching",
+    labels=("no bid", "the highest bid there is", "any bid"),
+)
+_TOP_BID, _ANY = 1, 2
+
+
+class NumberedAuction:
+    """The action that bids n is `bid + n`. The row needs a field `bids`, for each seat's amount or 0.
+
+    `limits(row)` is the lowest and the highest bid. The last two arguments are the places in `row.rules` of whether a
+    dealer must bid after three passes, and of `DEALER_MATCHES`. Each attribute is an `inline` function.
+    """
+
+    def __init__(
+        self, passing: int, bid: int, limits: Callable[[Row], tuple[int, int]], stick_the_dealer: int, matches: int
+    ) -> None:
+        @inline
+        def standing_bid(row: Row) -> int:
+            return 0 if row.maker == NOBODY else row.bid - bid
+
+        @inline
+        def lowest_bid(row: Row) -> int:
+            """For the seat to act."""
+            (least, most), standing, rule = limits(row), standing_bid(row), row.rules[matches]
+            may_match = (row.seat == row.dealer) & ((rule == _ANY) | (rule == _TOP_BID) & (standing == most))
+            return max(standing + (not may_match), least)
+
+        @inline
+        def is_stuck(row: Row) -> bool:
+            return row.seat == row.dealer and row.maker == NOBODY and row.rules[stick_the_dealer] != 0
+
+        @inline
+        def legal(row: Row) -> int:
+            bids = below(bid + limits(row)[1] + 1) & ~below(bid + lowest_bid(row))
+            return bids if is_stuck(row) else bids | 1 << passing
+
+        @inline
+        def call(row: Row, action: int) -> bool:
+            """Returns whether the auction is over."""
+            if action != passing:
+                row.maker, row.bid, row.bids[row.seat] = row.seat, action, action - bid
+            if row.seat == row.dealer:
+                return True
+            row.seat = left_of(row.seat)
+            return False
+
+        self.standing_bid, self.lowest_bid, self.is_stuck = standing_bid, lowest_bid, is_stuck
+        self.legal, self.call = legal, call

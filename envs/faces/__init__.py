@@ -1,1 +1,0 @@
-"""The games as other libraries expect them: PettingZoo, Gymnasium and `BatchEnv`."""

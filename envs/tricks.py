@@ -1,0 +1,141 @@
+"""Trick play, written once: following suit, winning a trick, and cards that come to the same."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from offjack.envs.rows import SEATS, Field, Row, clear_table, team
+from offjack.runtime.errors import InputError
+from offjack.runtime.native.bits import above, below, either, has, highest, lowest
+from offjack.runtime.native.jit import inline
+from offjack.runtime.native.memory import index
+
+Ranking = Sequence[Sequence[int]]
+"""The cards of each suit, in rising order of rank and of number. Trumps come first: an empty suit, for no trump."""
+MAX_SUITS = 7  # a set of suits is one signed byte
+
+_NEXT_ACTIVE = np.array(
+    [
+        [min(range(SEATS), key=lambda other: (out >> other & 1, (other - seat - 1) % SEATS)) for seat in range(SEATS)]
+        for out in range(1 << SEATS)
+    ],
+    np.uint8,
+)
+"""[the set of seats that sit out, seat]"""
+
+
+def trick_fields(tricks: int, sets: str = "i8") -> dict[str, Field]:
+    """The fields that `TrickPlay` keeps, for `row_type`. `sets` is the type of a set of cards."""
+    return {
+        "played": (sets, SEATS),
+        "tricks": (sets, tricks + 1),  # the last stays empty: it is "this trick" once the hand is over
+        "trick": ("i1", 0),  # how many are over
+        "taken": ("i1", 2),  # each team's tricks
+        "voids": ("i1", SEATS),  # the set of suits that each seat has failed to follow, by their places in the ranking
+        "sitting_out": ("i1", 0),  # a set of seats
+    }
+
+
+def trick_ranges(tricks: int, cards: int) -> dict[str, range]:
+    """What those fields may hold, for `Engine.ranges`."""
+    return {
+        **dict.fromkeys(("played", "tricks"), range(1 << cards)),
+        **dict.fromkeys(("trick", "taken"), range(tricks + 1)),
+        "voids": range(1 << MAX_SUITS),
+        "sitting_out": range(1 << SEATS),
+    }
+
+
+@inline
+def lay(row: Row, card: int, wins: int) -> None:
+    """The seat to act puts a card into this trick. `wins` is whether it beats those there."""
+    seat = index(row.seat)
+    row.hands[seat] ^= 1 << card
+    row.tricks[index(row.trick)] |= 1 << card
+    row.table[seat] = card
+    row.winner = either(wins, seat, row.winner)
+
+
+@inline
+def gather(row: Row) -> None:
+    """End a trick."""
+    row.trick += 1
+    clear_table(row)
+
+
+@inline
+def next_active(row: Row, seat: int) -> int:
+    """The first seat left of `seat` that is not sitting out."""
+    return _NEXT_ACTIVE[index(row.sitting_out), index(seat)]
+
+
+@inline
+def lowest_alike(alike: int, live: int, card: int) -> int:
+    """The lowest of some cards of one suit and worth, `card` among them, with no `live` card between it and `card`."""
+    return lowest(alike & above(highest(live & below(card))))
+
+
+@inline
+def _only_ranking(row: Row) -> int:
+    return 0
+
+
+class TrickPlay:
+    """Follow suit if you can. The highest trump wins, or else the highest card of the suit led.
+
+    `ranking_of(row)` is the place among `rankings` of the one in force. Its functions are `inline`.
+    """
+
+    def __init__(self, rankings: Sequence[Ranking], ranking_of: Callable[[Row], int] = _only_ranking) -> None:
+        # The columns are by `index`, so that NO_CARD has one too, of no cards.
+        suit_of, same_suit, beaten_by = np.zeros((3, len(rankings), 256), np.int64)
+        suit_cards = np.zeros((len(rankings), MAX_SUITS), np.int64)
+        for ranking, suits in enumerate(rankings):
+            if len(suits) > MAX_SUITS or any(list(suit) != sorted(suit) for suit in suits):
+                raise InputError(f"a ranking has at most {MAX_SUITS} suits, each numbered from its lowest card up")
+            for suit, cards in enumerate(suits):
+                suit_cards[ranking, suit] = members = sum(1 << card for card in cards)
+                for card in cards:
+                    suit_of[ranking, card], same_suit[ranking, card] = suit, members
+                    beaten_by[ranking, card] = members & above(card) | suit_cards[ranking, 0] & ~members
+
+        @inline
+        def legal(row: Row) -> int:
+            hand = row.hands[index(row.seat)]
+            following = hand & same_suit[index(ranking_of(row)), index(row.table[index(row.leader)])]
+            return either(following, following, hand)
+
+        @inline
+        def begin(row: Row, leader: int) -> None:
+            row.seat = row.leader = row.winner = leader
+
+        @inline
+        def play(row: Row, card: int) -> None:
+            seat, leader, ranking = index(row.seat), index(row.leader), index(ranking_of(row))
+            lay(row, card, has(beaten_by[ranking, index(row.table[index(row.winner)])], card))
+            lead = index(row.table[leader])
+            row.played[seat] |= 1 << card
+            row.voids[seat] |= (not has(same_suit[ranking, lead], card)) << suit_of[ranking, lead]
+            row.seat = following = next_active(row, seat)
+            if following == leader:
+                row.taken[team(row.winner)] += 1
+                gather(row)
+                begin(row, row.winner)
+
+        @inline
+        def lowest_equal(view: Row, unseen: int, card: int) -> int:
+            """The lowest card of the hand that comes to the same as `card`, if others may hold the `unseen` ones."""
+            suit = same_suit[index(ranking_of(view)), index(card)]
+            return lowest_alike(view.hands[view.seat] & suit, (unseen | view.tricks[view.trick]) & suit, card)
+
+        @inline
+        def barred(view: Row, seat: int) -> int:
+            """The cards that a seat has shown that it does not hold."""
+            cards = 0
+            for suit in range(MAX_SUITS):
+                cards |= has(view.voids[seat], suit) * suit_cards[index(ranking_of(view)), suit]
+            return cards
+
+        self.legal, self.begin, self.play, self.lowest_equal, self.barred = legal, begin, play, lowest_equal, barred
+        self.beaten_by = beaten_by
+        """[ranking, card]: the set of cards that would take the trick from it."""
