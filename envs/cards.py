@@ -15,7 +15,9 @@ NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine
 DASH = "-"
 
 _PLAIN = str.maketrans(
-    "♧♤♢♡\u2010\u2011\u2012\u2013\u2014\u2212\u2019", SUIT_SYMBOLS + "------'", "\ufe0e\ufe0f\ufeff\u200b"
+    "♧♤♢♡\u2010\u2011\u2012\u2013\u2014\u2212\u2018\u2019\u201a\u201c\u201d\u201e«»",
+    SUIT_SYMBOLS + '------\'\'\'"""""',
+    "\ufe0e\ufe0f\ufeff\u200b",
 )
 _RANK_WORDS = dict(
     zip((*NUMBERS[1:], "jack", "queen", "king", "ace", "deuce", "trey", "10"), "23456789TJQKA23T", strict=True)
@@ -26,6 +28,13 @@ _CARD = re.compile(
     rf"(?P<rank>{_RANK})(?:\s*of\s*|\s*|-)(?P<suit>{_SUIT})"
     rf"|(?P<suit_first>[{SUIT_SYMBOLS}])(?:\s*|-)(?P<rank_last>{_RANK})"
     r"|(?P<big>(?:big|high)[\s-]*joker|bj)|(?:little|small|low)[\s-]*joker|lj"
+)
+_SHORT_RANK = "10|[2-9tjqka]"
+_OWN_CARD = rf"(?:{_SHORT_RANK})(?:\s*[csdh]\b(?!:)|[{SUIT_SYMBOLS}](?!{_SHORT_RANK}))"  # as in `♣J 10h`
+_SUIT_GROUP = re.compile(  # `♣JQ9`, `♣ J Q 9`, `clubs: J, Q, 9` or `JQ9♣`
+    rf"(?:(?P<symbol>[{SUIT_SYMBOLS}]):?|(?P<named>{_SUIT}):)"
+    rf"(?P<ranks>(?:[\s,]*(?!{_OWN_CARD}|(?:{_RANK})\s+of\b)(?:{_SHORT_RANK})(?=[tjqka]*(?![a-z])))+)"
+    rf"|(?P<ranks_first>(?:{_SHORT_RANK}){{2,}})(?P<suit>[csdh]\b|[{SUIT_SYMBOLS}])"
 )
 _BETWEEN = r"\s,;/|.\[\]()'\""
 _SEPARATOR, _WORD = re.compile(rf"(?:[{_BETWEEN}]|\b(?:and|the)\b)*"), re.compile(rf"[^{_BETWEEN}]*")
@@ -65,9 +74,13 @@ def _scan(text: str) -> Iterator[str]:
     while place < len(text):
         if (gap := _SEPARATOR.match(text, place)) and gap[0]:
             place = word_start = gap.end()
+        elif group := _SUIT_GROUP.match(text, place):
+            suit = group["symbol"] or group["named"] or group["suit"]
+            yield from (_spell(rank, suit) for rank in re.findall(_SHORT_RANK, group["ranks"] or group["ranks_first"]))
+            place = group.end() + _joins_cards(text, group.end())
         elif found := _CARD.match(text, place):
             yield _name(found)
-            place = found.end() + bool(text.startswith(DASH, found.end()) and _CARD.match(text, found.end() + 1))
+            place = found.end() + _joins_cards(text, found.end())
         elif text[place] == DASH:
             yield DASH
             place += 1
@@ -75,13 +88,18 @@ def _scan(text: str) -> Iterator[str]:
             raise _not_a_card((_WORD.match(text, word_start) or [""])[0])
 
 
+def _joins_cards(text: str, place: int) -> bool:
+    return bool(text.startswith(DASH, place) and _CARD.match(text, place + 1))
+
+
 def _name(found: re.Match[str]) -> str:
     rank, suit = found["rank"] or found["rank_last"], found["suit"] or found["suit_first"]
-    if not rank:
-        return JOKERS[bool(found["big"])]
-    return _RANK_WORDS.get(rank, rank.upper()) + (
-        SUITS[SUIT_SYMBOLS.index(suit)] if suit in SUIT_SYMBOLS else suit[0].upper()
-    )
+    return _spell(rank, suit) if rank else JOKERS[bool(found["big"])]
+
+
+def _spell(rank: str, suit: str) -> str:
+    letter = SUITS[SUIT_SYMBOLS.index(suit)] if suit in SUIT_SYMBOLS else suit[0].upper()
+    return _RANK_WORDS.get(rank, rank.upper()) + letter
 
 
 def _not_a_card(text: object) -> InputError:
