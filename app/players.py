@@ -17,7 +17,7 @@ from offjack.app.shared import (
     print_json,
     print_table,
 )
-from offjack.runtime.errors import InputError, needs_extra, printable
+from offjack.runtime.errors import needs_extra, printable
 from offjack.runtime.files import check_output, write_atomically
 
 if TYPE_CHECKING:
@@ -27,26 +27,27 @@ if TYPE_CHECKING:
 Judge = Annotated[str, typer.Option(metavar="AGENT", help="The search that judges, or the agent for its rollouts.")]
 Samples = Annotated[int | None, typer.Option(help="Deals of the unseen cards to try; more gives smaller margins.")]
 SampleSeed = Annotated[int, typer.Option(help="Keys the sampled deals.")]
+OwnGames = Annotated[
+    list[str] | None, typer.Option(metavar="FILE.py:NAME", help="A game of your own; may be repeated.")
+]
 
 
 def advise(
     game: GameName,
-    hand: Annotated[
-        str, typer.Option(metavar="CARDS", help="Your cards: 'Jc 10h as'. In Pitch once trump is named, your trumps.")
-    ],
+    hand: Annotated[str, typer.Option(metavar="CARDS", help="Your cards: 'Jc 10h as'. After a draw, your trumps.")],
     seat: Annotated[str, typer.Option(metavar="1|2|3|dealer", help="Your seat, counted from the dealer's left.")],
-    up: Annotated[str | None, typer.Option("--up", "--up-card", metavar="CARD", help="Euchre: the up-card.")] = None,
+    up: Annotated[str | None, typer.Option("--up", "--up-card", metavar="CARD", help="The up-card, if any.")] = None,
     bids: Annotated[
         str, typer.Option(metavar="CALLS", help="From seat 1: 'pass order alone', or '4 pass 5 pass hearts'.")
     ] = "",
     played: Annotated[
-        str, typer.Option(metavar="CARDS", help="Every card so far, in order. In Pitch, - for a turn with no trump.")
+        str, typer.Option(metavar="CARDS", help="Every card so far, in order. Write - for a turn with no trump.")
     ] = "",
     discard: Annotated[
-        str, typer.Option("--discard", "--buried", metavar="CARDS", help="Your discard in Euchre; all buried in Pitch.")
+        str, typer.Option("--discard", "--buried", metavar="CARDS", help="Your discard, or all the buried cards.")
     ] = "",
     kept: Annotated[
-        str | None, typer.Option(metavar="COUNTS", help="Pitch: each seat's trumps before the draw, from seat 1.")
+        str | None, typer.Option(metavar="COUNTS", help="After a draw: each seat's trumps before it, from seat 1.")
     ] = None,
     score: Annotated[str | None, typer.Option(metavar="OURS-THEIRS", help="Play for the game at this score.")] = None,
     rule: HouseRules = None,
@@ -76,7 +77,7 @@ def advise(
 
 
 def _print_advice(advice: "Advice") -> None:
-    from offjack.eval.coach.words import percent
+    from offjack.eval.coach.reasons import percent
 
     print(f"{advice.game}: you are {advice.seat}, holding {' '.join(advice.holding)}")
     for line in advice.so_far:
@@ -110,11 +111,10 @@ def _endings(option: "Choice") -> str:
 
 
 def review(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A Euchre game (.egn) or match (.emn), or a Pitch record.")
-    ],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The record of a game, or of a match.")],
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the review as a page.")] = None,
     force: Force = False,
+    game: OwnGames = None,
     bot: Judge = "best",
     samples: Samples = None,
     seed: SampleSeed = 0,
@@ -126,13 +126,11 @@ def review(
     from offjack.eval.coach.report import review_page
     from offjack.eval.coach.verdicts import MatchReview
     from offjack.eval.records.files import read_file
-    from offjack.eval.records.matches import MatchRecord
+    from offjack.eval.records.record import MatchRecord
 
     announce_compilation()
-    check_output(html, force)
-    found = read_file(file)
-    if html and html.exists() and html.samefile(file):
-        raise InputError(f"{html} is the record itself: choose another name for the page")
+    check_output(html, force, inputs=(file, bot, *(game or ())))
+    found = read_file(file, [open_game(name) for name in game or ()])
     samples = SAMPLES if samples is None else samples
     games = [
         review(record, bot=bot, samples=samples, seed=seed, workers=workers, progress=True)
@@ -144,9 +142,9 @@ def review(
     if as_json:
         print_json(result.to_dict())
         return
-    for place, game in enumerate(games):
+    for place, reviewed in enumerate(games):
         print("\n" * bool(place), end="")
-        _print_review(game)
+        _print_review(reviewed)
     if isinstance(result, MatchReview):
         _print_totals(f"Points lost in all {len(games)} games", result.totals)
 
@@ -186,6 +184,7 @@ def table(
     bot: Annotated[
         list[str] | None, typer.Option(metavar="AGENT", help="Offer this agent as well; may be repeated.")
     ] = None,
+    game: OwnGames = None,
     seed: Annotated[int | None, typer.Option(help="Deal the same games again; by default they are new.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
     data: Annotated[
@@ -193,9 +192,9 @@ def table(
     ] = None,
 ) -> None:
     """Play with the bots in your browser."""
-
     with needs_extra("web", "offjack table"):
         from offjack.app.table.server import make_app, serve
 
     announce_compilation()
-    serve(make_app(own_bots=bot or (), seed=seed, data=data), port, browser)
+    own_games = [open_game(name) for name in game or ()]
+    serve(make_app(own_bots=bot or (), own_games=own_games, seed=seed, data=data), port, browser)

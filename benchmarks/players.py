@@ -16,11 +16,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from timeit import timeit
+from timeit import repeat
 
 import httpx
 from fastapi.testclient import TestClient
-from released import run_released
 
 from offjack.agents import load
 from offjack.app.table.server import make_app
@@ -36,14 +35,11 @@ OPENING_BIDS = {  # the first bid has the longest rollouts, and a score adds the
 }
 
 
-def beside_release(*arguments: str) -> str:
-    """A command's time, start-up included, and that over the release's. The first of four runs caches the kernels."""
-    command, ours, theirs = ["-m", "offjack.app.main", *arguments], [], []
-    for _ in range(4):
-        ours.append(timeit(lambda: subprocess.check_output([sys.executable, *command]), number=1))
-        theirs.append(timeit(lambda: run_released(*command), number=1))
-    ours, theirs = statistics.median(ours[1:]), statistics.median(theirs[1:])
-    return f"{ours:.1f} s, {ours / theirs:.2f} of the release's time"
+def command_time(*arguments: str) -> str:
+    """Start-up included. The first of four runs caches the kernels."""
+    command = [sys.executable, "-m", "offjack.app.main", *arguments]
+    seconds = repeat(lambda: subprocess.check_output(command), number=1, repeat=4)
+    return f"{statistics.median(seconds[1:]):.1f} s"
 
 
 def review_time(name: str) -> str:
@@ -54,7 +50,7 @@ def review_time(name: str) -> str:
     deals = tuple(note_down(game, rows[place : place + 1], range(4)) for place in range(DEALS))
     with tempfile.TemporaryDirectory() as folder:
         write_record(Record(name, deals), Path(folder) / "record")
-        return beside_release("review", str(Path(folder) / "record"))
+        return command_time("review", str(Path(folder) / "record"))
 
 
 def go_on(client: httpx.Client, state: dict) -> dict:
@@ -109,7 +105,7 @@ def moves_lost_to_kills(folder: Path) -> tuple[int, int]:
 
 def main() -> None:
     for name in GAMES:
-        print(f"{name}\n  advice: {beside_release('advise', name, *OPENING_BIDS[name])}")
+        print(f"{name}\n  advice: {command_time('advise', name, *OPENING_BIDS[name])}")
         print(f"  a review of ten deals: {review_time(name)}")
         with tempfile.TemporaryDirectory() as folder:
             for what, waits in table_seconds(name, Path(folder)).items():

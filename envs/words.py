@@ -12,8 +12,8 @@ import numpy as np
 
 from offjack.envs.actions import call_words
 from offjack.envs.cards import SUIT_NAMES, SUITS
-from offjack.envs.rows import AUCTION, NO_SUIT, NOBODY, PLAY, Array, Row, Rows, partner
-from offjack.runtime.errors import unknown
+from offjack.envs.rows import AUCTION, NO_SUIT, NO_TRUMP, NOBODY, PLAY, Array, Row, Rows, partner
+from offjack.runtime.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from offjack.envs.game import Game
@@ -59,6 +59,7 @@ class Exchange(NamedTuple):
     """How a player's own hand has changed since the deal."""
 
     title: str
+    caption: str
     lines: Sequence[tuple[str, Sequence[str]]]
     """Each is some words, and the cards that follow them."""
     new_cards: Sequence[str]
@@ -87,7 +88,7 @@ class Words:
 
     def read_calls(self, game: "Game", text: str, up_card: str | None) -> list[str]:
         """The names of the calls that a player has typed."""
-        calls = game.engine.actions[game.engine.card_actions :]
+        calls = [name for action, name in enumerate(game.engine.all_actions) if not game.plays_card(action)]
         return known_words(text, list(dict.fromkeys([*calls, *SUIT_NAMES])))
 
     # Results
@@ -114,8 +115,8 @@ class Words:
     # Cards
 
     def trumps(self, game: "Game", row: Row) -> list[str]:
-        """The highest first; none until trump is named."""
-        if row["trump"] == NO_SUIT:
+        """The highest first; none until a trump suit is named."""
+        if row["trump"] in (NO_SUIT, NO_TRUMP):
             return []
         return [card for card in ranked_cards(game, row) if card[1] == SUITS[row["trump"]]]
 
@@ -158,6 +159,13 @@ class Words:
         return None
 
 
+def words_of(game: "Game") -> Words:
+    if game.engine.words is None:
+        fault = f"{game.name} has only rules, and advice, records and the table need its words too"
+        raise InputError(f'{fault}: give its Engine words=Words("{game.name.title()}"), or a subclass')
+    return game.engine.words
+
+
 def is_card(move: str) -> bool:
     return move.isupper()
 
@@ -175,9 +183,15 @@ def listed(items: Sequence[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
+def card_actions(game: "Game", row: Row) -> dict[str, int]:
+    """The action that plays each card in this position."""
+    names = game.engine.action_names(row)
+    return {names[action]: action for action in range(game.actions) if game.plays_card(action)}
+
+
 def ranked_cards(game: "Game", row: Row) -> list[str]:
-    """The cards that actions play in this position, from the last action to the first."""
-    return game.engine.action_names(row)[: game.engine.card_actions][::-1]
+    """Those cards, from the last action to the first."""
+    return list(reversed(card_actions(game, row)))
 
 
 def of_makers(rows: Rows, by_team: Array) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from offjack.envs.game import Game, load_game
 from offjack.envs.rows import SEATS
 from offjack.eval.duplicate import Match
 from offjack.eval.records.files import write_record
@@ -15,9 +16,10 @@ from offjack.eval.swings import KEPT, Swing
 from offjack.runtime.errors import InputError
 
 
-def prepare_folder(folder: str | os.PathLike[str], game: str) -> list[Path]:
+def prepare_folder(folder: str | os.PathLike[str], game: str | Game) -> list[Path]:
     """The files that the swings will go to. A bad folder is refused before the match, not after."""
-    paths = [Path(folder) / f"swing-{rank:02}{scorebook_of(game).suffix}" for rank in range(1, KEPT + 1)]
+    suffix = scorebook_of(load_game(game)).suffix
+    paths = [Path(folder) / f"swing-{rank:02}{suffix}" for rank in range(1, KEPT + 1)]
     if taken := next(filter(os.path.lexists, paths), None):
         raise InputError(f"{taken} is already there: move it, or choose another folder for the swings")
     try:
@@ -36,6 +38,7 @@ def save_swings(match: Match, swings: list[Swing], paths: list[Path]) -> None:
         player = f" {match.play.name} makes every decision after the auction." if match.play else ""
         record = Record(
             game=game.name,
+            engine=game.engine,
             deals=(first, _turned(second)),
             house_rules=game.rules,
             players=sides * 2,

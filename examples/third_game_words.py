@@ -4,8 +4,7 @@ offjack advise examples/third_game.py:WHIST --hand "Ac Kc Js" --seat 1
 offjack table --game examples/third_game.py:WHIST
 """
 
-from offjack.envs.rows import Array, Rows
-from offjack.envs.words import Ending, Words, of_makers
+from offjack.envs.kit import Array, Ending, Rows, Words, of_makers
 
 
 class WhistWords(Words):

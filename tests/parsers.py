@@ -43,7 +43,8 @@ def cards(data):
         parse_cards,
         lambda text: parse_action(text, ["pass", "clubs alone", "bid 4", "JC"]),
         lambda text: typed.cards(text, gaps=True),
-        lambda text: typed.calls(text, "KC"),
+        lambda text: typed.calls(text, EUCHRE, "KC"),
+        lambda text: typed.calls(text, PITCH, None),
         lambda text: typed.score(text, PITCH),
         typed.kept,
         typed.seat,
@@ -52,7 +53,16 @@ def cards(data):
 
 
 def cards_samples():
-    texts = "JC 10h 9♠", "♣ alone", "Ah - 4h,BJ", "p p order it up alone", "-3 to 45", "3 1 2 4", "seat 2nd"
+    texts = (
+        "JC 10h ♠ 9 AK",
+        "♣ alone",
+        "Ah - 4h,BJ",
+        "p p order it up alone",
+        "4 p p match",
+        "-3 to 45",
+        "3 1 2 4",
+        "seat 2nd",
+    )
     return [bytes([place]) + text.encode() for place, text in enumerate(texts)]
 
 

@@ -6,56 +6,78 @@ from functools import lru_cache
 import numpy as np
 
 from offjack.agents.base import Agent
+from offjack.agents.playbook import playbook_of
 from offjack.agents.registry import Search, describe_agents, load
+from offjack.agents.rules.cards import CARD, card_file, no_card
+from offjack.app.table.games import Games, form_of
 from offjack.app.table.sitting import YOU, Sitting
 from offjack.app.table.store import Json
-from offjack.app.table.wording import STRENGTHS, about_bot, rule_words
-from offjack.envs.game import GAMES, Game, load_game
+from offjack.envs.game import Game
 from offjack.envs.rows import Rows, places_from
 from offjack.eval.coach.judge import MIN_SAMPLES, make_judge
 from offjack.runtime.errors import InputError, quote, unknown
 from offjack.runtime.options import Value
 from offjack.runtime.pool import one_torch_thread
 
-_FIRST = ("best", "net", "expert", "basic")
+STRENGTHS = ("basic", "expert", "best")
+_BOTS = {  # the strongest first
+    "best": ("Champion", "Thinks every choice through, and reads the bids and the cards played."),
+    "net": ("Natural", "Plays by instinct, nearly as well as the champion."),
+    "expert": ("Club player", "Weighs each choice, but reads nothing into the bidding, and ignores the score."),
+    "basic": ("Beginner", "Bids by the book, and plays by simple habits."),
+    "learned": ("Good bidder", "Bids very well, and plays by simple habits."),
+    CARD: ("Rule follower", "Bids by offjack's rules of thumb, and plays by simple habits."),
+    "random": ("Wild card", "Bids and plays at random."),
+}
 
 
 class Bots:
     """Only the bots listed here can be named. Neither a page nor the database can make us load a file or a module."""
 
-    def __init__(self, own_bots: Sequence[str], judge: str) -> None:
-        self.judge_name = judge
-        self.offered = {name: _shipped_bots(load_game(name)) for name in GAMES}
-        self._load = lru_cache(maxsize=64)(lambda game, rules, bot: load(game, bot, **dict(rules)))
+    def __init__(self, games: Games, own_bots: Sequence[str], judge: str) -> None:
+        self.games, self.judge_name = games, judge
+        self.offered = {game.name: _shipped_bots(game) for game in games}
+        self._cached = lru_cache(maxsize=64)(self._load)
         for bot in own_bots:
             self._offer(bot)
 
     def _offer(self, bot: str) -> None:
         """For whichever games it can play."""
         faults = []
-        for name in GAMES:
+        for game in self.games:
             try:
-                load(name, bot)
-                self.offered[name] = {bot: "Your own agent."} | self.offered[name]
+                load(game, bot)
+                self.offered[game.name] = {bot: "Your own agent."} | self.offered[game.name]
             except InputError as fault:
                 faults.append(fault)
-        if len(faults) == len(GAMES):
+        if len(faults) == len(self.offered):
             raise faults[0]
 
     def options(self) -> Json:
-        return {
-            name: {"bots": bots, "strengths": STRENGTHS} | _house_rules(load_game(name))
-            for name, bots in self.offered.items()
-        }
+        return {game.name: form_of(game) | _choices(self.offered[game.name]) for game in self.games}
 
     def check(self, game: Game, bot: str) -> None:
+        """That a new game may be started with this bot."""
         if bot not in self.offered[game.name]:
             raise unknown("bot", bot, self.offered[game.name])
+        if bot == CARD and not card_file(game):
+            raise no_card(game)
 
     def load(self, game: Game, bot: str) -> Agent:
         if bot not in self.offered[game.name] and bot != self.judge_name:
             raise InputError(f"this game is with the bot {quote(bot)}, which is not offered now: add it with --bot")
-        return self._load(game.name, tuple(game.rules.items()), bot)
+        return self._cached(game.name, tuple(game.rules.items()), bot)
+
+    def _load(self, name: str, rules: tuple[tuple[str, Value], ...], bot: str) -> Agent:
+        game = self.games.load(name, dict(rules))
+        if bot == CARD and not card_file(game) and (playbook := playbook_of(game)):
+            return load(game, playbook.rule_files()[CARD])  # a saved game keeps the bot that it was begun with
+        return load(game, bot)
+
+    def any_searches(self, sitting: Sitting) -> bool:
+        """Only a search can use a profile."""
+        offered = [bot for bot in sitting.bots.values() if bot in self.offered[sitting.game.name]]
+        return any(isinstance(self.load(sitting.game, bot), Search) for bot in offered)
 
     def seated(self, sitting: Sitting, you: Agent | None) -> dict[int, Agent]:
         """The bot in each seat. Those that search know each other, and know `you` if there is a profile."""
@@ -72,6 +94,10 @@ class Bots:
     def stand_in(self, sitting: Sitting) -> Agent:
         """The judge, as it would play in your seat."""
         return _informed(self.load(sitting.game, self.judge_name), YOU, _models(self.seated(sitting, None)))
+
+
+def bot_name(bot: str) -> str:
+    return _BOTS[bot][0] if bot in _BOTS else bot
 
 
 def ask(bot: Agent, rows: Rows) -> int:
@@ -91,19 +117,17 @@ def _informed(bot: Agent, seat: int, models: Mapping[int, Agent]) -> Agent:
     return bot.knowing({int(places_from(seat, other)): model for other, model in models.items() if other != seat})
 
 
-def _house_rules(game: Game) -> Json:
-    """Each rule's choices, the default first; and the words for them."""
-    rules: dict[str, list[Value]] = {
-        rule.name: [rule.default, *(c for c in rule.choices if c != rule.default)] for rule in game.engine.house_rules
-    }
-    words = {
-        name: {"question": rule_words(name, values[0])[0], "answers": [rule_words(name, v)[1] for v in values]}
-        for name, values in rules.items()
-    }
-    return {"rules": rules, "rule_words": words, "target": game.target}
-
-
 def _shipped_bots(game: Game) -> dict[str, str]:
-    """The strongest first, and none that cheats."""
-    names = describe_agents(game)
-    return {name: about_bot(name) for name in (*_FIRST, *names) if name in names and name != "open-hand"}
+    """With a line about each. None of them cheats."""
+    about = describe_agents(game)
+    ours = {name: line for name, (_, line) in _BOTS.items() if name in about}
+    return ours | {name: line for name, line in about.items() if name not in ours and name != "open-hand"}
+
+
+def _choices(bots: Mapping[str, str]) -> Json:
+    return {
+        "bots": bots,
+        "bot_names": {bot: bot_name(bot) for bot in bots},
+        "strengths": [bot for bot in STRENGTHS if bot in bots],
+        "has_quiz": "net" in bots,
+    }

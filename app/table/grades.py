@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from pydantic import BaseModel, TypeAdapter
 
 from offjack.agents.base import take_turns
 from offjack.app.table.bots import Bots
@@ -20,6 +21,24 @@ from offjack.eval.records import Record
 from offjack.eval.stats import Mean, rounded
 
 TREND_GAMES = 30
+
+
+class _Grade(BaseModel):
+    """Of one hand, as it is stored."""
+
+    you: int
+    bot: int
+    """Each is a reward: yours, and that of the judge in your seat."""
+    mistakes: int
+    bidding: float
+    bidding_margin: float
+    bidding_choices: int
+    play: float
+    play_margin: float
+    play_choices: int
+
+
+_GRADE = TypeAdapter(_Grade)
 
 
 class Grades:
@@ -63,7 +82,7 @@ class Grades:
         key, found, again = sitting.saved.key, self._review(sitting, hand)[1], copied(sitting.starts[hand - 1])
         take_turns(again, [self.bots.stand_in(sitting), *self.bots.seated(sitting, None).values()], np.arange(SEATS))
         rewards = {"you": sitting.game.rewards(sitting.hands[hand - 1]), "bot": sitting.game.rewards(again)}
-        grade = found.totals[YOU] | {who: int(reward[0]) for who, reward in rewards.items()}
+        grade = _Grade(**found.totals[YOU], **{who: int(reward[0]) for who, reward in rewards.items()}).model_dump()
         with self.store.transaction() as db:
             if db.execute("SELECT 1 FROM games WHERE key = ?", (key,)).fetchone():
                 db.execute("INSERT OR IGNORE INTO grades VALUES (?, ?, ?)", (key, hand, json.dumps(grade)))
@@ -73,7 +92,7 @@ class Grades:
 
     def _stored(self, key: str) -> dict[int, Json]:
         rows = self.store.select("SELECT hand, content FROM grades WHERE key = ?", key)
-        return {row["hand"]: self.store.parse(row["content"]) for row in rows}
+        return {row["hand"]: self.store.parse(row["content"], _GRADE).model_dump() for row in rows}
 
 
 def _summed(hands: Sequence[Json]) -> Json:

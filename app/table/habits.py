@@ -1,4 +1,4 @@
-"""The profile that the bots keep of the player, one for each game. `offjack profile` learns it from the saved games."""
+"""The bots' profile of the player, one for each shipped game. `offjack profile` learns it from the saved games."""
 
 import json
 import subprocess
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from offjack.agents.base import Agent
 from offjack.agents.shipped import from_network_file
+from offjack.app.table.games import Games
 from offjack.app.table.sitting import PLAYERS, YOU, Sitting
 from offjack.app.table.store import Json, Store
 from offjack.envs.game import GAMES, Game
@@ -23,12 +24,11 @@ _TEACHING = "FROM games WHERE game = ? AND teaches AND hands_played"
 
 
 class Habits:
-    def __init__(self, store: Store) -> None:
-        self.store, self._lock = store, threading.Lock()
+    def __init__(self, store: Store, games: Games) -> None:
+        self.store, self.games, self._lock = store, games, threading.Lock()
         self._learning: dict[str, threading.Thread] = {}
         self._models: dict[tuple[str, int], Agent] = {}
         self._faults: dict[str, str] = {}
-        self._wipes = 0
 
     def model(self, game: Game) -> Agent | None:
         """None if there is no profile, it is switched off, or its file is unusable. The next game makes it again."""
@@ -44,7 +44,7 @@ class Habits:
         games = {
             name: {
                 "hands": self._hands(name),
-                "learning": name in self._learning and self._learning[name].is_alive(),
+                "learning": self._is_learning(name),
                 "learned": self.store.setting(f"profile {name}") if self._path(name).exists() else None,
                 "fault": self._faults.get(name),
             }
@@ -57,38 +57,54 @@ class Habits:
 
     def wipe(self) -> None:
         """The games stay, but none that was begun before now is ever learned from."""
-        with self._lock:
-            self.store.change("UPDATE games SET teaches = 0")
-            self.store.change("DELETE FROM settings WHERE name LIKE 'profile %'")
-            for name in GAMES:
-                self._path(name).unlink(missing_ok=True)
-            self._wipes += 1
+        self.store.change("UPDATE games SET teaches = 0")
+        for name in GAMES:
+            self.forget(name)
+
+    def forget(self, name: str) -> None:
+        """Delete the profile. One that any server is still learning is begun again, from the games that are left."""
+        with self.store.transaction() as db:
+            db.execute("INSERT OR REPLACE INTO settings VALUES (?, random())", (f"forgotten {name}",))
+            db.execute("DELETE FROM settings WHERE name = ?", (f"profile {name}",))
+            self._path(name).unlink(missing_ok=True)
 
     def learn_soon(self, name: str) -> None:
         with self._lock:
-            busy = name in self._learning and self._learning[name].is_alive()
-            if not busy and self._hands(name) >= MIN_HANDS and self.store.setting("profile_on", True):
-                self._learning[name] = threading.Thread(target=self._learn, args=(name, self._wipes), daemon=True)
+            if name in GAMES and not self._is_learning(name) and self._may_learn(name):
+                self._learning[name] = threading.Thread(target=self._learn, args=(name,), daemon=True)
                 self._learning[name].start()
 
-    def _learn(self, name: str, wipes: int) -> None:
-        """In a process of its own, so that neither torch nor the fitting holds up a move."""
+    def _is_learning(self, name: str) -> bool:
+        return name in self._learning and self._learning[name].is_alive()
+
+    def _may_learn(self, name: str) -> bool:
+        return self._hands(name) >= MIN_HANDS and self.store.setting("profile_on", True)
+
+    def _learn(self, name: str) -> None:
         try:
-            with tempfile.TemporaryDirectory() as folder:
-                out, records = Path(folder, "you.safetensors"), self._write_records(name, Path(folder))
-                command = [sys.executable, "-m", "offjack.app.main", "profile", name, *records, "--out", str(out)]
-                done = subprocess.run(
-                    [*command, "--player", PLAYERS[YOU], "--json"], capture_output=True, text=True, cwd=folder
-                )
-                if done.returncode:
-                    raise InputError((done.stderr.splitlines() or ["it was stopped"])[-1])
-                with self._lock:
-                    if wipes == self._wipes:
-                        write_atomically(self._path(name), out.read_bytes())
-                        self.store.set(f"profile {name}", json.loads(done.stdout) | {"path": None})
+            while self._may_learn(name):
+                mark, hands = self.store.setting(f"forgotten {name}"), self._hands(name)
+                weights, summary = self._fit(name)
+                with self.store.transaction() as db:
+                    if self.store.setting(f"forgotten {name}") == mark:
+                        write_atomically(self._path(name), weights)
+                        content = json.dumps(summary | {"path": None, "hands_saved": hands})
+                        db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (f"profile {name}", content))
+                        break
             self._faults.pop(name, None)
         except (OSError, InputError) as error:
             self._faults[name] = str(error)
+
+    def _fit(self, name: str) -> tuple[bytes, Json]:
+        """In a process of its own, so that neither torch nor the fitting holds up a move."""
+        with tempfile.TemporaryDirectory() as folder:
+            out, records = Path(folder, "you.safetensors"), self._write_records(name, Path(folder))
+            command = [sys.executable, "-m", "offjack.app.main", "profile", name, *records, "--out", str(out)]
+            command += ["--player", PLAYERS[YOU], "--json"]
+            done = subprocess.run(command, capture_output=True, text=True, cwd=folder)
+            if done.returncode:
+                raise InputError((done.stderr.splitlines() or ["it was stopped"])[-1])
+            return out.read_bytes(), json.loads(done.stdout)
 
     def _write_records(self, name: str, folder: Path) -> list[str]:
         """Of the latest games."""
@@ -97,8 +113,8 @@ class Habits:
             f"SELECT key, hands_played {_TEACHING} ORDER BY updated DESC LIMIT ?", name, MAX_HANDS
         ):
             if hands < MAX_HANDS:
-                paths.append(f"{len(paths)}{scorebook_of(name).suffix}")
-                write_record(Sitting(self.store.load(game["key"])).record(), folder / paths[-1])
+                paths.append(f"{len(paths)}{scorebook_of(self.games.load(name)).suffix}")
+                write_record(Sitting(self.store.load(game["key"]), self.games).record(), folder / paths[-1])
                 hands += game["hands_played"]
         return paths
 

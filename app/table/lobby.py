@@ -4,11 +4,11 @@ import secrets
 from collections.abc import Mapping
 from itertools import count
 
-from offjack.app.table.bots import Bots, ask
+from offjack.app.table.bots import Bots, ask, bot_name
 from offjack.app.table.habits import Habits
 from offjack.app.table.sitting import OutOfTurnError, Sitting, legal_moves
 from offjack.app.table.store import Json, Saved, Store
-from offjack.envs.game import Game, load_game
+from offjack.envs.game import GAMES
 from offjack.envs.rng import MAX_SEED
 from offjack.envs.rows import DONE
 from offjack.eval.coach import advice
@@ -20,11 +20,11 @@ class Lobby:
         self._seeds = count(secrets.randbelow(MAX_SEED) if seed is None else seed)
 
     def start(self, name: str, partner: str, opponents: str, rules: Mapping[str, object]) -> Json:
-        game = Game(load_game(name).engine, rules)
+        game = self.bots.games.load(name, rules)
         for wanted in partner, opponents:
             self.bots.check(game, wanted)
         saved = Saved(secrets.token_hex(12), game.name, game.rules, partner, opponents, next(self._seeds) % MAX_SEED)
-        sitting = Sitting(saved)
+        sitting = Sitting(saved, self.bots.games)
         for bot in self.bots.seated(sitting, self.habits.model(game)).values():
             ask(bot, sitting.rows)  # a first answer loads the bot's kernels, which no move should wait for
         self.store.add(saved)
@@ -32,13 +32,14 @@ class Lobby:
 
     def at(self, key: str, clock: int | None = None) -> Sitting:
         """A game, which must stand at `clock` if that is given."""
-        sitting = Sitting(self.store.load(key))
+        sitting = Sitting(self.store.load(key), self.bots.games)
         if clock not in (None, sitting.saved.clock):
             raise OutOfTurnError
         return sitting
 
     def state(self, sitting: Sitting) -> Json:
-        return sitting.state() | {"knows_you": self.habits.model(sitting.game) is not None}
+        knows_you = self.habits.model(sitting.game) is not None and self.bots.any_searches(sitting)
+        return sitting.state() | {"bot_names": ["", *map(bot_name, sitting.bots.values())], "knows_you": knows_you}
 
     def move(self, key: str, clock: int, name: str) -> Json:
         sitting = self.at(key, clock)
@@ -56,6 +57,13 @@ class Lobby:
             bots = self.bots.seated(sitting, self.habits.model(sitting.game))
             sitting.step(ask(bots[int(sitting.rows["seat"][0])], sitting.rows))
         return self._save(sitting)
+
+    def delete(self, key: str) -> None:
+        """What the profile has learned from the game goes with it."""
+        deleted = self.store.delete(key)
+        if deleted["learned"] and deleted["game"] in GAMES:
+            self.habits.forget(deleted["game"])
+            self.habits.learn_soon(deleted["game"])
 
     def hint(self, key: str, clock: int | None) -> Json:
         sitting = self.at(key, clock)

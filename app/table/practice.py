@@ -1,5 +1,6 @@
 """A bidding quiz, and the player's own mistakes brought back at growing intervals."""
 
+import json
 import secrets
 import time
 from dataclasses import asdict
@@ -13,14 +14,14 @@ from offjack.app.table.store import Json, NoSuchGameError, Store
 from offjack.envs.game import Game
 from offjack.envs.rng import Stream
 from offjack.envs.rows import AUCTION, Array, Rows, join
-from offjack.eval.coach import grading
+from offjack.eval.coach import advice, grading
 from offjack.eval.coach.judge import weigh
 from offjack.eval.coach.marking import MISTAKE, mark_moves
 from offjack.runtime.errors import InputError, quote
 
 MINUTE, DAY = 60, 86_400
 AGAIN = 10 * MINUTE
-INTERVALS = DAY, 3 * DAY, 7 * DAY  # after each right answer in a row; one more, and the mistake is mended
+INTERVALS = DAY, 3 * DAY, 7 * DAY  # after each right answer in a row; one more, and the mistake is learned
 MAX_DEAL = 2**40
 DEALS, CANDIDATES, SAMPLES = 256, 8, 96  # in the search for one question
 
@@ -48,15 +49,22 @@ class Practice:
         rows = self._bids(game, range(deal, deal + 1))[0]
         if turn not in rows["turn"]:
             raise InputError("there is no such question: ask for another")
-        return self._mark(game, rows[rows["turn"] == turn], move)
+        asked = rows[rows["turn"] == turn]
+        view = game.view(asked)
+        books = advice.by_the_book(game, view, advice.rules_of_thumb(game, view))
+        return self._mark(game, asked, move) | {"by_the_book": books}
 
-    def drill(self) -> Json:
-        """The mistake that has been due the longest, and how many are due and waiting."""
-        counts = "total(due <= ?) AS due, count(due) AS open, count(*) - count(due) AS mended, min(due) AS next"
-        found = self.store.select(f"SELECT {counts} FROM drills", time.time())[0]
+    def drill(self, key: str | None) -> Json:
+        """The mistake that has been due the longest, and how many are due and waiting: in one saved game, or in all."""
+        source = (
+            "FROM drills JOIN games USING (key) WHERE key = ifnull(?, key) AND game IN (SELECT value FROM json_each(?))"
+        )
+        chosen = key, json.dumps([game.name for game in self.bots.games])
+        counts = "total(due <= ?) AS due, count(due) AS open, count(*) - count(due) AS learned, min(due) AS next"
+        found = self.store.select(f"SELECT {counts} {source}", time.time(), *chosen)[0]
         if not found["due"]:
             return found
-        (drill,) = self.store.select("SELECT * FROM drills WHERE due IS NOT NULL ORDER BY due LIMIT 1")
+        (drill,) = self.store.select(f"SELECT drills.* {source} AND due IS NOT NULL ORDER BY due LIMIT 1", *chosen)
         sitting, rows, _ = self._position(drill)
         return found | shown(sitting.game, rows) | {"id": drill["id"], "streak": drill["streak"]}
 
@@ -77,7 +85,7 @@ class Practice:
 
     def _position(self, drill: Json) -> tuple[Sitting, Rows, str]:
         """With the move that was made there."""
-        sitting = Sitting(self.store.load(drill["key"]))
+        sitting = Sitting(self.store.load(drill["key"]), self.bots.games)
         actions = sitting.saved.actions[drill["hand"] - 1]
         rows = sitting.position(drill["hand"], actions[: drill["turn"]])
         return sitting, rows, sitting.game.engine.action_names(rows[0])[actions[drill["turn"]]]

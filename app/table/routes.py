@@ -3,7 +3,9 @@
 import asyncio
 import threading
 from collections.abc import Callable
+from datetime import datetime
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -15,7 +17,6 @@ from offjack.app.table.lobby import Lobby
 from offjack.app.table.practice import MAX_DEAL, Practice
 from offjack.app.table.scenes import walk_through
 from offjack.app.table.store import Json
-from offjack.envs.game import load_game
 from offjack.eval.coach import review
 from offjack.eval.records.files import parse_record, record_text
 from offjack.eval.records.scorebook import scorebook_of
@@ -75,7 +76,7 @@ def playing(lobby: Lobby) -> APIRouter:
 
     @api.delete("/games/{key}")
     def delete(key: str) -> Json:
-        lobby.store.delete(key)
+        lobby.delete(key)
         return {}
 
     @api.post("/games/{key}/move")
@@ -92,8 +93,10 @@ def playing(lobby: Lobby) -> APIRouter:
 
     @api.get("/games/{key}/record")
     def download(key: str) -> Response:
-        record = lobby.at(key).record()
-        headers = {"Content-Disposition": f'attachment; filename="{record.game}{scorebook_of(record.game).suffix}"'}
+        sitting = lobby.at(key)
+        record, started = sitting.record(), datetime.fromtimestamp(lobby.store.started(key))
+        name = f"{quote(record.game)}-{started:%Y-%m-%d-%H%M%S}{scorebook_of(sitting.game).suffix}"
+        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
         return Response(record_text(record), media_type="application/json", headers=headers)
 
     return api
@@ -117,7 +120,7 @@ def coaching(lobby: Lobby) -> APIRouter:
     @api.post("/review")
     async def review_file(request: Request) -> Response:
         def work() -> Json:
-            record = parse_record(data)
+            record = parse_record(data, list(lobby.bots.games))
             return walk_through(record, review(record, bot=lobby.bots.judge_name))
 
         data = await request.body()
@@ -129,19 +132,19 @@ def coaching(lobby: Lobby) -> APIRouter:
 
     @api.get("/trend/{game}")
     def trend(game: str) -> Json:
-        return grades.trend(load_game(game).name)
+        return grades.trend(lobby.bots.games.load(game).name)
 
     @api.get("/quiz/{game}")
     def question(game: str, close: bool = False) -> Json:
-        return practice.question(load_game(game), close)
+        return practice.question(lobby.bots.games.load(game), close)
 
     @api.post("/quiz/{game}")
     def answer(game: str, given: QuizAnswer) -> Json:
-        return practice.answer(load_game(game), given.deal, given.turn, given.move)
+        return practice.answer(lobby.bots.games.load(game), given.deal, given.turn, given.move)
 
     @api.get("/drills")
-    def drill() -> Json:
-        return practice.drill()
+    def drill(key: str | None = None) -> Json:
+        return practice.drill(key)
 
     @api.post("/drills/{number}")
     def retry(number: Annotated[int, Path(ge=0, lt=2**63)], given: Answer) -> Json:
@@ -164,7 +167,7 @@ def profiling(lobby: Lobby) -> APIRouter:
 
     @api.post("/profile/{game}")
     def learn(game: str) -> Json:
-        habits.learn_soon(load_game(game).name)
+        habits.learn_soon(lobby.bots.games.load(game).name)
         return habits.status()
 
     @api.delete("/profile")

@@ -16,11 +16,14 @@ from fastapi.staticfiles import StaticFiles
 
 from offjack.app.table import routes
 from offjack.app.table.bots import Bots
+from offjack.app.table.games import Games
 from offjack.app.table.guard import Guard, refusal
 from offjack.app.table.habits import Habits
 from offjack.app.table.lobby import Lobby
 from offjack.app.table.sitting import OutOfTurnError
 from offjack.app.table.store import NoRoomError, NoSuchGameError, Store, StoreError
+from offjack.envs.engine import Engine
+from offjack.envs.game import Game
 from offjack.envs.rng import MAX_SEED
 from offjack.runtime.errors import InputError, quote, whole_number
 
@@ -32,6 +35,7 @@ _TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".
 def make_app(
     *,
     own_bots: Sequence[str] = (),
+    own_games: Sequence[str | Engine | Game] = (),
     judge: str = "best",
     seed: int | None = None,
     data: str | os.PathLike[str] | None = None,
@@ -40,10 +44,10 @@ def make_app(
 
     Games are kept in the folder `data`, by default the user's own.
     """
-    bots, app = Bots(own_bots, judge), FastAPI(openapi_url=None)
+    bots, app = Bots(Games(own_games), own_bots, judge), FastAPI(openapi_url=None)
     seed = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
     store = Store(Path(data or platformdirs.user_data_dir("offjack", appauthor=False)).absolute())
-    lobby = Lobby(store, bots, Habits(store), seed)
+    lobby = Lobby(store, bots, Habits(store, bots.games), seed)
     app.add_middleware(Guard)
 
     @app.exception_handler(InputError)

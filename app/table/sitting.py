@@ -5,22 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from offjack.app.table.scenes import own_draw, scene
+from offjack.app.table.games import Games, rules_in_force
+from offjack.app.table.scenes import scene
 from offjack.app.table.store import Json, Saved, StoreError
-from offjack.app.table.wording import bot_name, rules_in_force, warnings_for
-from offjack.envs.game import GAMES, Game, load_game
+from offjack.envs.game import Game
 from offjack.envs.rng import Stream
 from offjack.envs.rows import DONE, NOBODY, SEATS, Rows, copied, join
 from offjack.envs.transcript import contract_of, transcript
-from offjack.eval.coach.words import say_move
+from offjack.envs.words import words_of
+from offjack.eval.coach.results import tell_result
 from offjack.eval.records import Record
 from offjack.eval.records.replay import note_down
-from offjack.eval.records.scorebook import scorebook_of
 from offjack.runtime.errors import InputError, quote
 
 YOU = 0
 PLAYERS = ("You", "West", "North", "East")
-MAX_DEALS = min(scorebook_of(game).max_deals for game in GAMES)  # so that any game at the table fits in a record
+MAX_DEALS = 100  # so that any game at the table fits in a record
 
 
 class OutOfTurnError(InputError):
@@ -36,8 +36,8 @@ class Sitting:
     Its clock counts the changes. A request for one names the clock that it saw, so that none is made twice.
     """
 
-    def __init__(self, saved: Saved) -> None:
-        self.saved, self.game = saved, Game(load_game(saved.game).engine, saved.rules)
+    def __init__(self, saved: Saved, games: Games) -> None:
+        self.saved, self.game = saved, games.of(saved)
         self.bots = {1: saved.opponents, 2: saved.partner, 3: saved.opponents}
         self.starts: list[Rows] = []
         """Each hand as it was dealt."""
@@ -70,8 +70,9 @@ class Sitting:
     def position(self, hand: int, actions: Sequence[int]) -> Rows:
         """Hand number `hand`, from 1, after these actions."""
         rows = copied(self.starts[hand - 1])
-        rows["history"][0, : len(actions)] = actions
-        self.game.replay(rows, len(actions))
+        if len(actions) <= rows["history"].shape[1] and all(action < self.game.actions for action in actions):
+            rows["history"][0, : len(actions)] = actions
+            self.game.replay(rows, len(actions))
         if rows["turn"][0] != len(actions):
             raise StoreError(f"hand {hand} of this saved game is damaged: delete the game")
         return rows
@@ -81,7 +82,7 @@ class Sitting:
             "key": self.saved.key,
             "clock": self.saved.clock,
             "bots": ["", *self.bots.values()],
-            "bot_names": ["", *map(bot_name, self.bots.values())],
+            "result": tell_result(self.game, self.rows, PLAYERS),
             "hands_played": self.hands_played,
             "over": self.over,
             "winner": self.winner,
@@ -116,12 +117,13 @@ class Sitting:
         (ours, theirs), final = hands["score"][0].tolist(), (hands["score"][-1] + hands["points"][-1]).tolist()
         return Record(
             game=self.game.name,
+            engine=self.game.engine,
             deals=tuple(note_down(self.game, hands[place : place + 1], [YOU]) for place in range(len(hands))),
             house_rules=self.game.rules,
             players=(PLAYERS[YOU], *(f"{PLAYERS[seat]} ({bot})" for seat, bot in self.bots.items())),
             initial_score=(ours, theirs),
             final_score=(final[0], final[1]),
-            title=f"Hand {hand}" if hand else f"{self.game.name.title()} at the offjack table",
+            title=f"Hand {hand}" if hand else f"{words_of(self.game).title} at the offjack table",
         )
 
     def _deal(self) -> None:
@@ -154,13 +156,24 @@ def legal_moves(game: Game, rows: Rows, seat: int = YOU) -> dict[str, int]:
 
 def shown(game: Game, rows: Rows) -> Json:
     """One position, as the page shows it to the player."""
-    view, legal = game.view(rows, seat=YOU), list(legal_moves(game, rows))
-    hands = [game.engine.hand_names(view[0], YOU), *[[]] * (SEATS - 1)]
+    words, view, legal = words_of(game), game.view(rows, seat=YOU), list(legal_moves(game, rows))
+    hands, exchange = [game.engine.hand_names(view[0], YOU), *[[]] * (SEATS - 1)], words.exchange(game, view[0])
+    drawn = scene(game, _history(game, view), transcript(game, view), hands)
     return {
         "players": PLAYERS,
-        "scene": scene(game, view, transcript(game, view), hands, PLAYERS) | own_draw(game, view[0]),
+        "scene": drawn | {"exchange": exchange._asdict() if exchange else None},
         "legal": legal,
-        "words": {move: say_move(game.name, move, view["turn"][0], view["phase"][0]) for move in legal},
-        "warning": warnings_for(game, view[0], legal),
+        "words": {move: words.say(view[0], move) for move in legal},
+        "decisive": [move for move in legal if words.decides_game(view[0], move)],
+        "prompt": words.prompt(game, view[0]) if legal else "",
+        "warning": words.warning(game, view[0]),
         "rules": rules_in_force(game),
     }
+
+
+def _history(game: Game, view: Rows) -> Rows:
+    """The position before each move, in some deal that fits the view; and then the view itself."""
+    turns = int(view["turn"][0])
+    earlier = np.repeat(game.imagine(view, 1)[0], turns)
+    game.replay(earlier, np.arange(turns))
+    return join([earlier, view])

@@ -7,9 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from offjack.runtime.errors import InputError
+from pydantic import NonNegativeInt, TypeAdapter, ValidationError
+
+from offjack.runtime.errors import InputError, quote
 from offjack.runtime.options import Value
 
 FILE = "table.sqlite3"
@@ -36,6 +38,8 @@ _LISTED = "key, game, partner, opponents, started, updated, hands_played, ours, 
 _NO_ROOM = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN
 
 Json = dict[str, Any]
+Entry = TypeVar("Entry")
+_ELSEWHERE = "it is left as it is; move it away, or name another folder with --data"
 
 
 class StoreError(InputError):
@@ -65,6 +69,10 @@ class Saved:
     actions: Sequence[Sequence[int]] = ((),)
 
 
+_RULES, _ACTIONS = TypeAdapter(dict[str, Value]), TypeAdapter(list[list[NonNegativeInt]])
+_ANYTHING = TypeAdapter[Any](Any)
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE
@@ -75,14 +83,13 @@ class Store:
         self._prepare()
 
     def _prepare(self) -> None:
-        elsewhere = "it is left as it is; move it away, or name another folder with --data"
         with self.transaction() as db:
             application, version = (db.execute(f"PRAGMA {p}").fetchone()[0] for p in ("application_id", "user_version"))
             if version > VERSION:
                 later = f"{self.path} is from a later release (version {version}, and this one reads up to {VERSION})"
                 raise StoreError(f"{later}: upgrade offjack, or name another folder with --data")
             if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-                raise StoreError(f"{self.path} is damaged: {elsewhere}")
+                raise StoreError(f"{self.path} is damaged: {_ELSEWHERE}")
             if not (application or version or db.execute("SELECT 1 FROM sqlite_master").fetchone()):
                 for statement in (
                     *_SCHEMA,
@@ -91,7 +98,7 @@ class Store:
                 ):
                     db.execute(statement)
             elif (application, version) != (APPLICATION, VERSION):
-                raise StoreError(f"{self.path} is not a database of offjack's table: {elsewhere}")
+                raise StoreError(f"{self.path} is not a database of offjack's table: {_ELSEWHERE}")
 
     @contextmanager
     def transaction(self, writes: bool = True) -> Iterator[sqlite3.Connection]:
@@ -103,14 +110,14 @@ class Store:
                 db.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 yield db
                 db.execute("COMMIT")
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode & 0xFF in _NO_ROOM:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # text that is not UTF-8 raises an error with none
+            if code in _NO_ROOM:
                 kept = "that was not done, and nothing is lost; make room or allow writing there, and try again"
                 raise NoRoomError(f"cannot write {self.path} ({error}): {kept}") from None
-            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+            if code == sqlite3.SQLITE_BUSY:
                 raise StoreError(f"{self.path} is locked by another program: close that, and try again") from None
-            mend = "it is left as it is; move it away, or name another folder with --data"
-            raise StoreError(f"{self.path} is damaged ({error}): {mend}") from None
+            raise StoreError(f"{self.path} is damaged ({quote(str(error))}): {_ELSEWHERE}") from None
 
     def select(self, query: str, *values: object) -> list[Json]:
         with self.transaction(writes=False) as db:
@@ -132,12 +139,17 @@ class Store:
         )
         if not found:
             raise NoSuchGameError
-        return Saved(**found[0] | {name: self.parse(found[0][name]) for name in ("rules", "actions")})
+        (game,) = found
+        game["rules"], game["actions"] = self.parse(game["rules"], _RULES), self.parse(game["actions"], _ACTIONS)
+        return Saved(**game)
 
-    def parse(self, text: str) -> Any:
+    def started(self, key: str) -> float:
+        return next((game["started"] for game in self.select("SELECT started FROM games WHERE key = ?", key)), 0)
+
+    def parse(self, text: str, shape: TypeAdapter[Entry]) -> Entry:
         try:
-            return json.loads(text)
-        except (ValueError, TypeError, RecursionError):
+            return shape.validate_json(text, strict=True)
+        except ValidationError:
             raise StoreError(f"an entry of {self.path} is damaged: delete that game, or move the file away") from None
 
     def save(self, saved: Saved, hands_played: int, score: Sequence[int], over: bool, winner: int | None) -> bool:
@@ -148,9 +160,15 @@ class Store:
             self.change(f"UPDATE games SET {names} WHERE key = ? AND clock = ?", *values, saved.key, saved.clock - 1)
         )
 
-    def delete(self, key: str) -> None:
-        if not self.change("DELETE FROM games WHERE key = ?", key):
-            raise NoSuchGameError
+    def delete(self, key: str) -> Json:
+        """Returns the name of its `game`, and whether the profile may have `learned` from it."""
+        with self.transaction() as db:
+            found = db.execute(
+                "SELECT game, teaches AND hands_played AS learned FROM games WHERE key = ?", (key,)
+            ).fetchone()
+            if not db.execute("DELETE FROM games WHERE key = ?", (key,)).rowcount:
+                raise NoSuchGameError
+        return dict(found)
 
     def listing(self, limit: int, offset: int) -> Json:
         """The games played last come first."""
@@ -160,7 +178,7 @@ class Store:
 
     def setting(self, name: str, default: Any = None) -> Any:
         found = self.select("SELECT content FROM settings WHERE name = ?", name)
-        return self.parse(found[0]["content"]) if found else default
+        return self.parse(found[0]["content"], _ANYTHING) if found else default
 
     def set(self, name: str, content: Any) -> None:
         self.change("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.dumps(content))

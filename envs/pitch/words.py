@@ -140,7 +140,7 @@ class PitchWords(Words):
         lines = [("You threw away", thrown)] * bool(thrown)
         lines += [("You drew", useful) if useful else ("You drew no trump.", [])]
         lines += [("Drawn, but no use:", useless)] * bool(useless)
-        return Exchange("Your draw: only trumps are kept", lines, useful)
+        return Exchange("Your draw", "only trumps are kept", lines, useful)
 
 
 def _amount(row: Row) -> int:

@@ -6,14 +6,15 @@ from typing import Any
 
 from offjack.agents.playbook import playbook_of
 from offjack.agents.registry import Search, load
-from offjack.agents.shipped import rule_files
+from offjack.agents.rules.cards import CARD, card_file
+from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
 from offjack.envs.rows import DONE, SEATS, Rows
+from offjack.envs.words import words_of
 from offjack.eval.coach import typed
 from offjack.eval.coach.judge import make_judge, weigh
 from offjack.eval.coach.marking import clearly_beats
 from offjack.eval.coach.reasons import Choice, reason
-from offjack.eval.coach.words import say_move
 from offjack.eval.records.record import Deal
 from offjack.eval.records.replay import Replay, replay_deal
 from offjack.eval.records.scorebook import scorebook_of
@@ -37,7 +38,7 @@ class Advice:
     options: list[Choice]
     """The best first."""
     rules: dict[str, str]
-    """What the published rule and our `card` would do."""
+    """What the published rule would do, and our `card` where one serves."""
     so_far: tuple[str, ...] = ()
     """The score and the moves as they were understood, each move with its player."""
     reason: str = ""
@@ -54,7 +55,7 @@ class Advice:
 
 
 def advise(
-    game: str | Game,
+    game: str | Engine | Game,
     hand: str,
     seat: str | int,
     *,
@@ -70,42 +71,42 @@ def advise(
 ) -> Advice:
     """Value every option of the player in `seat`: 1, 2 or 3 from the dealer's left, or `dealer`.
 
-    The other arguments are text as `offjack advise` takes it. `put_down` is Euchre's discard or Pitch's buried cards.
+    The other arguments are text as `offjack advise` takes it. `put_down` is the cards discarded or buried.
     """
     game, me = load_game(game), typed.seat(seat)
+    scorebook, size = scorebook_of(game), game.engine.hand_size(game.rules)
     with blame("the hand"):
         cards = typed.cards(hand)
     with blame("the up-card"):
         up = typed.one_card(up_card)
-    scorebook = scorebook_of(game.name)
-    if bool(up) != scorebook.has_up_card:
+    if bool(up) != words_of(game).has_up_card:
         raise InputError(f"{game.name} has no up-card: leave it out" if up else "the up-card is missing: give it")
     with blame("the bids"):
-        calls = typed.calls(bids, up) or ("pass",) * ((me - 1) % SEATS)
+        calls = typed.calls(bids, game, up) or ("pass",) * ((me - 1) % SEATS)
     with blame("the cards played"):
-        plays, size = (
-            typed.cards(played, gaps=scorebook.marks_skipped_turns),
-            max(SEATS - sum("alone" in call for call in calls), 1),
-        )
-    deal = Deal(
+        plays = typed.cards(played, gaps=scorebook.marks_skipped_turns)
+    as_typed = Deal(
         dealer=DEALER,
         hands=tuple(cards if other == me else () for other in range(SEATS)),
         up_card=up,
         calls=calls,
         put_down=typed.cards(put_down),
         kept=None if kept is None else typed.kept(kept),
-        tricks=tuple(plays[start : start + size] for start in range(0, len(plays), size)),
+        tricks=(plays,) if plays else (),
     )
-    _check_fits(game, deal, me)
+    deal = scorebook.from_typed(game, as_typed, me)
+    whole_hand = f"give the {size} you were dealt, or all that you still hold"
+    if not cards or len(set(cards) - {up}) > size:
+        raise InputError(f"the hand has {len(cards)} cards: {whole_hand}")
     points, target = ((0, 0), 0) if score is None else (typed.score(score, game), game.target)
     position = replay_deal(game, deal, SEAT_NAMES, points[::-1] if me % 2 else points, target)
     row = position.positions[-1]
     if row["phase"] == DONE:
         raise InputError("the hand is over, so there is nothing to choose: leave out the last move")
     if me not in position.known(-1).seats:
-        size, discarded = game.engine.hand_size(game.rules), any(not m.name and m.seat == me for m in position.moves)
-        mend = "give your discard too" if discarded else f"give the {size} you were dealt, or all that you still hold"
-        raise InputError(f"the hand has {len(cards)} cards, which leaves some of yours unknown: {mend}")
+        discarded = any(not move.name and move.seat == me for move in position.moves)
+        remedy = "give your discard too" if discarded else whole_hand
+        raise InputError(f"the hand has {len(cards)} cards, which leaves some of yours unknown: {remedy}")
     if row["seat"] != me:
         turn = f"it is the turn of {SEAT_NAMES[row['seat']]}, not of {SEAT_NAMES[me]}"
         raise InputError(f"{turn}: give every bid and card up to your own turn")
@@ -122,27 +123,14 @@ def _retell(played: Replay) -> list[str]:
     return [f"{step}: {', '.join(made)}" for step, made in steps.items()]
 
 
-def _check_fits(game: Game, deal: Deal, me: int) -> None:
-    """Refuse what the game has no use for, and a hand of a size that nobody holds."""
-    scorebook_of(game.name).check_typed(game, deal, me)
-    size, hand = game.engine.hand_size(game.rules), deal.hands[me]
-    if not hand or len(set(hand) - {deal.up_card}) > size:
-        raise InputError(f"the hand has {len(hand)} cards: give the {size} you were dealt, or all that you still hold")
-
-
 def advice_for(judge: Search, view: Rows, so_far: Sequence[str] = ()) -> Advice:
     """Advice for the seat to act in one view."""
     game, seat = judge.game, int(view["seat"][0])
-    playbook, names = playbook_of(game), game.engine.action_names(view[0])
-    guides = [name for name in (playbook and playbook.published, "card") if name in rule_files(game)]
     with one_torch_thread():
         (found,) = weigh(judge, view)
-    (best, *others), rules = (options := found.choices()), {str(n): names[load(game, n).act(view)[0]] for n in guides}
+    best, *others = options = found.choices()
     clear = not others or clearly_beats(found, best.moves, others[0].moves)
-    books = {
-        "offjack's rules of thumb" if name == "card" else "the usual rules of thumb": move
-        for name, move in rules.items()
-    }
+    rules = rules_of_thumb(game, view)
     return Advice(
         game=game.name,
         bot=judge.name,
@@ -152,10 +140,22 @@ def advice_for(judge: Search, view: Rows, so_far: Sequence[str] = ()) -> Advice:
         options=options,
         rules=rules,
         so_far=tuple(so_far),
-        reason=reason(best, others[0] if others else None, clear),
+        reason=reason(words_of(game), best, others[0] if others else None, clear),
         clear=clear,
         key_cards=found.key_cards,
-        by_the_book={
-            book: say_move(game.name, move, view["turn"][0], view["phase"][0]) for book, move in books.items()
-        },
+        by_the_book=by_the_book(game, view, rules),
     )
+
+
+def rules_of_thumb(game: Game, view: Rows) -> dict[str, str]:
+    """The move of each rule file that a player might go by."""
+    playbook, names = playbook_of(game), game.engine.action_names(view[0])
+    guides = [playbook.published] if playbook else []
+    guides += [CARD] if card_file(game) else []
+    return {guide: names[load(game, guide).act(view)[0]] for guide in guides}
+
+
+def by_the_book(game: Game, view: Rows, rules: dict[str, str]) -> dict[str, str]:
+    """`rules_of_thumb`, in a player's words."""
+    books = {name: "offjack's rules of thumb" if name == CARD else "the usual rules of thumb" for name in rules}
+    return {books[name]: words_of(game).say(view[0], move) for name, move in rules.items()}

@@ -10,11 +10,11 @@ from offjack.agents.registry import Search
 from offjack.envs.game import Game
 from offjack.envs.rows import NOBODY, PLAY, SEATS, Rows, join
 from offjack.envs.transcript import contract_of
+from offjack.envs.words import words_of
 from offjack.eval.coach.judge import make_judge, tidy
 from offjack.eval.coach.marking import MISTAKE, Mark, mark_moves
 from offjack.eval.coach.results import tell_result
 from offjack.eval.coach.verdicts import FORCED, SKIPPED, STAGES, UNKNOWN, DealReview, Decision, Review
-from offjack.eval.coach.words import say_move
 from offjack.eval.records.knowledge import Knowledge
 from offjack.eval.records.record import Record
 from offjack.eval.records.replay import Replay, replay
@@ -45,9 +45,9 @@ def review(
     score = replays[-1].score if replays else record.initial_score
     remarks = [f"Deal {deal.number} is unfinished, and scores nothing." for deal in deals if not deal.finished]
     remarks += [
-        f"Deal {number} has unknown cards. They are taken to win no trick, and no play after the first is judged."
+        f"Deal {number} has unknown cards. Each is scored as the weakest that it can be, and no later play is judged."
         for number, played in enumerate(replays, 1)
-        if played.guess.points
+        if played.guess.end is not None
     ]
     if record.final_score and record.final_score != score:
         remarks.append("The record gives the final score as {}-{}, but its deals do not.".format(*record.final_score))
@@ -89,7 +89,7 @@ def _review_deal(
         points=end["points"].tolist(),
         score=played.score,
         decisions=decisions,
-        result=tell_result(game, played.positions[-1:], players),
+        result=tell_result(game, played.end, players),
     )
 
 
@@ -100,9 +100,9 @@ def _describe(game: Game, played: Replay, number: int, turn: int) -> Decision:
         turn=turn,
         place=recorded.place,
         seat=move.seat,
-        stage=STAGES[played.actions[turn] < game.engine.card_actions],
+        stage=STAGES[game.plays_card(played.actions[turn])],
         move=move.name,
-        words=say_move(game.name, move.name, turn, move.phase) if move.name else "",
+        words=words_of(game).say(played.positions[turn], move.name) if move.name else "",
         holding=played.holding(game, turn, move.seat),
         trick=[card.name for card in earlier if move.phase == PLAY and card.place == recorded.place],
         notes=recorded.notes,

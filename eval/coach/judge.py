@@ -15,8 +15,8 @@ from offjack.agents.winning import stakes, win_probs
 from offjack.envs.game import Game
 from offjack.envs.rng import MAX_SEED
 from offjack.envs.rows import Array, Row, Rows, team_sign
+from offjack.envs.words import words_of
 from offjack.eval.coach.reasons import Choice, ending_names, endings_of, key_cards
-from offjack.eval.coach.words import say_move
 from offjack.runtime.errors import InputError, whole_number
 
 Z95 = 1.96
@@ -76,7 +76,8 @@ class Weighing:
 
     def _choice(self, option: tuple[str, ...], best: tuple[str, ...]) -> Choice:
         means, errors = weighted_means(self.figures[option], self.shares)
-        (loss, loss_error), names = self.gap(best, option), ending_names(self.game)
+        words = words_of(self.game)
+        (loss, loss_error), names = self.gap(best, option), ending_names(words)
         shares, in_game = np.bincount(self.endings[option], self.shares, len(names)), bool(self.view["target"])
         return Choice(
             option,
@@ -84,13 +85,13 @@ class Weighing:
             margin=tidy(Z95 * errors[VALUE]),
             loss=tidy(max(loss, 0)),
             loss_margin=tidy(Z95 * loss_error),
-            words=say_move(self.game.name, option[0], self.view["turn"], self.view["phase"]),
+            words=words.say(self.view, option[0]),
             points=tidy(means[POINTS]),
             points_margin=tidy(Z95 * errors[POINTS]),
             win_probability=tidy(means[WIN], 4) if in_game else None,
             win_margin=tidy(Z95 * errors[WIN], 4) if in_game else None,
             endings={name: tidy(share) for name, share in zip(names, shares, strict=True) if tidy(share)},
-            taken=tidy(means[TAKEN], 2) if self.game.name == "pitch" else None,
+            taken=tidy(means[TAKEN], 2) if words.unit == "points" else None,
         )
 
 
@@ -108,7 +109,7 @@ def _weigh(judge: Search, views: Rows, only: Sequence[Collection[tuple[str, ...]
     game, known, equals = judge.game, judge.known(views), judge.game.equals(views)
     options, running = [], np.zeros(equals.shape, np.bool_)
     for place, view in enumerate(views):
-        names = np.array(game.engine.action_names(view))
+        names = np.array(game.engine.action_names(view)[: game.actions])
         every = {a: tuple(names[equals[place] == a].tolist()) for a in np.unique(equals[place][equals[place] >= 0])}
         options.append({a: option for a, option in every.items() if only is None or option in only[place]})
         running[place, list(options[-1])] = True
@@ -122,10 +123,17 @@ def _weigh(judge: Search, views: Rows, only: Sequence[Collection[tuple[str, ...]
     whose = np.nonzero(running)[0][played[0]]
     ends["score"], ends["target"] = views["score"][whose], views["target"][whose]  # a judge may be blind to them
     teams, wins = views["seat"][whose] & 1, np.nan_to_num(win_probs(game, ends))
+    taken = words_of(game).taken(ends)
     figures, endings = np.zeros((*rollouts.weights.shape, 4)), np.zeros(rollouts.weights.shape, np.int64)
-    points, taken = game.rewards(ends) * team_sign(teams), ends["taken"][np.arange(len(ends)), teams]
-    figures[played] = np.column_stack([rollouts.results[played], points, np.where(teams, 1 - wins, wins), taken])
-    endings[played] = endings_of(game, ends, teams)
+    figures[played] = np.column_stack(
+        [
+            rollouts.results[played],
+            game.rewards(ends) * team_sign(teams),
+            np.where(teams, 1 - wins, wins),
+            np.zeros(len(ends)) if taken is None else taken[np.arange(len(ends)), teams],
+        ]
+    )
+    endings[played] = endings_of(words_of(game), ends, teams)
 
     candidates = iter(range(len(figures)))
     for place, (positions, weights, _) in enumerate(zip(*rollouts.worlds, strict=True)):

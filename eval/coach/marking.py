@@ -14,6 +14,7 @@ import numpy as np
 from offjack.agents.registry import Search
 from offjack.agents.search.bot import MAX_SAMPLES
 from offjack.envs.rows import Rows
+from offjack.envs.words import words_of
 from offjack.eval.coach.judge import MIN_SAMPLES, POINTS, WIN, Z95, Weighing, make_judge, tidy, weigh
 from offjack.eval.coach.reasons import Choice, reason
 
@@ -101,7 +102,7 @@ def _mark(found: Weighing, taken: Option, earlier: Mark | None) -> Mark:
         cost_margin=tidy(Z95 * cost_error),
         win_cost=tidy(win_cost, 4),
         win_cost_margin=tidy(Z95 * win_error, 4),
-        reason=reason(options[0], rival, clear),
+        reason=reason(words_of(found.game), options[0], rival, clear),
         key_cards=found.key_cards,
     )
 

@@ -3,8 +3,8 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from offjack.envs.cards import JOKERS, SUIT_SYMBOLS, SUITS
+from offjack.eval.coach.reasons import percent
 from offjack.eval.coach.verdicts import MatchReview, Review, say_loss, say_total
-from offjack.eval.coach.words import percent
 
 _FACES = {"BJ": "Big joker", "LJ": "Little joker"}
 

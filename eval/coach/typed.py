@@ -4,10 +4,11 @@ import re
 
 from offjack.agents.winning import win_table
 from offjack.envs.actions import call_words
-from offjack.envs.cards import SUIT_NAMES, SUITS, parse_cards, tidy
+from offjack.envs.cards import parse_cards, tidy
 from offjack.envs.deals import LOWEST_SCORE, read_score
 from offjack.envs.game import Game
 from offjack.envs.rows import SEATS
+from offjack.envs.words import words_of
 from offjack.eval.records.record import Cards
 from offjack.runtime.errors import InputError, quote, unknown
 
@@ -18,8 +19,6 @@ _SEATS = (  # from the dealer
     "2|2nd|two|second|dealer partner|partner dealer|(across|opposite) dealer",
     "3|3rd|three|third|right dealer|dealer right",
 )
-_EUCHRE_CALLS = ("pass", "order", "next", *SUIT_NAMES, "alone", "defend")
-_PITCH_CALLS = ("pass", *(f"bid {amount}" for amount in range(1, 11)), *SUIT_NAMES)
 _SCORE = re.compile(r"(-?\d{1,4})(?:\s+|\s*(?:[-,:/]|to)\s*)(-?\d{1,4})")
 
 
@@ -30,7 +29,7 @@ def _tidy(text: object) -> str:
 
 
 def cards(text: str, gaps: bool = False) -> Cards:
-    """With `gaps`, a dash is the turn of a player who has no trump."""
+    """With `gaps`, a dash is the turn of a player who has no card to play."""
     return tuple(parse_cards(_tidy(text), dashes=gaps))
 
 
@@ -52,24 +51,8 @@ def seat(text: object) -> int:
     raise unknown("seat", text, ("1", "2", "3", "dealer"))
 
 
-def calls(text: str, up_card: str | None) -> tuple[str, ...]:
-    """Euchre's `pass, p, order it up alone` or, with no up-card, Pitch's `4 pass bid five pass hearts`."""
-    known, found = _EUCHRE_CALLS if up_card else _PITCH_CALLS, list[str]()
-    up_suit = SUITS.find(up_card[-1]) if up_card else 0
-    implied = {"order": SUIT_NAMES[up_suit], "next": SUIT_NAMES[up_suit ^ 1]}
-    for word in call_words(_tidy(text)):
-        if word not in known:
-            raise unknown("call", word.removeprefix("bid "), known)
-        call, previous = implied.get(word, word), found[-1] if found else "pass"
-        if previous == "alone" and call in SUIT_NAMES:
-            found[-1] = f"{call} alone"
-        elif call == "alone" and previous != "pass":
-            found[-1] += " alone"
-        elif previous not in SUIT_NAMES or previous != call:  # `order up hearts` says the suit twice
-            found.append(call)
-    if "alone" in found[SEATS:]:
-        raise InputError("in round two, alone needs its suit: write it as in 'hearts alone'")
-    return tuple(f"{implied['order']} alone" if call == "alone" else call for call in found)
+def calls(text: str, game: Game, up_card: str | None) -> tuple[str, ...]:
+    return tuple(words_of(game).read_calls(game, _tidy(text), up_card))
 
 
 def kept(text: str) -> tuple[int, ...]:
@@ -82,7 +65,7 @@ def kept(text: str) -> tuple[int, ...]:
 
 
 def score(text: str, game: Game) -> tuple[int, int]:
-    """Where scores never fall, as in Euchre, a dash between two numbers is no minus sign."""
+    """Where scores never fall, a dash between two numbers is no minus sign."""
     typed, can_fall = _tidy(text), win_table(game).lowest < 0
     found = _SCORE.fullmatch(typed if can_fall else re.sub(r"(?<=\d)\s+-", "-", typed))
     if not found:
@@ -90,5 +73,5 @@ def score(text: str, game: Game) -> tuple[int, int]:
     points = [int(number) for number in found.groups()]
     if min(points) < 0 and not can_fall:
         raise InputError(f"no score in {game.name} is below 0: give yours and then theirs, as in 9-7")
-    limit = -LOWEST_SCORE if game.rules.get("bidder_goes_out") else game.target  # that game can pass its target
+    limit = -LOWEST_SCORE if words_of(game).plays_past_target(game) else game.target
     return read_score(points, limit)

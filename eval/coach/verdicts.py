@@ -50,9 +50,10 @@ def sum_up(decisions: Sequence[Decision]) -> dict[str, Any]:
 
 
 def say_total(total: dict[str, Any], stage: str) -> str:
-    """A dash where no choice had a verdict."""
-    figure = f"{total[stage]:.2f} ± {total[f'{stage}_margin']:.2f}" if total[f"{stage}_choices"] else "-"
-    return f"{figure} ({total[f'{stage}_choices']})"
+    """A dash where no choice had a verdict. Noise can take an estimate below 0, which nobody can lose."""
+    choices = total[f"{stage}_choices"]
+    figure = f"{max(total[stage], 0):.2f} ± {total[f'{stage}_margin']:.2f}" if choices else "-"
+    return f"{figure} ({choices})"
 
 
 def say_loss(decision: Decision) -> str:

@@ -1,9 +1,9 @@
-"""The JSON shape that both games' records share, read as leniently as is safe."""
+"""The JSON shape that all records share, read as leniently as is safe."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
@@ -11,6 +11,7 @@ from pydantic_core import PydanticCustomError
 
 from offjack.envs.cards import parse_card
 from offjack.envs.deals import LOWEST_SCORE
+from offjack.envs.game import Game
 from offjack.envs.kernels import MAX_HANDS
 from offjack.envs.rows import SEATS
 from offjack.eval.records.json_text import fold
@@ -18,9 +19,9 @@ from offjack.eval.records.record import COMPASS, OUT, Cards, Deal, Notes, Record
 from offjack.runtime.documents import validate
 from offjack.runtime.errors import InputError, blame, quote
 
-MAX_NAME, MAX_TITLE, MAX_REMARK, MAX_REMARKS = 64, 128, 1024, 50  # EGN's own limits
+MAX_NAME, MAX_TITLE, MAX_REMARK, MAX_REMARKS = 64, 128, 1024, 50  # those of EGN, whose shape this is
 _OLD_KEYS = {"callsannotations": "callAnnotations", "tricksannotations": "playAnnotations"}
-_UNKNOWN_CARD = re.compile(r"\s*(x[xtngcsdh]?|\?{0,2})\s*", re.IGNORECASE)
+_UNKNOWN_CARD = re.compile(r"\s*(x[xtngcsdh]?|(10|[2-9ntjqka])x|\?{0,2})\s*", re.IGNORECASE)
 
 
 def cut_to(limit: int) -> AfterValidator:
@@ -30,7 +31,8 @@ def cut_to(limit: int) -> AfterValidator:
 Name = Annotated[str, BeforeValidator(lambda p: _name_of(p) if isinstance(p, dict) else p), cut_to(MAX_NAME)]
 Seat = Annotated[int, Field(ge=0, lt=SEATS)]
 Points = Annotated[int, Field(ge=LOWEST_SCORE, le=-LOWEST_SCORE)]
-Words = Annotated[list[str], Field(max_length=32)]
+Score = Annotated[tuple[Points, Points] | None, BeforeValidator(lambda score: None if score == [] else score)]
+Names = Annotated[list[str], Field(max_length=32)]
 Hand = Annotated[list[str | None], Field(max_length=32)]
 Remarks = dict[int, Annotated[list[Annotated[str, cut_to(MAX_REMARK)]], Field(max_length=MAX_REMARKS)]]
 
@@ -62,31 +64,9 @@ class Metadata(Part):
     description: Annotated[str, cut_to(MAX_REMARK)] = ""
     date: Annotated[str, cut_to(MAX_NAME)] = ""
     players: Annotated[list[Name], Field(max_length=SEATS)] = []
-    initial_score: tuple[Points, Points] = (0, 0)
-    final_score: tuple[Points, Points] | None = None
+    initial_score: Score = None
+    final_score: Score = None
     ruleset: dict[str, Any] = {}
-
-
-class Document(Part):
-    file_type: str
-    version: str
-    metadata: Metadata = Metadata.model_validate({})
-    deals: Annotated[list[Any], Field(max_length=MAX_HANDS)]
-
-    def to_record(self, game: str, rules: dict[str, Any], to_target: bool, read: Callable[["Entry"], Deal]) -> Record:
-        deals, about = [], self.metadata
-        for number, entry in enumerate(self.deals, 1):
-            with blame(f"deal {number}"):
-                if isinstance(entry, str):
-                    raise InputError("it is in packed form, which offjack does not read: export the deals as JSON")
-                deals.append(read(validate(Entry, entry)))
-        if len(about.players) not in (0, SEATS):
-            raise InputError(f"players has {len(about.players)} names: give {SEATS}, clockwise from seat 0")
-        players = tuple(name.strip() or COMPASS[seat] for seat, name in enumerate(about.players)) or COMPASS
-        scores = about.initial_score, about.final_score
-        return Record(
-            game, tuple(deals), rules, players, *scores, to_target, about.title, about.description, about.date
-        )
 
 
 class Start(Part):
@@ -96,37 +76,32 @@ class Start(Part):
 
 
 class Phase(Part):
-    """Any phase of either game: what it is shows in its keys."""
+    """Any phase: what it is shows in its keys. A notation may add keys of its own."""
 
-    calls: Words = []
-    is_alone: bool = False
-    alone_defender: Annotated[int, Field(ge=-1, lt=SEATS)] = -1
-    discard: str = ""
-    card_exchanges: list[Any] = []
-    trump: str | None = None
-    kept: Annotated[list[Annotated[int, Field(ge=0, le=10)]], Field(min_length=SEATS, max_length=SEATS)] | None = None
-    draws: Annotated[list[Words | None], Field(min_length=SEATS, max_length=SEATS)] | None = None
-    buried: Words = []
-    tricks: Annotated[list[Words], Field(max_length=10)] = []
+    calls: Names = []
+    tricks: Annotated[list[Names], Field(max_length=32)] = []
     call_annotations: Remarks = {}
     play_annotations: Remarks = {}
 
 
-class Entry(Part):
+AnyPhase = TypeVar("AnyPhase", bound=Phase)
+
+
+class Entry(Part, Generic[AnyPhase]):
     """One of `deals`."""
 
     initial_state: Start
-    phases: Annotated[list[Phase], Field(max_length=3)]
+    phases: Annotated[list[AnyPhase], Field(max_length=3)]
 
-    def merged(self) -> Phase:
+    def merged(self, model: type[AnyPhase]) -> AnyPhase:
         """All the phases as one."""
         said: dict[str, Any] = {}
         for phase in self.phases:
             for key in sorted(phase.model_fields_set):
                 value = getattr(phase, key)
-                if value != Phase.model_fields[key].default and said.setdefault(key, value) != value:
+                if value != model.model_fields[key].default and said.setdefault(key, value) != value:
                     raise InputError(f"two phases give different {to_camel(key)}: keep one")
-        return Phase.model_construct(**said)
+        return model.model_construct(**said)
 
     def hands(self, size: int) -> tuple[Cards, ...]:
         """The known cards of each hand."""
@@ -137,6 +112,38 @@ class Entry(Part):
             if hand and len(hand) > size:
                 raise InputError(f"the hand of seat {seat} has {len(hand)} cards: give the {size} that were dealt")
         return tuple(known_cards(hand or ()) for hand in given)
+
+
+class Document(Part):
+    file_type: str
+    version: str
+    metadata: Metadata = Metadata.model_validate({})
+    deals: Annotated[list[Any], Field(max_length=MAX_HANDS)]
+
+    def to_record(
+        self, game: Game, to_target: bool, phase: type[AnyPhase], read: Callable[[Entry[AnyPhase]], Deal]
+    ) -> Record:
+        deals, about = [], self.metadata
+        for number, entry in enumerate(self.deals, 1):
+            with blame(f"deal {number}"):
+                if isinstance(entry, str):
+                    raise InputError("it is in packed form, which offjack does not read: export the deals as JSON")
+                deals.append(read(validate(Entry[phase], entry)))  # type: ignore[valid-type]
+        if len(about.players) not in (0, SEATS):
+            raise InputError(f"players has {len(about.players)} names: give {SEATS}, clockwise from seat 0")
+        return Record(
+            game=game.name,
+            engine=game.engine,
+            deals=tuple(deals),
+            house_rules=game.rules,
+            players=tuple(name.strip() or COMPASS[seat] for seat, name in enumerate(about.players)) or COMPASS,
+            initial_score=about.initial_score or (0, 0),
+            final_score=about.final_score,
+            to_target=to_target,
+            title=about.title,
+            description=about.description,
+            date=about.date,
+        )
 
 
 def read_card(text: str) -> str:
@@ -151,8 +158,8 @@ def known_cards(cards: Iterable[str | None]) -> Cards:
 
 def read_tricks(tricks: Sequence[Sequence[str]], unknown_cards: bool) -> tuple[Cards, ...]:
     def read_one(card: str) -> str:
-        if unknown_cards and re.fullmatch(r"x[xcsdh]", card.strip(), re.IGNORECASE):
-            return card.strip().upper()
+        if unknown_cards and re.fullmatch(r"x[xcsdh]|(10|[9ntjqka])x", card.strip(), re.IGNORECASE):
+            return card.strip().upper().replace("10", "T").replace("N", "9")
         return OUT if card.strip() == OUT else read_card(card)
 
     read = []

@@ -1,19 +1,19 @@
-"""Reading and writing the record of either game."""
+"""Reading and writing the record of any game."""
 
 import json
 import os
 import re
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from offjack.envs.game import GAMES
-from offjack.eval.records import matches
+from offjack.envs.engine import Engine
+from offjack.envs.game import GAMES, Game, load_game
 from offjack.eval.records.document import Document
-from offjack.eval.records.json_text import WHAT_WE_READ, fold, parse_json
-from offjack.eval.records.matches import MatchRecord
-from offjack.eval.records.record import Record
+from offjack.eval.records.json_text import fold, parse_json
+from offjack.eval.records.record import MatchRecord, Record
 from offjack.eval.records.replay import replay
-from offjack.eval.records.scorebook import scorebook_of
+from offjack.eval.records.scorebook import Json, MatchFormat, Scorebook, scorebook_of
 from offjack.runtime.documents import validate
 from offjack.runtime.errors import InputError, blame, quote
 from offjack.runtime.files import decode, read_bytes, write_atomically
@@ -21,46 +21,69 @@ from offjack.runtime.files import decode, read_bytes, write_atomically
 MAX_BYTES = 5_000_000
 
 
-def read_record(path: str | os.PathLike[str]) -> Record:
-    """The record in an EGN file or a Pitch record, checked against the rules."""
-    return _one_game(read_file(path), f"{path}: ")
-
-
-def parse_record(data: bytes) -> Record:
-    return _one_game(parse_file(data))
-
-
-def read_file(path: str | os.PathLike[str]) -> Record | MatchRecord:
-    """One game, or a match of several."""
+def read_record(path: str | os.PathLike[str], game: Engine | Game | None = None) -> Record:
+    """The record in a file, checked against the rules. That of a game of your own needs the `game`."""
     data = read_bytes(Path(path), MAX_BYTES)
     with blame(str(path)):
-        return parse_file(data)
+        return parse_record(data, [load_game(game)] if game else [])
 
 
-def parse_file(data: bytes) -> Record | MatchRecord:
-    content = parse_json(decode(data, f"it is no record that we read, as {WHAT_WE_READ}"))
-    is_match = fold(str(_file_type(content))) == fold(matches.FILE_TYPE)
-    return matches.read(content, _read_game) if is_match else _read_game(content)
-
-
-def _one_game(found: Record | MatchRecord, place: str = "") -> Record:
+def parse_record(data: bytes, own_games: Sequence[Game] = ()) -> Record:
+    books = _scorebooks(own_games)
+    found = _parse(data, books, _remedy([book for _, book in books]))
     if isinstance(found, MatchRecord):
-        raise InputError(f"{place}it is a match of {len(found.games)} games, not one game: open it with offjack review")
+        raise InputError(f"it is a match of {len(found.games)} games, not one game: open it with offjack review")
     return found
 
 
-def _file_type(content: dict[str, Any]) -> object:
-    return next((value for key, value in content.items() if fold(key) == "filetype"), None)
+def read_file(path: str | os.PathLike[str], own_games: Sequence[Game] = ()) -> Record | MatchRecord:
+    """One game, or a match of several."""
+    data, books = read_bytes(Path(path), MAX_BYTES), _scorebooks(own_games)
+    with blame(str(path)):
+        return _parse(data, books, _remedy(_formats(books)))
 
 
-def _read_game(content: dict[str, Any]) -> Record:
+def record_suffixes() -> set[str]:
+    return {found.suffix for found in _formats(_scorebooks(()))}
+
+
+def _scorebooks(own_games: Sequence[Game]) -> list[tuple[Game, Scorebook]]:
+    """A file only ever chooses among these. It never names code."""
+    games = {game.name: game for game in (*map(load_game, GAMES), *own_games)}
+    return [(game, scorebook_of(game)) for game in games.values()]
+
+
+def _formats(books: Sequence[tuple[Game, Scorebook]]) -> list[Scorebook | MatchFormat]:
+    return [found for _, book in books for found in (book, book.matches) if found]
+
+
+def _remedy(formats: Sequence[Scorebook | MatchFormat]) -> str:
+    return "give a file of " + " or ".join(f"{found.file_type} ({found.suffix})" for found in formats)
+
+
+def _parse(data: bytes, books: Sequence[tuple[Game, Scorebook]], remedy: str) -> Record | MatchRecord:
+    content = parse_json(decode(data, f"it is no record that we read; {remedy}"), remedy)
+    read_game = partial(_read_game, books, remedy)
+    for _, book in books:
+        if book.matches and fold(str(_file_type(content))) == fold(book.matches.file_type):
+            return book.matches.read(content, read_game)
+    return read_game(content)
+
+
+def _read_game(books: Sequence[tuple[Game, Scorebook]], remedy: str, content: Json) -> Record:
     kind = _file_type(content)
-    for book in map(scorebook_of, GAMES):
+    for game, book in books:
         if fold(str(kind)) == fold(book.file_type):
-            record = book.read(validate(Document, content))
+            record = book.read(game, validate(Document, content))
             replay(record)
             return record
-    raise InputError(f"its fileType is {'missing' if kind is None else quote(kind)}: {WHAT_WE_READ}")
+    if kind is None:
+        raise InputError(f"its fileType is missing: {remedy}")
+    raise InputError(f"its fileType is {quote(kind)}: {remedy}, or name a game of your own with --game")
+
+
+def _file_type(content: Json) -> object:
+    return next((value for key, value in content.items() if fold(key) == "filetype"), None)
 
 
 def write_record(record: Record, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
@@ -71,6 +94,6 @@ def write_record(record: Record, path: str | os.PathLike[str], *, overwrite: boo
 
 def record_text(record: Record) -> str:
     """Indented JSON, with each hand and trick on one line."""
-    text = json.dumps(scorebook_of(record.game).write(record), indent=2, ensure_ascii=False)
-    flat_list = re.compile(r"\[\n(?: *(?:\"\w*\"|\"-\"|-?\d+|null),?\n)+ *\]")
+    text = json.dumps(scorebook_of(record.load_game()).write(record), indent=2, ensure_ascii=False)
+    flat_list = re.compile(r"\[\n(?: *(?:\"[\w ]*\"|\"-\"|-?\d+|null),?\n)+ *\]")
     return flat_list.sub(lambda found: json.dumps(json.loads(found[0]), ensure_ascii=False), text) + "\n"

@@ -13,8 +13,6 @@ from offjack.envs.rows import AUCTION, DONE, PLAY, Rows
 from offjack.eval.records.record import Cards
 from offjack.runtime.errors import InputError, quote
 
-Points = Sequence[int]
-
 
 class Recorded(NamedTuple):
     """What a record says of one move, before the engine has checked it. A replay turns it into a `Move`."""
@@ -42,56 +40,71 @@ class Guess:
     moves: Sequence[Recorded]
     as_dealt: Known
     after_draw: Known
-    """Once the dealer has discarded, or the hands have been refilled."""
-    points: Points | None = None
-    """The result, where the record shows it although its moves cannot be replayed to the end."""
+    draw_turn: int = 0
+    """The number of the move, from 1, with which the hands change. From then on `after_draw` holds."""
+    end: Rows | None = None
+    """The last position, where the record shows the result although its moves cannot be replayed to it."""
 
 
 @dataclass
-class Ledger:
+class Holders:
     """Who has been seen with each card. It refuses a card in two places."""
 
     game: Game
     players: Sequence[str]
-    holders: dict[str, int] = field(default_factory=dict)
+    seats: dict[str, int] = field(default_factory=dict)
     gone: dict[str, str] = field(default_factory=dict)
+    """Where each card went that has left its hand."""
 
     def deal(self, cards: Cards, seat: int) -> None:
         for card in cards:
-            if card in self.holders:
-                first = self.players[self.holders[card]]
-                where = first if self.holders[card] == seat else f"{first} and {self.players[seat]}"
-                raise InputError(f"{card} is there twice, in the cards of {where}: mend one")
-            self.holders[self.in_deck(card)] = seat
+            if card in self.seats:
+                first = self.players[self.seats[card]]
+                where = first if self.seats[card] == seat else f"{first} and {self.players[seat]}"
+                raise InputError(f"{card} is there twice, in the cards of {where}: correct one")
+            self.seats[self.in_deck(card)] = seat
 
-    def show(self, card: str, seat: int, place: str) -> None:
-        """The seat has played this card, or put it down."""
+    def set_aside(self, up_card: str) -> None:
+        """Nobody has picked it up."""
+        if self.in_deck(up_card) in self.seats:
+            raise InputError(f"{up_card} is there twice, as the up-card and in a hand: correct one")
+        self.gone[up_card] = "the kitty, as the up-card"
+
+    def show(self, move: Recorded) -> None:
+        """The mover has played this card, or put it down."""
+        seat, card, place = move.seat, move.name, move.place
         if card in self.gone:
-            raise InputError(f"{place}: {card} is there twice, here and in {self.gone[card]}: mend one")
-        if self.holders.setdefault(self.in_deck(card, f"{place}: "), seat) != seat:
-            twice = f"it comes from {self.players[seat]} but belongs to {self.players[self.holders[card]]}"
+            raise InputError(f"{place}: {card} is there twice, here and in {self.gone[card]}: correct one")
+        if self.seats.setdefault(self.in_deck(card, f"{place}: "), seat) != seat:
+            twice = f"it comes from {self.players[seat]} but belongs to {self.players[self.seats[card]]}"
             raise InputError(f"{place}: {card} is there twice, as {twice}: check the order of play")
         self.gone[card] = place
 
+    def check_count(self, move: Recorded, up_card: str | None) -> None:
+        """In a game with no draw."""
+        size, who = self.game.engine.hand_size(self.game.rules), self.players[move.seat]
+        if len(set(self.of(move.seat)) - {up_card}) > size:
+            raise InputError(f"{move.place}: {move.name} is not among the {size} dealt to {who}: check that hand")
+
     def of(self, seat: int) -> list[str]:
-        return [card for card, holder in self.holders.items() if holder == seat]
+        return [card for card, holder in self.seats.items() if holder == seat]
 
     def in_deck(self, card: str, place: str = "") -> str:
-        if card not in self.game.engine.cards:
-            raise InputError(f"{place}{card} is not in the {self.game.name} deck: mend it")
+        if card not in self.game.cards:
+            raise InputError(f"{place}{card} is not in the {self.game.name} deck: correct it")
         return card
 
 
 def lay_out(game: Game, like: Rows, deck: Sequence[str]) -> Rows:
-    return game.redeal(like, [[game.engine.cards.index(card) for card in deck]])
+    return game.redeal(like, [[game.cards.index(card) for card in deck]])
 
 
 def take(game: Game, rows: Rows, move: Recorded, players: Sequence[str]) -> int:
     """Make a move in one position, or say why the rules forbid it. Returns the action."""
     names, phase, who = game.engine.action_names(rows[0]), rows["phase"][0], players[rows["seat"][0]]
-    legal = [name for name, allowed in zip(names, game.legal(rows)[0], strict=True) if allowed]
-    is_card = move.name in game.engine.cards
-    if phase == DONE or (phase != AUCTION and not is_card and legal[0] in game.engine.cards):
+    legal = [names[action] for action in game.legal(rows)[0].nonzero()[0]]
+    is_card = move.name in game.cards
+    if phase == DONE or (phase != AUCTION and not is_card and legal[0] in game.cards):
         fault = f"{quote(move.name)} comes after the {'hand' if is_card else 'auction'} is over: remove it"
     elif rows["seat"][0] != move.seat:
         fault = f"it is the turn of {who}, not of {players[move.seat]}: check the order of play"
@@ -107,7 +120,11 @@ def take(game: Game, rows: Rows, move: Recorded, players: Sequence[str]) -> int:
     raise InputError(f"{move.place}: {fault}")
 
 
-def check_trick_sizes(tricks: Sequence[Cards], size: int, mend: str) -> None:
+def in_tricks(cards: Sequence[str], size: int) -> tuple[Cards, ...]:
+    return tuple(tuple(cards[start : start + size]) for start in range(0, len(cards), size))
+
+
+def check_trick_sizes(tricks: Sequence[Cards], size: int, remedy: str) -> None:
     for number, trick in enumerate(tricks, 1):
         if len(trick) > size or (len(trick) < size and number < len(tricks)):
-            raise InputError(f"trick {number}: it has {len(trick)} cards, not {size}: {mend}")
+            raise InputError(f"trick {number}: it has {len(trick)} cards, not {size}: {remedy}")

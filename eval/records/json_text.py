@@ -7,17 +7,17 @@ from typing import Any
 from offjack.runtime.errors import InputError, quote
 
 MAX_DEPTH = 32
-WHAT_WE_READ = "offjack reads the JSON of a Euchre game (.egn), a Euchre match (.emn) or its own Pitch record"
 
 
-def parse_json(text: str) -> dict[str, Any]:
+def parse_json(text: str, remedy: str) -> dict[str, Any]:
+    """`remedy` is for text that is nothing like a record."""
     too_deep = InputError(f"it is nested more than {MAX_DEPTH} deep, which no record is: check the file")
     try:
         content = json.loads(text.lstrip("\ufeff"), object_pairs_hook=_without_repeats)
     except RecursionError:
         raise too_deep from None
     except json.JSONDecodeError as error:
-        raise InputError(_why_not_json(text, error)) from None
+        raise InputError(_why_not_json(text, error, remedy)) from None
     except ValueError as error:
         raise InputError(str(error).partition(";")[0]) from None
     if not isinstance(content, dict):
@@ -39,13 +39,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _why_not_json(text: str, error: json.JSONDecodeError) -> str:
+def _why_not_json(text: str, error: json.JSONDecodeError, remedy: str) -> str:
     if not text.strip():
         return "it is empty: check the file"
     if not text.lstrip("\ufeff \t\n").startswith("{"):
-        return f"this is no record that we read: {WHAT_WE_READ}"
-    mend = "use straight quotes, not curly ones" if text[error.pos : error.pos + 1] in ("“", "”") else "mend it there"
-    return f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}): {mend}"
+        return f"this is no record that we read: {remedy}"
+    curly = text[error.pos : error.pos + 1] in ("“", "”")
+    fix = "use straight quotes, not curly ones" if curly else "correct it there"
+    return f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}): {fix}"
 
 
 def fold(word: str) -> str:

@@ -38,5 +38,5 @@ class Knowledge:
     def why_unknown(self, turn: int) -> str:
         seat = self.played.moves[turn].seat
         all_but_one = len(self.played.holding(self.game, 0, seat)) + 1 >= self.game.engine.hand_size(self.game.rules)
-        discarded_unseen = any(not move.name and move.seat == seat for move in self.played.moves)
-        return "the discard is unknown" if discarded_unseen and all_but_one else "the hand is unknown"
+        unknown = [move.place for move in self.played.guess.moves if move.guessed and move.seat == seat]
+        return f"{unknown[0] if unknown and all_but_one else 'the hand'} is unknown"

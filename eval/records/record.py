@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
 from offjack.envs.rows import SEATS
 from offjack.runtime.options import Value
@@ -12,9 +13,9 @@ Cards: TypeAlias = tuple[str, ...]
 Notes: TypeAlias = Mapping[int, tuple[str, ...]]
 
 UNKNOWN = "X"
-"""The rank of a card that the record does not give. Its suit may be known, as in `XC`, or not, as in `XX`."""
+"""In a card, the rank or the suit that a record does not give: `XC`, `JX` or `XX`."""
 OUT = "-"
-"""In a trick of Pitch, the turn of a player who has no trump."""
+"""In a trick, the turn of a player who has no card to play."""
 COMPASS = ("South", "West", "North", "East")
 
 
@@ -24,20 +25,24 @@ class Deal:
 
     dealer: int
     hands: tuple[Cards, ...] = ((),) * SEATS
-    """Each seat's cards as dealt, as far as they are known. In Pitch, a short hand is all the trumps it has left."""
+    """Each seat's cards as dealt, as far as they are known. After a draw, a short hand is all the trumps left in it."""
     calls: tuple[str, ...] = ()
-    """From the dealer's left. Then come Euchre's answers to a loner, or Pitch's trump suit."""
+    """From the dealer's left. Then come any answers to the contract, or its trump suit."""
     put_down: Cards = ()
-    """Euchre's discard if it is known, or Pitch's buried cards."""
+    """The cards discarded or buried, as far as they are known."""
     tricks: tuple[Cards, ...] = ()
     up_card: str | None = None
     kept: tuple[int, ...] | None = None
-    """Pitch: how many trumps each seat held before the draw."""
+    """Where hands are refilled: how many trumps each seat held before the draw."""
     draws: tuple[Cards | None, ...] = (None,) * SEATS
-    """Pitch: the cards that each seat got from the stock, or None if they are unknown."""
+    """The cards that each seat got from the stock, or None if they are unknown."""
     call_notes: Notes = field(default_factory=dict)
     play_notes: Notes = field(default_factory=dict)
     """Remarks, by the place of a call or a card among all those of the deal, from 0."""
+
+    @property
+    def plays(self) -> Cards:
+        return tuple(card for trick in self.tricks for card in trick)
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,18 @@ class Record:
     title: str = ""
     description: str = ""
     date: str = ""
+    deal_limit: int = 0
+    """How many deals were agreed on, where the record says so and that is not plain from the rest."""
+    engine: Engine | None = field(default=None, repr=False, compare=False)
+    """Needed for a game of your own."""
 
     def load_game(self) -> Game:
-        return load_game(self.game, **self.house_rules)
+        return load_game(self.engine or self.game, **self.house_rules)
+
+
+@dataclass(frozen=True)
+class MatchRecord:
+    """Several games. A player has one name in all of them, and no two players share one."""
+
+    title: str
+    games: tuple[Record, ...]

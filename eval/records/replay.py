@@ -9,14 +9,13 @@ import numpy as np
 
 from offjack.envs.game import Game
 from offjack.envs.rng import Stream
-from offjack.envs.rows import AUCTION, DONE, NOBODY, Rows
-from offjack.envs.transcript import Move
+from offjack.envs.rows import DONE, NOBODY, Rows
+from offjack.envs.transcript import Move, phase_of
+from offjack.envs.words import words_of
 from offjack.eval.records.guess import Guess, Known, lay_out, take
 from offjack.eval.records.record import Deal, Record
 from offjack.eval.records.scorebook import scorebook_of
 from offjack.runtime.errors import InputError, blame
-
-_DRAW = AUCTION + 1  # the phase that ends with the hands changing
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,13 @@ class Replay:
     @cached_property
     def moves(self) -> list[Move]:
         """As in a transcript, a card that was put down unseen has no name."""
-        made = zip(self.guess.moves, self.positions["phase"].tolist(), strict=False)
-        return [Move(move.seat, None if move.guessed else move.name, phase) for move, phase in made]
+        made = zip(self.guess.moves, self.positions, strict=False)
+        return [Move(move.seat, None if move.guessed else move.name, phase_of(row)) for move, row in made]
+
+    @property
+    def end(self) -> Rows:
+        """The position that tells the result."""
+        return self.positions[-1:] if self.guess.end is None else self.guess.end
 
     @property
     def finished(self) -> bool:
@@ -46,7 +50,7 @@ class Replay:
         return int(ours), int(theirs)
 
     def known(self, turn: int) -> Known:
-        return self.guess.as_dealt if self.positions["phase"][turn] <= _DRAW else self.guess.after_draw
+        return self.guess.as_dealt if turn % len(self.positions) < self.guess.draw_turn else self.guess.after_draw
 
     def holding(self, game: Game, turn: int, seat: int) -> list[str]:
         """The cards that a seat is known to hold before a move, in order."""
@@ -57,14 +61,14 @@ class Replay:
 def replay(record: Record) -> list[Replay]:
     """Deals that follow the end of the game are played as single hands."""
     game, score, replays = record.load_game(), record.initial_score, []
-    still_open = max(score) < game.target or scorebook_of(game.name).goes_past_target(game)
+    still_open = max(score) < game.target or words_of(game).plays_past_target(game)
     target = game.target if record.to_target and still_open else 0
     for number, deal in enumerate(record.deals, 1):
         with blame(f"deal {number}"):
             played = replay_deal(game, deal, record.players, score, target)
         replays.append(played)
         score = played.score
-        target = target if game.winners(played.positions[-1:])[0] == NOBODY else 0
+        target = target if game.winners(played.end)[0] == NOBODY else 0
     return replays
 
 
@@ -72,7 +76,7 @@ def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[
     like = game.deal([0], stream=Stream.ENV, dealers=deal.dealer)
     like["score"], like["target"], like["rng_key"] = score, target, 0
     faults = []
-    for guess in scorebook_of(game.name).guesses(game, like, deal, players):
+    for guess in scorebook_of(game).guesses(game, like, deal, players):
         rows = lay_out(game, like, guess.deck)
         positions, actions = np.repeat(rows, len(guess.moves) + 1), []
         try:
@@ -82,8 +86,8 @@ def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[
         except InputError as fault:
             faults.append((len(actions), fault))
         else:
-            if guess.points:
-                positions["points"][-1], positions["phase"][-1] = guess.points, DONE
+            if guess.end is not None:
+                positions["points"][-1], positions["phase"][-1] = guess.end["points"][0], DONE
             return Replay(deal, guess, positions, actions)
     if faults:
         raise max(faults, key=lambda failure: failure[0])[1]
@@ -92,8 +96,10 @@ def replay_deal(game: Game, deal: Deal, players: Sequence[str], score: Sequence[
 
 def completions(game: Game, played: Replay, players: Sequence[str]) -> list[Replay]:
     """Where one move of a deal is unknown, the deal with each thing that the move can have been."""
+    if not any(move.guessed for move in played.guess.moves):
+        return []
     found, start = [], played.positions[0]
-    for deal in scorebook_of(game.name).completions(played.deal) if any(m.guessed for m in played.guess.moves) else ():
+    for deal in scorebook_of(game).completions(game, played.deal):
         with suppress(InputError):
             found.append(replay_deal(game, deal, players, start["score"], start["target"]))
     return found
@@ -101,4 +107,4 @@ def completions(game: Game, played: Replay, players: Sequence[str]) -> list[Repl
 
 def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
     """The record of one finished hand. It holds no card that these seats have not seen."""
-    return scorebook_of(game.name).note_down(game, rows, seats)
+    return scorebook_of(game).note_down(game, rows, seats)

@@ -1,43 +1,55 @@
-"""What a game supplies so that its deals can be read, written and replayed."""
+"""How a game's deals are read, written and replayed. A game with no folder here gets the general notation."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from offjack.envs.game import GAMES, Game
 from offjack.envs.kernels import MAX_HANDS
 from offjack.envs.rows import Rows
+from offjack.envs.words import words_of
 from offjack.eval.records.document import Document
 from offjack.eval.records.guess import Guess
-from offjack.eval.records.record import Deal, Record
-from offjack.runtime.errors import InputError
+from offjack.eval.records.record import Deal, MatchRecord, Record
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class MatchFormat:
+    """A file of several games."""
+
+    file_type: str
+    suffix: str
+    read: Callable[[Json, Callable[[Json], Record]], MatchRecord]
+    """(the file's content, the reader of one game)"""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Scorebook:
     file_type: str
-    suffix: str
+    suffix: str = ".json"
     max_deals: int = MAX_HANDS
-    has_up_card: bool = False
     marks_skipped_turns: bool = False
     """Whether a trick has a dash for each player who could not play."""
-    read: Callable[[Document], Record]
-    write: Callable[[Record], dict[str, Any]]
+    read: Callable[[Game, Document], Record]
+    write: Callable[[Record], Json]
+    matches: MatchFormat | None = None
 
     guesses: Callable[[Game, Rows, Deal, Sequence[str]], Iterable[Guess]]
     """(game, a row with the dealer and score, deal, players): whole deals that may fit what is known."""
-    completions: Callable[[Deal], Iterable[Deal]] = lambda _: ()
+    completions: Callable[[Game, Deal], Iterable[Deal]] = lambda *_: ()
     """The deal with each card that an unknown move can have been, if they are few enough to try."""
-    check_typed: Callable[[Game, Deal, int], None]
-    """Refuse what the player in this seat cannot have seen."""
+    from_typed: Callable[[Game, Deal, int], Deal]
+    """Refuse what the player in this seat cannot have seen, and sort their one run of cards played into tricks."""
     note_down: Callable[[Game, Rows, Sequence[int]], Deal]
     """One finished hand. It holds no card that these seats have not seen."""
-    goes_past_target: Callable[[Game], bool] = lambda _: False
-    """Whether a team can stand at the target without having won."""
 
 
-def scorebook_of(game: str) -> Scorebook:
-    if game not in GAMES:
-        raise InputError(f"{game} has no record format: records are for {' and '.join(GAMES)}")
-    return import_module(f"offjack.eval.records.{game}").SCOREBOOK
+def scorebook_of(game: Game) -> Scorebook:
+    words_of(game)  # refuses a game that has only rules
+    if game.name in GAMES and find_spec(f"offjack.eval.records.{game.name}"):
+        return import_module(f"offjack.eval.records.{game.name}").SCOREBOOK
+    return import_module("offjack.eval.records.general").scorebook_for(game)

@@ -1,4 +1,4 @@
-"""Writing the JSON shape that both games' records share."""
+"""Writing the JSON shape that all records share."""
 
 import re
 from collections.abc import Iterable
@@ -13,9 +13,14 @@ def spell(cards: Iterable[str]) -> list[str]:
     return [card if card.endswith("J") else card.capitalize() for card in cards]
 
 
-def spell_hands(deal: Deal, size: int) -> dict[str, Any]:
-    hands = [spell(hand) + ["Xx"] * (size - len(hand)) if hand else [] for hand in deal.hands]
-    return {"playerCards": hands} if any(hands) else {}
+def spell_start(deal: Deal, size: int) -> dict[str, Any]:
+    """A deal's initial state."""
+    start: dict[str, Any] = {"dealer": deal.dealer}
+    if deal.up_card:
+        (start["upCard"],) = spell([deal.up_card])
+    if any(deal.hands):
+        start["playerCards"] = [spell(hand) + ["Xx"] * (size - len(hand)) if hand else [] for hand in deal.hands]
+    return start
 
 
 def spell_notes(key: str, notes: Notes) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import mimetypes
 import re
 import socket
+import threading
 import time
 
 import pytest
@@ -12,6 +13,8 @@ from tables import GAMES, client_of, go_on, play_out, start
 from offjack.agents import load
 from offjack.app.main import main
 from offjack.app.table.bots import Bots
+from offjack.app.table.games import Games
+from offjack.app.table.habits import Habits
 from offjack.app.table.server import make_app
 from offjack.app.table.sitting import Sitting
 from offjack.app.table.store import Saved
@@ -116,7 +119,14 @@ def test_a_foreign_host_or_origin_is_refused(client, headers):
 
 @pytest.mark.parametrize(
     "wish",
-    [{"game": "bridge"}, {"partner": "json:dumps"}, {"opponents": "open-hand"}, {"rules": {"target": 0}}],
+    [
+        {"game": "bridge"},
+        {"game": "this:s"},
+        {"game": "pitch", "partner": "card", "rules": {"stock": "one_draw", "min_bid": 5}},
+        {"partner": "json:dumps"},
+        {"opponents": "open-hand"},
+        {"rules": {"target": 0}},
+    ],
 )
 def test_a_page_can_ask_only_for_what_is_offered(client, wish):
     assert client.post("/api/games", json={"game": "euchre", "partner": "basic"} | wish).status_code == 422
@@ -155,7 +165,7 @@ def test_a_report_sets_your_result_beside_the_bots_and_feeds_the_trend(client):
     assert (trend["waiting"], trend["games"][0]["bidding"]) == ([], report["bidding"])
 
 
-def test_a_mistake_comes_back_at_growing_intervals_until_it_is_mended(client, monkeypatch):
+def test_a_mistake_comes_back_at_growing_intervals_until_it_is_learned(client, monkeypatch):
     url, state = start(client, "pitch")
     play_out(client, url, state, pick=-1)
     client.get(f"{url}/report")
@@ -172,7 +182,7 @@ def test_a_mistake_comes_back_at_growing_intervals_until_it_is_mended(client, mo
         monkeypatch.setattr(time, "time", lambda now=now + 60: now)
         waits.append(answer(wrong["options"][0]["moves"][0]).json()["back_in"])
         now += 60
-    assert waits == [86400, 3 * 86400, 7 * 86400, None] and client.get("/api/drills").json()["mended"] == 1
+    assert waits == [86400, 3 * 86400, 7 * 86400, None] and client.get("/api/drills").json()["learned"] == 1
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -180,16 +190,17 @@ def test_a_mistake_comes_back_at_growing_intervals_until_it_is_mended(client, mo
 def test_a_quiz_question_shows_one_hand_and_marks_each_answer(client, name, close):
     response = client.get(f"/api/quiz/{name}", params={"close": close})
     question = response.json()
-    assert cards_in(response.text) <= {*question["scene"]["hands"][0], question["scene"].get("up_card")}
+    assert cards_in(response.text) <= {*question["scene"]["hands"][0], (question["scene"]["up_card"] or {}).get("card")}
     asked = {"deal": question["deal"], "turn": question["turn"]}
     marks = [client.post(f"/api/quiz/{name}", json=asked | {"move": move}).json() for move in question["legal"]]
     assert any(mark["right"] for mark in marks) and all(mark["reason"] for mark in marks)
+    assert marks[0]["by_the_book"]["the usual rules of thumb"] in question["words"].values()
     assert client.post(f"/api/quiz/{name}", json=asked | {"move": "bid 11"}).status_code == 422
     assert client.post(f"/api/quiz/{name}", json=asked | {"turn": 99, "move": "pass"}).status_code == 422
 
 
 def test_the_bots_learn_your_habits_and_you_can_switch_that_off_and_wipe_it(client, tmp_path):
-    url, state = start(client, "euchre", target=14)
+    url, state = start(client, "euchre", "expert", target=14)
     assert not play_out(client, url, state)["knows_you"]
     while (status := client.get("/api/profile").json()["games"]["euchre"])["learning"]:
         time.sleep(0.1)
@@ -198,12 +209,45 @@ def test_the_bots_learn_your_habits_and_you_can_switch_that_off_and_wipe_it(clie
     for on in False, True:
         client.put("/api/profile", json={"on": on})
         assert client_of(tmp_path).get(url).json()["knows_you"] == on
+    beginners = start(client, "euchre")[1]
+    assert not beginners["knows_you"] and status["learned"]["hands_saved"] == status["hands"]
     assert client.delete("/api/profile").json()["games"]["euchre"] == status | {"hands": 0, "learned": None}
     assert not client.get(url).json()["knows_you"] and not list(tmp_path.glob("*.safetensors"))
 
 
+@pytest.mark.parametrize("undo", ["profile", "games/{key}"])
+def test_a_wipe_or_a_deletion_holds_against_a_server_that_is_still_learning(undo, tmp_path, monkeypatch):
+    fitting, go_ahead = threading.Event(), threading.Event()
+
+    def slow_fit(*_):
+        fitting.set()
+        go_ahead.wait(60)
+        return b"weights", {}
+
+    monkeypatch.setattr(Habits, "_fit", slow_fit)
+    monkeypatch.setattr("offjack.app.table.habits.MIN_HANDS", 1)
+    client = client_of(tmp_path)
+    state = play_out(client, *start(client, "euchre", target=1))
+    assert fitting.wait(60)
+    client_of(tmp_path).delete(f"/api/{undo.format(**state)}").raise_for_status()
+    go_ahead.set()
+    while client.get("/api/profile").json()["games"]["euchre"]["learning"]:
+        time.sleep(0.01)
+    assert not list(tmp_path.glob("*.safetensors"))
+
+
+def test_the_mistakes_of_one_game_can_be_practised_alone(client):
+    keys = []
+    for _ in range(2):
+        url, state = start(client, "pitch")
+        keys.append(play_out(client, url, state, pick=-1)["key"])
+        client.get(f"{url}/report")
+    first, second, every = (client.get("/api/drills", params=key).json() for key in [*({"key": k} for k in keys), {}])
+    assert every["id"] == first["id"] != second["id"] and every["due"] == first["due"] + second["due"]
+
+
 def test_each_searching_bot_puts_the_profile_in_your_seat():
     game = load_game("euchre")
-    you, sitting = load(game, "random"), Sitting(Saved("key", "euchre", game.rules, "best", "expert", 0))
-    for seat, bot in Bots([], "best").seated(sitting, you).items():
+    you, sitting = load(game, "random"), Sitting(Saved("key", "euchre", game.rules, "best", "expert", 0), Games([]))
+    for seat, bot in Bots(Games([]), [], "best").seated(sitting, you).items():
         assert [place for place, player in bot.company.known.items() if player is you] == [-seat % 4]

@@ -200,24 +200,28 @@ def test_a_tab_that_has_fallen_behind_catches_up_and_says_so(page, api, control)
 
 
 def test_pitch_shows_the_draw_and_warns_of_a_bid_of_ten(page, api):
-    sit(page, api, "pitch", lambda state: "bid 10" in state["legal"], target=9, bidder_goes_out=True)
+    url, state = sit(page, api, "pitch", lambda state: "bid 10" in state["legal"], target=9, bidder_goes_out=True)
     expect(page.locator("#prompt")).to_contain_text(re.compile("wins or loses the whole game.*makes its bid"))
     expect(page.locator("#in-force")).to_contain_text("reach it by making a bid")
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.get_by_role("button", name="bid 10").click()
+    assert "decides the whole game" in asked.value.message and api.get(url).json() == state
     scene = sit(
         page,
         api,
         "pitch",
-        lambda s: choosing("play")(s) and not s["scene"]["last_trick"] and s["scene"]["draw"]["trumps"],
+        lambda s: choosing("play")(s) and not s["scene"]["last_trick"] and s["scene"]["exchange"]["new_cards"],
     )[1]["scene"]
-    expect(page.locator("#seat-0 .drawn")).to_have_count(len(scene["draw"]["trumps"]))
-    expect(page.locator("#draw p").first.locator(".chip")).to_have_count(len(scene["draw"]["thrown"]))
+    expect(page.locator("#seat-0 .drawn")).to_have_count(len(scene["exchange"]["new_cards"]))
+    expect(page.locator("#draw p").first.locator(".chip")).to_have_count(len(scene["exchange"]["lines"][0][1]))
 
 
 def test_the_dealer_discards_for_a_lone_partner_from_a_live_hand(page, api):
     def for_partner(state):
-        return choosing("discard")(state) and state["scene"]["remarks"][0]
+        return choosing("discard")(state) and state["scene"]["seats"][0]["sits_out"]
 
-    up = sit(page, api, "euchre", for_partner, bot="random", canadian_loner=True)[1]["scene"]["up_card"]
+    up = sit(page, api, "euchre", for_partner, bot="random", canadian_loner=True)[1]["scene"]["up_card"]["card"]
     assert your_turn(page) and page.locator("#seat-0 .idle").count() == 0
     assert page.locator(f"#felt [data-card='{up}']").count() == 1
 
@@ -237,8 +241,9 @@ def test_the_form_remembers_and_says_what_is_wrong(page):
     expect(page.locator("[name=partner]")).to_be_hidden()
     page.get_by_role("button", name="Deal").click()
     expect(page.locator("#setup-fault")).to_contain_text("1 to 200")
-    page.fill("[name=target]", "7")
-    page.keyboard.press("Enter")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("7")
+    page.get_by_role("button", name="Deal").click(delay=50)
     expect(page.locator("#in-force")).to_contain_text("Defending alone is allowed")
     expect(page.locator("#score")).to_contain_text("game to 7")
 
@@ -252,8 +257,57 @@ def test_a_failed_request_is_tried_again_and_a_message_stays_while_the_bots_move
     expect(page.locator("#alert")).to_contain_text("broken.egn: not valid JSON")
     page.unroute("**/advance")
     assert your_turn(page) and "broken.egn" in page.locator("#alert").inner_text()
-    page.keyboard.press("Escape")
+    page.locator("[data-move]").first.click(position=CORNER)
     expect(page.locator("#alert")).to_be_hidden()
+
+
+def test_a_move_whose_answer_is_lost_is_found_again_and_blamed_on_no_other_tab(page, api):
+    url, state = sit(page, api, "euchre", choosing("auction"))
+    page.route("**/move", lambda route: (route.fetch(), route.abort()), times=1)
+    page.locator("[data-move]").first.click()
+    expect(page.locator("#alert")).to_contain_text("does not answer")
+    expect(page.locator("#alert")).to_be_hidden()
+    assert api.get(url).json()["clock"] > state["clock"]
+
+
+def test_a_move_can_be_made_while_a_hint_loads(page, api):
+    url, state = sit(page, api, "euchre", choosing("auction"))
+    held = []
+    page.route("**/hint*", lambda route: held.append(route))
+    page.keyboard.press("h")
+    expect(page.locator("#opinion")).to_contain_text("Thinking")
+    with page.expect_response("**/move"):
+        page.locator("[data-move]").first.click()
+    held[0].continue_()
+    your_turn(page)
+    assert api.get(url).json()["clock"] > state["clock"] and not page.locator("#opinion").inner_text()
+    expect(page.locator("#alert")).to_be_hidden()
+
+
+def test_the_dealer_takes_the_bid_by_matching_it(page, api, tmp_path):
+    page.click("#new")
+    page.check("[value=pitch]")
+    page.click("#house summary")
+    assert page.locator("[name=dealer_matches] option").count() == 3
+    page.select_option("[name=dealer_matches]", "any")
+    with page.expect_response("**/api/games") as started:
+        page.get_by_role("button", name="Deal").click()
+    (rule,) = set(started.value.json()["rules"]) - set(start(api, "pitch")[1]["rules"])
+    expect(page.locator("#in-force")).to_contain_text(rule)
+
+    sit(page, api, "pitch", lambda state: "match the 4" in state["words"].values(), dealer_matches="any")
+    page.get_by_role("button", name="match the 4").click()
+    expect(page.locator("#prompt")).to_contain_text("Name trump")
+    expect(page.locator("#auction")).to_contain_text("match the 4")
+    while your_turn(page):
+        page.locator("[data-move]").first.click(position=CORNER)
+    expect(page.locator("#prompt")).to_contain_text("You bid 4")
+    with page.expect_download() as download:
+        page.click("#download")
+    assert re.fullmatch(r"pitch-\d{4}-\d\d-\d\d-\d{6}\.json", download.value.suggested_filename)
+    assert read_record(download.value.path()).house_rules["dealer_matches"] == "any"
+    page.get_by_role("button", name="Review hand").click()
+    expect(page.locator("#prompt")).to_contain_text("You: match the 4")
 
 
 @pytest.mark.parametrize(("name", "size"), list(zip(GAMES * 2, [*PHONES, *PHONES[::-1]], strict=True)))
@@ -339,7 +393,7 @@ def test_a_records_names_stay_text_and_a_reload_keeps_the_step(page, tmp_path):
     expect(page.locator(".totals")).to_contain_text(re.compile(r"± [\d.]+ \(\d\)"))
 
 
-@pytest.mark.parametrize(("media", "width"), [("screen", 375), ("print", 680)])
+@pytest.mark.parametrize(("media", "width"), [("screen", 360), ("print", 680)])
 def test_a_reviews_page_is_whole_in_print_and_on_a_phone(browser, tmp_path, media, width):
     with browser.new_page(viewport={"width": width, "height": 667}) as page:
         page.emulate_media(media=media)

@@ -1,6 +1,7 @@
 """The table loses nothing: restarts, kills, full disks and damaged files."""
 
 import asyncio
+import json
 import random
 import re
 import shutil
@@ -16,11 +17,13 @@ from pathlib import Path
 
 import httpx
 import pytest
-from tables import GAMES, client_of, go_on, start, try_to_go_on
+from tables import GAMES, client_of, go_on, play_out, start, try_to_go_on
 
 from offjack.app.table import routes
 from offjack.app.table.store import FILE
 from offjack.runtime.pool import stop_if_abandoned
+
+SAMPLE = Path(__file__).with_name("table-354269c.sqlite3")
 
 
 @contextmanager
@@ -66,6 +69,52 @@ def test_the_first_version_of_the_database_opens_whole(tmp_path):
     for game in games:
         assert client.get(f"/api/games/{game['key']}").json()["scene"]["score"] == [game["ours"], game["theirs"]]
     assert client.get("/api/drills").json()["legal"] and client.get("/api/trend/pitch").json()["games"]
+
+
+def test_games_stored_by_354269c_resume_and_review(tmp_path):
+    """The JSON beside the database is what that release showed of each game. One has a bot now refused there."""
+    shutil.copy(SAMPLE, tmp_path / FILE)
+    client, shown = client_of(tmp_path), json.loads(SAMPLE.with_suffix(".json").read_text("utf-8"))
+    assert client.get("/api/games").json()["total"] == len(shown) and client.get("/api/drills").json()["legal"]
+    for key, then in shown.items():
+        url = f"/api/games/{key}"
+        state, report = client.get(url).json(), client.get(f"{url}/report").json()
+        assert then == {
+            "hand": state["scene"]["hands"][0],
+            "legal": state["legal"],
+            "scores": [line["score"] for line in state["sheet"]],
+            "contracts": [line["contract"] for line in state["sheet"]],
+            "you": report["you"],
+            "mistakes": report["mistakes"],
+        }
+        review = client.get(f"{url}/review").json()
+        assert review["final_score"] == then["scores"][-1] and review["points_lost"][0]["judged"]
+        while not state["over"] and state["hands_played"] == len(then["scores"]):
+            state = go_on(client, url, state).json()
+        assert client.get(f"{url}/record").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("text", "spoilt", "page"),
+    [
+        (b'"canadian_loner": true', b'"canadian_\xffoner": true', ""),
+        (b'"canadian_loner": true', b'"canadian_loner": tru3', ""),
+        (b'"canadian_loner": true', b'"canadian_lonEs": true', ""),
+        (b"], [", b'], "', ""),
+        (b"[[24, ", b"[[94, ", ""),
+        (b"[[24, ", b"[[-4, ", ""),
+        (b"[[24, ", b"[[2.5,", ""),
+        (b'"bidding_choices"', b'"bidding_chOices"', "/report"),
+        (b"cardrandom", b"c\xffrdrandom", ""),
+    ],
+)
+def test_a_damaged_byte_in_a_text_column_is_named_and_left_untouched(text, spoilt, page, tmp_path):
+    content = SAMPLE.read_bytes().replace(text, spoilt)
+    (tmp_path / FILE).write_bytes(content)
+    client, keys = client_of(tmp_path), json.loads(SAMPLE.with_suffix(".json").read_text("utf-8"))
+    refusals = [r for key in keys if (r := client.get(f"/api/games/{key}{page}")).status_code != 200]
+    assert refusals and all(refusal.status_code == 503 and "is damaged" in refusal.text for refusal in refusals)
+    assert (tmp_path / FILE).read_bytes() == content
 
 
 def test_no_kill_loses_an_acknowledged_move(tmp_path):
@@ -135,6 +184,15 @@ def test_a_stored_bot_is_loaded_only_if_it_is_offered(tmp_path):
     while (response := try_to_go_on(client, url, state)).status_code == 200:
         state = response.json()
     assert "--bot" in response.text and "this" not in sys.modules
+
+
+def test_a_stored_game_is_loaded_only_if_it_is_offered(tmp_path):
+    client = client_of(tmp_path)
+    url, state = start(client, "pitch")
+    client.get(f"/api/games/{play_out(client, url, state, pick=-1)['key']}/report")
+    sql(tmp_path, "UPDATE games SET game = 'this:s'")
+    assert "--game" in client.get(url).text and "this" not in sys.modules
+    assert client.get("/api/drills").json()["due"] == 0 and client.delete(url).status_code == 200
 
 
 def test_ctrl_c_during_a_review_is_quiet(tmp_path):

@@ -16,6 +16,7 @@ from offjack.eval.coach.advice import advice_for
 from offjack.eval.coach.judge import make_judge
 
 QUICK = {"bot": "expert", "samples": 16}
+EUCHRE, PITCH = load_game("euchre"), load_game("pitch")
 ROUND_TWO = "pass pass pass pass "
 
 
@@ -79,18 +80,28 @@ def test_the_blunders_of_other_bots_are_advised_against(game, hand, seat, rest, 
         assert option(advice, blunder).loss > option(advice, blunder).loss_margin
 
 
-@pytest.mark.parametrize("hand", ["jc,10H,AS,9c,Qc", "J♣ T♥ A♠️ 9♣ Q♧", " JcThAs9cQc ", "Qc; 9c;\u00a0As; 10h; Jc"])
+@pytest.mark.parametrize(
+    "hand",
+    [
+        "jc,10H,AS,9c,Qc",
+        "J♣ T♥ A♠️ 9♣ Q♧",
+        " JcThAs9cQc ",
+        "Qc; 9c;\u00a0As; 10h; Jc",
+        "♣JQ9 ♥10 ♠A",
+        "“Jc 10h As 9c Qc”",
+    ],
+)
 def test_a_hand_may_be_typed_in_many_ways(hand):
     expected = advise("euchre", "JC TH AS 9C QC", 2, up_card="KC", bids="pass", **QUICK)
     assert advise("euchre", hand, "2nd", up_card="k♣", **QUICK) == expected
 
 
 def test_calls_scores_and_counts_may_be_typed_in_many_ways():
-    assert typed.calls("P, pass; Order it up ALONE", "9D") == ("pass", "pass", "diamonds alone")
-    assert typed.calls("bid 4 p Bid5 6 ♥", None) == ("bid 4", "pass", "bid 5", "bid 6", "hearts")
+    assert typed.calls("P, pass; Order it up ALONE", EUCHRE, "9D") == ("pass", "pass", "diamonds alone")
+    assert typed.calls("bid 4 p Bid5 6 ♥", PITCH, None) == ("bid 4", "pass", "bid 5", "bid 6", "hearts")
     assert typed.kept("3 1 2 4") == typed.kept("3,1,2,4") == typed.kept("3124") == (4, 3, 1, 2)
     scores = ["9-7", "9 - 7", "9\u20137", "9 to 7", "9,7", "-4-12", "12--4", "12 -4", "12, -4"]
-    assert [typed.score(text, load_game("pitch")) for text in scores] == [(9, 7)] * 5 + [(-4, 12)] + [(12, -4)] * 3
+    assert [typed.score(text, PITCH) for text in scores] == [(9, 7)] * 5 + [(-4, 12)] + [(12, -4)] * 3
 
 
 @pytest.mark.parametrize("deal", range(6))
@@ -187,6 +198,8 @@ HAND, NINE = "JC TH AS 9C QC", "AH KH 3H 2C 4C 5S 6S 7D 8D"
         ("euchre", HAND + " 9D", 1, {}, "the hand has 6 cards"),
         ("euchre", "JC TH AS 9C 2C", 1, {}, "2C is not in the euchre deck"),
         ("euchre", "JC TH AS 9C 1C", 1, {}, "the hand: '1c' is not a card"),
+        ("euchre", "J Q 9C TH AS", 1, {}, "the hand: 'j' is not a card"),
+        ("pitch", NINE, 0, {"bids": "p p p match"}, "no bid to match"),
         ("euchre", HAND, 5, {}, "unknown seat 5"),
         ("euchre", HAND, 1, {"up_card": None}, "up-card is missing"),
         ("euchre", HAND, 3, {"bids": "pass"}, "it is the turn of seat 2, not of seat 3"),
@@ -248,6 +261,12 @@ def test_anything_typed_gets_advice_or_one_line(position, seat, bids, played, di
         ("10 of hearts, jack of clubs and the Ace of Spades", "TH JC AS"),
         ("K c J ♣ 9 d", "KC JC 9D"),
         ("♣J ♡10 ♠ A", "JC TH AS"),
+        ("♣ J Q 9 ♥ 10 ♠ A", "JC QC 9C TH AS"),
+        ("♣JQ9♥109♠A", "JC QC 9C TH 9H AS"),
+        ("clubs: J, Q S:A", "JC QC AS"),
+        ("JQ9♣ 109h", "JC QC 9C TH 9H"),
+        ("♣J 10♥ A♠ ♦K 9 h ♣A ten of hearts ♠K big joker", "JC TH AS KD 9H AC TH KS BJ"),
+        ("\u2018Jc\u2019, „10h“", "JC TH"),
         ("J-C 10-h Ah-Kh", "JC TH AH KH"),
         ("big joker, Little Joker, deuce of hearts", "BJ LJ 2H"),
         ("Ah -4h 5h- -", "AH - 4H 5H - -"),
@@ -266,11 +285,13 @@ def test_cards_are_read_as_players_say_them(text, cards):
         ("p loner", "KC", "pass, clubs alone"),
         ("pppp p alone in hearts", "KC", "pass, pass, pass, pass, pass, hearts alone"),
         ("pppp ♡ loner, pass, defending alone", "KC", "pass, pass, pass, pass, hearts alone, pass, defend alone"),
+        ("5 p p match hearts", None, "bid 5, pass, pass, bid 5, hearts"),
+        ("4 5 p match the 5", None, "bid 4, bid 5, pass, bid 5"),
         ("four, passed, I bid five, p, ♡", None, "bid 4, pass, bid 5, pass, hearts"),
     ],
 )
 def test_calls_are_read_as_players_say_them(text, up_card, calls):
-    assert ", ".join(typed.calls(text, up_card)) == calls
+    assert ", ".join(typed.calls(text, EUCHRE if up_card else PITCH, up_card)) == calls
 
 
 def test_seats_are_read_as_players_say_them():
@@ -290,6 +311,19 @@ def test_a_dash_in_a_euchre_score_is_no_minus_sign_and_the_score_is_echoed():
     found = advise("euchre", HAND, 1, up_card="KC", score="6 -9", **QUICK)
     assert found == advise("euchre", HAND, 1, up_card="KC", score="6-9", **QUICK)
     assert found.so_far == ("score: you 6, they 9",)
+
+
+def test_advice_offers_our_card_only_at_a_table_where_it_serves():
+    assert list(advise("pitch", NINE, 1, **QUICK).rules) == ["ladder", "card"]
+    assert list(advise(load_game("pitch", stock="one_draw", min_bid=5), NINE, 1, **QUICK).rules) == ["ladder"]
+
+
+def test_a_dealer_who_may_match_is_advised_on_it():
+    game = load_game("pitch", dealer_matches="any")
+    assert option(advise(game, NINE, "dealer", bids="5 p p", **QUICK), "bid 5").words == "match the 5"
+    assert advise(game, NINE, "dealer", bids="5 p p match", **QUICK).options[0].words == "name hearts"
+    with pytest.raises(InputError, match="call 4: 'bid 5' is an impossible bid"):
+        advise(load_game("pitch", dealer_matches="top_bid"), NINE, "dealer", bids="5 p p 5", **QUICK)
 
 
 def test_best_coaches_from_a_smaller_pool_unless_one_is_asked_for(game):

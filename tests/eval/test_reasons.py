@@ -8,8 +8,8 @@ from offjack.agents import load
 from offjack.envs import load_game
 from offjack.envs.rows import DONE
 from offjack.eval.coach import advise
+from offjack.eval.coach.reasons import as_subject
 from offjack.eval.coach.results import tell_result
-from offjack.eval.coach.words import as_subject, say_move
 
 NAMES = "Ann", "Bo", "Cy", "Di"
 
@@ -33,6 +33,7 @@ def test_a_bid_of_ten_wins_the_game_as_often_as_it_is_made():
 
 
 def test_the_reason_is_one_sentence_of_the_figures_given():
+    """The hand must be no close call, or the sentence would rightly say that instead."""
     advice = advise("euchre", "9D TC 9C AS AC", 1, up_card="JH", samples=300)
     best, second = advice.options[:2]
     gain, now, before = re.fullmatch(
@@ -40,8 +41,19 @@ def test_the_reason_is_one_sentence_of_the_figures_given():
     ).groups()
     assert float(gain) == pytest.approx(best.points - second.points, abs=0.006)
     assert int(before) == pytest.approx(100 * second.endings["euchred"], abs=0.6) and now
-    assert advice.key_cards[0] == {"card": "the left bower", "places": pytest.approx(advice.key_cards[0]["places"])}
-    assert sum(advice.key_cards[0]["places"].values()) == pytest.approx(1, abs=0.01)
+    assert [key["card"] for key in advice.key_cards] == ["the left bower", "the ace of hearts", "the king of hearts"]
+    assert all(sum(key["places"].values()) == pytest.approx(1, abs=0.01) for key in advice.key_cards)
+
+
+def test_before_any_call_an_unseen_card_is_anywhere_in_proportion():
+    """Of the 18 unseen cards each other seat has five, and three lie in the kitty."""
+    places = advise("euchre", "9D TC 9C AS AC", 1, up_card="JH", bot="expert", samples=4000).key_cards[0]["places"]
+    assert list(places.values()) == pytest.approx([5 / 18] * 3 + [3 / 18], abs=0.025)
+
+
+def test_a_near_tie_is_not_called_a_gain():
+    advice = advise("euchre", "9D TC 9C TS QD", 1, up_card="JH", bot="expert", samples=16)
+    assert not advice.clear and "too close to call" in advice.reason
 
 
 def test_a_known_card_is_placed_where_it_is():
@@ -56,11 +68,20 @@ def test_a_known_card_is_placed_where_it_is():
         ("hearts alone", 3, "pick it up alone", "picking it up alone"),
         ("pass", 3, "turn it down", "turning it down"),
         ("clubs", 5, "call clubs", "calling clubs"),
-        ("TS", 9, "the 10 of spades", "the 10 of spades"),
     ],
 )
 def test_moves_are_said_as_players_say_them(move, turn, words, subject):
-    assert (say_move("euchre", move, turn, 0), as_subject(words)) == (words, subject)
+    game = load_game("euchre")
+    rows = game.deal([0], stream="training")
+    for _ in range(turn):
+        game.step(rows, [game.engine.actions.index("pass")])
+    assert (game.engine.words.say(rows[0], move), as_subject(words)) == (words, subject)
+
+
+def test_a_card_that_is_put_down_is_not_said_as_if_it_were_played():
+    advice = advise("euchre", "9D TC 9C AS AC", "dealer", up_card="JC", bids="order", bot="expert", samples=16)
+    assert all(option.words.startswith("discard the ") for option in advice.options)
+    assert advice.reason.startswith("Discarding the ") and as_subject("the 10 of spades") == "the 10 of spades"
 
 
 def finished(name, target=0, score=(0, 0), bot="random", **rules):
@@ -86,6 +107,17 @@ def test_a_pitch_result_lists_each_teams_points(two):
         for team in 0, 1:
             taken, cards = re.search(rf"{NAMES[team]} & \w+ took (\d+)(?: \((.*?)\))?", told).groups("")
             assert int(taken) == row["taken"][team] == cards.count("the ") + 2 * cards.count("the 3")
+        missing = "".join(re.findall(r"Nobody played (.*?)\.", told))
+        assert row["taken"].sum() + missing.count("the ") + 2 * missing.count("the 3") == 10
+
+
+def test_a_result_tells_the_points_that_the_rules_gave():
+    """As under a house rule by which the defenders score 4 with nobody alone."""
+    game = load_game("euchre")
+    row = next(row for row, told in finished("euchre") if "Euchred" in told and not row["alone"])
+    row["points"] *= 2
+    told = game.engine.words.result(game, row, NAMES)
+    assert told.endswith("score 4.") and "alone" not in told
 
 
 def test_an_ending_that_the_score_does_not_explain_is_explained():

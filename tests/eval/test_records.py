@@ -31,6 +31,7 @@ TABLES = [
     ("pitch", {"stock": "bidder_takes_all", "deal_size": 10}),
     ("pitch", {"stock": "rest_to_partner", "stick_the_dealer": False}),
     ("pitch", {"stock": "one_draw", "two_goes_to": "taker", "min_bid": 5}),
+    ("pitch", {"dealer_matches": "any"}),
 ]
 
 
@@ -149,6 +150,51 @@ def test_letter_case_changes_only_the_names(content, case):
     assert replace(changed, players=record.players) == record
 
 
+@pytest.mark.parametrize("title", ["寸肛闯骋寸肛", "寸肛闯骋寸肛" * 20, "Ã©Ã¼", "coding: cp1252"])
+def test_valid_utf_8_is_utf_8_however_garbled_it_looks(title):
+    content = euchre(about={"title": title, "players": ["Süd®", "Bob", "Cy", "Di"]})
+    record = parse_record(json.dumps(content, ensure_ascii=False).encode())
+    assert (record.title, record.players[0]) == (title, "Süd®")
+
+
+def test_what_the_schema_allows_and_gives_no_meaning_changes_nothing():
+    assert read(euchre(about={"initialScore": [], "finalScore": []})) == read(euchre(about={"initialScore": [0, 0]}))
+    tricks = ["Jc 9c Qc", "Js Kc Ac", "Ah Th Qh", "Td Ad Kd", "As Ks Qs"]
+    assert read(euchre({"isAlone": True, "aloneDefender": 0}, tricks=tricks)) == read(
+        euchre({"isAlone": True}, tricks=tricks)
+    )
+
+
+def test_a_card_of_known_rank_is_scored_as_that_rank():
+    """Bob leads an ace, and wins with it: so it is he who leads the 10 of diamonds, and his team that makes it."""
+    content = euchre(tricks=["Jc 9c Tc Qc", "Js Kc 9h Ac", "Ax Th Jh Qh", "Td Ad 9d Kd", "As Ks Ts Qs"])
+    (played,), (truth,) = replay(read(content)), replay(read(euchre()))
+    assert played.end["taken"].tolist() == truth.end["taken"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("limits", "to_target"),
+    [
+        ({"num_deals": 8}, False),
+        ({"num_deals": 1}, False),
+        ({"winning_score": 7}, True),
+        ({"winning_score": 7, "num_deals": 8}, True),
+    ],
+)
+def test_the_limits_on_a_games_length_are_written_back_as_they_were(limits, to_target):
+    record = read(euchre(about={"ruleset": limits}))
+    ruleset = json.loads(record_text(record))["metadata"]["ruleset"]
+    assert {key: ruleset[key] for key in ("winning_score", "num_deals") if key in ruleset} == limits
+    assert record.to_target == to_target
+
+
+def test_a_dealer_who_matches_is_recorded_with_the_rule_that_let_him():
+    record = read(pitch(calls=["p", "p", "5", "5"], about={"ruleset": {"dealerMatches": "any"}}, tricks=()))
+    assert replay(record)[0].positions["maker"][-1] == 0
+    assert json.loads(record_text(record))["metadata"]["ruleset"]["dealer_matches"] == "any"
+    assert "dealer_matches" not in record_text(read(pitch()))
+
+
 def test_old_and_new_versions_read_the_same():
     hand = ["Jc", "Js", "Ah", "Td", "Qs"]
     expected = read(euchre({"callAnnotations": {"0": ["bold"]}}, {"playerCards": [[], hand, [], []]}))
@@ -186,15 +232,22 @@ FIRST_FOUR = ["Jc 9c Tc Qc", "Js Kc 9h Ac", "Ah Th Jh Qh", "Td Ad 9d Kd"]
         (euchre({"isAlon": True}), "write isAlone"),
         (euchre({"cardExchanges": [{"receiver": 1, "cards": ["Jc"]}]}), "cardExchanges"),
         (euchre(start={"playerCards": [[], ["Jc", "Js", "Ah", "Td", "As", "Xx"], [], []]}), "seat 1 has 6 cards"),
-        (euchre(start={"playerCards": [[], ["Jc", "Js", "Ah", "Td", "Kh"], [], []]}), "trick 5: QS would be a sixth"),
+        (
+            euchre(start={"playerCards": [[], ["Jc", "Js", "Ah", "Td", "Kh"], [], []]}),
+            "trick 5: QS is not among the 5 dealt to Bob",
+        ),
         (euchre(start={"dealer": 7}), "deal 1: 'initialState.dealer' cannot be 7"),
         (euchre(about={"ruleset": {"farmers": True}}), "does not play 'farmers'"),
         (euchre(about={"ruleset": {"min_rank": 7}}), "does not play 'min_rank'"),
         (euchre(about={"ruleset": {"shoot_the_moon": True}}), "does not play 'shoot_the_moon'"),
+        (euchre(about={"ruleset": {"num_deals": "ten"}}), "num_deals cannot be 'ten'"),
+        (euchre(about={"initialScore": [3]}), "initialScore"),
+        (euchre({"isAlone": True, "aloneDefender": 3}, about={"ruleset": {"defend_alone": True}}), "the loner's team"),
         (euchre() | {"version": "1.7"}, "reads 1.0 to 1.6"),
         (euchre() | {"deals": ["AbCd=="]}, "deal 1: it is in packed form"),
         (euchre() | {"fileType": "Bridge"}, "fileType is 'Bridge'"),
         (pitch(calls=["5", "5", "p", "p"]), "deal 1: call 2: 'bid 5' is an impossible bid"),
+        (pitch(calls=["5", "p", "p", "5"]), "deal 1: call 4: 'bid 5' is an impossible bid"),
         (pitch(tricks=["Ah 4h 3h Ah"]), "deal 1: trick 1: AH is there twice"),
         (pitch(tricks=["Ah 4h 3h 2c"]), "deal 1: trick 1: 2C is not a trump"),
         (pitch(tricks=["Ah - 3h 2h", "Kh 4h Th Jd"]), "deal 1: trick 1: - is a revoke by South, who has 4H"),
@@ -221,8 +274,8 @@ def test_a_fault_is_named_with_its_place(content, message):
         (b'{"a": 1,\n}', "line [12]"),
         ("{“a”: 1}".encode(), "straight quotes"),
         (b"\x02\x01\x08\x03", "no record that we read"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(255, 0, -1)), r"no record that we read.*\.egn.*\.emn"),
-        (b'% PTN 1.0\n[Deal "N:AS KS"]', r"no record that we read.*\.egn.*\.emn"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(255, 0, -1)), r"no record that we read.*\.egn.*\.json"),
+        (b'% PTN 1.0\n[Deal "N:AS KS"]', r"no record that we read.*\.egn.*\.json"),
         (b"[" * 200_000, "nested"),
         (b'{"a":' * 40 + b"1" + b"}" * 40, "nested"),
         (b'{"deals": [], "Deals": [1]}', "twice"),
@@ -328,6 +381,8 @@ def test_notes_on_a_loners_hand_are_numbered_four_to_a_trick():
     [
         (euchre(start={"playerCards": [[], ["Jc", "Js"], [], []]}), 22),
         (euchre({"discard": "Xc"}), 22),
+        (euchre({"discard": "Jx"}, {"playerCards": [["Jx"], ["Jc"], [], []]}), 22),
+        (euchre(tricks=["Jc 9c Tc Qc", "Js Kc 9x Ac", "Ax Th Jx Qh", "Td Ad 9d Kd", "As Ks Ts Qs"]), 8),
         (euchre(tricks=["Jc 9c Tc Qc", "Js Kc Xx Ac", "Ah Th Jh Qh", "Td Ad 9d Kd", "As Ks Ts Qs"]), 8),
         (euchre(tricks=["Jc 9c Tc Qc", "Js Kc 9h Ac", "Ah Th Jh Qh", "Xx Ad Xd Kd", "As Ks Ts Xx"]), 14),
     ],

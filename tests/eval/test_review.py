@@ -139,4 +139,4 @@ def test_the_command_gives_text_json_and_a_page_in_which_names_stay_text(tmp_pat
     assert main(with_page) == 2
     assert "--force" in capsys.readouterr().err
     assert main([*arguments, "--html", arguments[1], "--force"]) == 2
-    assert "the record itself" in capsys.readouterr().err
+    assert "is an input too" in capsys.readouterr().err

@@ -9,15 +9,13 @@ import numpy as np
 
 from offjack.agents.base import Agent, take_one_turn
 from offjack.agents.registry import load
-from offjack.envs.game import GAMES, Game
+from offjack.envs.game import Game
 from offjack.envs.rng import Stream
 from offjack.envs.rows import SEATS, Array, Rows, join
-from offjack.eval.records.files import read_file
+from offjack.eval.records.files import read_file, record_suffixes
 from offjack.eval.records.knowledge import Knowledge
-from offjack.eval.records.matches import MatchRecord
-from offjack.eval.records.record import Record
+from offjack.eval.records.record import MatchRecord, Record
 from offjack.eval.records.replay import Replay, replay
-from offjack.eval.records.scorebook import scorebook_of
 from offjack.runtime.errors import InputError, quote, unknown
 
 AGENT_HANDS = 300
@@ -58,12 +56,12 @@ def _is_record(source: object) -> bool:
     if not isinstance(source, str | os.PathLike):
         return isinstance(source, Record | MatchRecord)
     path = Path(source)
-    usual = path.suffix.lower() in (".emn", *(scorebook_of(name).suffix for name in GAMES))
+    usual = path.suffix.lower() in record_suffixes()
     return usual or (path.suffix.lower() not in _AGENT_SUFFIXES and os.path.isfile(path))  # noqa: PTH113 (Path's raises)
 
 
 def _records(game: Game, source: Any) -> Sequence[Record]:
-    found = source if isinstance(source, Record | MatchRecord) else read_file(source)
+    found = source if isinstance(source, Record | MatchRecord) else read_file(source, [game])
     records = found.games if isinstance(found, MatchRecord) else [found]
     if other := {record.game for record in records} - {game.name}:
         what = "one of the records" if found is source else source

@@ -28,8 +28,17 @@ export const tableRow = (tag, ...cells) => html("tr", {}, cells.filter((cell) =>
 
 export const signed = (value, digits = 2) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(digits);
 
+/** Points lost. Noise in the sampling can take an estimate below nothing, which nobody can lose. */
+export const lost = (points, margin) => Math.max(points, 0).toFixed(2) + (margin == null ? "" : ` ± ${margin.toFixed(2)}`);
+
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-export const GAME_NAMES = { euchre: "Euchre", pitch: "Pitch" };
+/** What the server offers for each game, by its name: filled in once, as the page loads. */
+export const GAMES = {};
+
+export const titleOf = (game) => GAMES[game]?.title ?? game;
+
+/** "a, b or c" */
+export const anyOf = (words) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(words);

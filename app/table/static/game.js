@@ -2,10 +2,10 @@
 
 import { ask } from "./api.js";
 import { label } from "./cards.js";
-import { $, fill, GAME_NAMES, html } from "./dom.js";
+import { $, fill, html, titleOf } from "./dom.js";
 import { drawHint } from "./opinion.js";
 import { drawRules, drawScene, drawTurn, heading, teamName } from "./scene.js";
-import { calm, command, complain, draw, go, setDownload, warn } from "./screen.js";
+import { calm, command, complain, draw, go, setDownload, showOpinion, warn } from "./screen.js";
 import { pace } from "./setup.js";
 
 const SETTLING = 450; // ms after your move before you can make another
@@ -15,6 +15,7 @@ export async function showGame(signal, key) {
   const url = `games/${key}`;
   let state = await ask(url, { signal });
   let hint = null;
+  let hintFor = null; // the clock for which one is being fetched
   let busy = false;
   let retry = 0;
   let timer;
@@ -30,7 +31,8 @@ export async function showGame(signal, key) {
       await work().catch(async (error) => {
         if (error.status !== 409) throw error;
         [state, hint] = [await ask(url, { signal }), null];
-        if (stale) warn(`This game had moved on in another tab, so ${stale}. It is up to date now.`, "stale");
+        // After a fault, it is our own last request that has got through.
+        if (stale && !retry) warn(`This game had moved on in another tab, so ${stale}. It is up to date now.`, "stale");
       });
       retry = 0;
       calm("fault");
@@ -38,7 +40,7 @@ export async function showGame(signal, key) {
       if (signal.aborted) return;
       if (error.status === 404) return complain(error), go("");
       retry = Math.min(2 * retry || 500, LONGEST_RETRY);
-      if ($("alert").hidden || $("alert").topic) warn(error.message, "fault");
+      if ($("alert").hidden || ["stale", "fault"].includes($("alert").topic)) warn(error.message, "fault");
     }
     if (signal.aborted) return;
     busy = false;
@@ -51,21 +53,37 @@ export async function showGame(signal, key) {
     if (state.scene.phase === "done") ask(`${url}/report`).catch(() => {}); // grades the hand while you read its result
   }
 
-  const play = (move) => attempt(async () => {
+  const sure = (move) => !state.decisive.includes(move) || confirm(`Really ${state.words[move]}? That decides the whole game.`);
+
+  const play = (move) => sure(move) && attempt(async () => {
     await change("move", move);
-    calm("stale");
+    ["stale", "file"].forEach(calm);
     if (!state.legal.length && state.scene.phase !== "done") return;
     paint(true);
     await new Promise((resolve) => setTimeout(resolve, SETTLING));
   }, "your move was not made");
 
-  const askForHint = () => attempt(async () => {
-    hint = await ask(`${url}/hint?clock=${state.clock}`, { signal });
-  }, "no hint was given");
+  /** You may move while it loads. A hint that then comes too late is dropped. */
+  async function askForHint() {
+    const { clock } = state;
+    if (busy || hintFor === clock) return;
+    hintFor = clock;
+    paint();
+    showOpinion();
+    const answer = ask(`${url}/hint?clock=${clock}`, { signal });
+    await answer.catch(() => {});
+    if (signal.aborted || state.clock !== clock) return;
+    hintFor = null;
+    await attempt(async () => (hint = await answer), "no hint was given");
+  }
 
   function carryOn() {
     paint();
-    if (state.legal.length || state.scene.phase === "done") return;
+    if (state.legal.length || state.scene.phase === "done") {
+      // A move may have been saved although its answer was lost.
+      if (retry) timer = setTimeout(() => attempt(async () => (state = await ask(url, { signal }))), retry);
+      return;
+    }
     const trickEnded = !state.scene.trick.length && state.scene.last_trick.length;
     timer = setTimeout(() => attempt(() => change("advance")), retry || pace() * (trickEnded ? 1.8 : 1));
   }
@@ -73,7 +91,7 @@ export async function showGame(signal, key) {
   function paint(settling = false) {
     const { scene, players } = state;
     setDownload(state.hands_played && `api/${url}/record`);
-    draw("playing", GAME_NAMES[scene.game], () => {
+    draw("playing", titleOf(scene.game), () => {
       const advised = hint?.options[0].moves ?? [];
       if (state.legal.length && !settling) {
         drawTurn(state, play, advised, state.legal.length > 1 && command("Hint", "h", askForHint));
@@ -83,7 +101,7 @@ export async function showGame(signal, key) {
         fill($("prompt"), scene.phase === "done" ? ending(state) : !settling && waiting);
         fill($("actions"), scene.phase === "done" && !settling && whatNext());
       }
-      fill($("opinion"), hint && drawHint(hint));
+      fill($("opinion"), hint ? drawHint(hint, players) : hintFor === state.clock && [heading("Hint"), html("p", { class: "quiet" }, "Thinking…")]);
       fill($("sheet"), state.sheet.length > 0 && drawSheet(state));
       drawRules(state.rules, state.knows_you && html("p", {}, "The bots have ", html("a", { href: "#progress" }, "learned your habits"), "."));
       $("keys").textContent = "← → choose · Enter play · H hint · N next · R review";
@@ -99,9 +117,9 @@ export async function showGame(signal, key) {
   carryOn();
 }
 
-function ending({ scene, players, over, winner }) {
+function ending({ result, players, over, winner }) {
   const end = winner === null ? " The game is cut short here." : ` ${teamName(players, winner)} win the game.`;
-  return html("span", { class: "result" }, scene.result, over && html("b", {}, end));
+  return html("span", { class: "result" }, result, over && html("b", {}, end));
 }
 
 function drawSheet({ key, sheet, players }) {

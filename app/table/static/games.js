@@ -1,8 +1,8 @@
 // The list of saved games.
 
 import { ask } from "./api.js";
-import { counted, GAME_NAMES, html } from "./dom.js";
-import { command, complain, drawPage, go, single } from "./screen.js";
+import { counted, html, titleOf } from "./dom.js";
+import { command, complain, drawPage, go, goInstead, single } from "./screen.js";
 
 const PAGE = 50;
 
@@ -11,9 +11,10 @@ export const when = (seconds) => new Date(1000 * seconds).toLocaleString(undefin
 export async function showGames(signal, start = 0) {
   const first = Number(start) || 0;
   const { games, total } = await ask(`games?limit=${PAGE}&offset=${first}`, { signal });
+  if (!games.length && total) return goInstead(`games/${Math.floor((total - 1) / PAGE) * PAGE}`);
 
   async function remove({ key, game, updated }) {
-    if (!confirm(`Delete the ${GAME_NAMES[game]} game of ${when(updated)} for good?`)) return;
+    if (!confirm(`Delete the ${titleOf(game)} game of ${when(updated)} for good?`)) return;
     await ask(`games/${key}`, { method: "DELETE" }).then(() => showGames(signal, first)).catch(complain);
   }
 
@@ -24,7 +25,7 @@ export async function showGames(signal, start = 0) {
     return html(
       "li",
       {},
-      html("div", {}, html("b", {}, `${GAME_NAMES[game]}: ${standing} ${ours} to ${theirs}`), html("small", {}, `${when(saved.updated)} · ${counted(hands_played, "hand")}`)),
+      html("div", {}, html("b", {}, `${titleOf(game)}: ${standing} ${ours} to ${theirs}`), html("small", {}, `${when(saved.updated)} · ${counted(hands_played, "hand")}`)),
       html(
         "div",
         { class: "jumps" },

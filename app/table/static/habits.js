@@ -1,7 +1,7 @@
 // What the bots have learned of you, and your say over it.
 
 import { ask } from "./api.js";
-import { counted, GAME_NAMES, html, percent } from "./dom.js";
+import { counted, html, percent, titleOf } from "./dom.js";
 import { command, complain } from "./screen.js";
 
 const HABITS = {
@@ -20,15 +20,16 @@ export function drawHabits({ on, min_hands, games }, changed) {
   const wipe = () => confirm("Forget all that the bots have learned of you? Your games are kept.") && send("profile", "DELETE");
 
   function drawGame([game, { hands, learning, learned, fault }]) {
-    const name = html("b", {}, `${GAME_NAMES[game]}: `);
-    const stale = on && !learning && hands >= min_hands && hands !== learned?.hands;
-    const update = [learning && " Learning now…", fault && ` The last try failed: ${fault}`, stale && [" ", command(`Learn from my ${GAME_NAMES[game]} hands now`, null, () => send(`profile/${game}`, "POST"))]];
-    if (!learned) return html("p", {}, name, `nothing yet. It takes ${min_hands} hands, and there are ${hands}.`, update);
+    const name = html("b", {}, `${titleOf(game)}: `);
+    const stale = on && !learning && hands >= min_hands && hands !== learned?.hands_saved;
+    const update = [learning && " Learning now…", fault && ` The last try failed: ${fault}`, stale && [" ", command(`Learn from my ${titleOf(game)} hands now`, null, () => send(`profile/${game}`, "POST"))]];
+    const why = hands < min_hands ? ` It takes ${min_hands} hands, and there are ${hands}.` : !on && " They learn only while this is switched on.";
+    if (!learned) return html("p", {}, name, "nothing yet.", why, update);
     const { held_out, bidding } = learned;
     return [
       html("p", {}, name, `from ${counted(learned.hands, "hand")}. In ${counted(held_out.moves, "choice")} kept back as a test, they guessed your move `,
         `${percent(held_out.profile.accuracy)} of the time, against ${percent(held_out.default.accuracy)} without knowing you. Of ${counted(bidding.calls, "call")}, ${bidding.same} were the bot's own.`, update),
-      html("ul", {}, bidding.differences.map(({ difference, count }) => html("li", {}, `You ${HABITS[difference]} ${counted(count, "time")}.`))),
+      html("ul", {}, bidding.differences.map(({ difference, count }) => html("li", {}, `${count === 1 ? "Once" : `${count} times`} you ${HABITS[difference] ?? `differed: ${difference}`}.`))),
     ];
   }
 

@@ -1,7 +1,7 @@
 // The address says which screen is shown, so each tab keeps its own game, and Back and reload work.
 
 import { ask } from "./api.js";
-import { $, fill } from "./dom.js";
+import { $, anyOf, fill, GAMES, titleOf } from "./dom.js";
 import { showGame } from "./game.js";
 import { showGames } from "./games.js";
 import { showMistakes, showPractice, showQuiz } from "./practice.js";
@@ -26,7 +26,7 @@ let leaving = new AbortController();
 
 function drawHome(unfinished) {
   draw("empty", "", () => {
-    fill($("prompt"), "Play Euchre or Pitch with the bots, or step through a recorded game.");
+    fill($("prompt"), `Play ${anyOf(Object.keys(GAMES).map(titleOf))} with the bots, or step through a recorded game.`);
     fill(
       $("actions"),
       unfinished && command("Carry on your last game", "c", () => go(`game/${unfinished.key}`), true),
@@ -47,6 +47,8 @@ async function route() {
   const [name, ...words] = location.hash.slice(1).split("/").map((word) => word.replace(/\W/g, ""));
   document.body.setAttribute("aria-busy", "true");
   setDownload(null);
+  $("setup").close();
+  calm("file");
   try {
     await (SCREENS.get(name) ?? showHome)(signal, ...words);
   } catch (error) {
@@ -86,9 +88,9 @@ $("dismiss").addEventListener("click", () => {
 });
 $("open").addEventListener("click", () => $("file").click());
 $("file").addEventListener("change", ({ target }) => {
-  if (target.files.length) openRecord(target.files[0], leaving.signal).catch(complain);
+  if (target.files.length) openRecord(target.files[0], leaving.signal).catch((error) => complain(error, "file"));
   target.value = "";
 });
 
-await ask("options").then(prepareSetup, complain);
+await ask("options").then((options) => prepareSetup(Object.assign(GAMES, options)), complain);
 await route();

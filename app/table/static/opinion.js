@@ -11,16 +11,21 @@ const VERDICTS = {
   skipped: "Only your own moves are graded here.",
 };
 
-export const optionName = ({ moves, words }) => (isCard(moves[0]) ? moves.map((move, i) => [i > 0 && " or ", label(move)]) : label(moves[0], words));
+/** "bury " in "bury the 4 of hearts". A card that is simply played has none. */
+const verbOf = (words) => words.slice(0, words.indexOf("the "));
 
-export function drawHint({ reason, options, key_cards, by_the_book }) {
+export const optionName = ({ moves, words }) => (isCard(moves[0]) ? [verbOf(words), moves.map((move, i) => [i > 0 && " or ", label(move)])] : label(moves[0], words));
+
+export function drawHint({ reason, options, key_cards, by_the_book }, players) {
   return [
     heading("Hint"),
     html("p", { class: "reason" }, reason),
-    drawFigures(options, key_cards),
-    Object.entries(by_the_book).map(([book, move]) => html("p", { class: "quiet" }, `By ${book}: ${move}.`)),
+    drawFigures(options, key_cards, players, 0),
+    drawBooks(by_the_book),
   ];
 }
+
+const drawBooks = (books) => Object.entries(books).map(([book, move]) => html("p", { class: "quiet" }, `By ${book}: ${move}.`));
 
 /** What a mistake loses, in the terms that matter: the game, if there is one, or else points. */
 export function lossOf({ options, move, loss, margin }) {
@@ -29,17 +34,18 @@ export function lossOf({ options, move, loss, margin }) {
   return `${(100 * (best.win_probability - made.win_probability)).toFixed(1)}% to win`;
 }
 
-export function drawVerdict(mark) {
-  const { verdict, why, reason, options, key_cards, move, notes = [] } = mark;
+export function drawVerdict(mark, players) {
+  const { verdict, why, reason, options, key_cards, move, seat = 0, notes = [], by_the_book = {} } = mark;
   const words = VERDICTS[verdict] ?? (verdict === "mistake" ? "A mistake." : `No verdict: ${why}.`);
   return [
     html("p", { class: "reason" }, html("b", { class: `verdict ${verdict}` }, words), " ", reason),
-    options.length > 0 && drawFigures(options, key_cards, move),
+    drawBooks(by_the_book),
+    options.length > 0 && drawFigures(options, key_cards, players, seat, move),
     notes.map((note) => html("blockquote", {}, note)),
   ];
 }
 
-function drawFigures(options, keyCards, chosen) {
+function drawFigures(options, keyCards, players, seat, chosen) {
   const inGame = options[0].win_probability !== null;
   const endings = ({ endings, taken }) => [
     ...Object.entries(endings).filter(([, share]) => share >= 0.02).map(([name, share]) => `${name} ${percent(share)}`),
@@ -56,7 +62,7 @@ function drawFigures(options, keyCards, chosen) {
     keyCards.length > 0 && html(
       "table",
       { class: "whereabouts" },
-      tableRow("th", "Who has", "left", "partner", "right", "nobody"),
+      tableRow("th", "Who has", ...[1, 2, 3].map((places) => players[(seat + places) % 4]), "nobody"),
       keyCards.map(({ card, places }) => tableRow("td", card, ...["on your left", "partner", "on your right", "out of play"].map((place) => percent(places[place])))),
     ),
     html("p", { class: "quiet legend" }, "Points are your side's less theirs, on average over the ways the unseen cards may lie. ± is how far off that may be."),

@@ -1,23 +1,23 @@
 // The bidding quiz, and your own mistakes again.
 
 import { ask } from "./api.js";
-import { $, counted, fill, GAME_NAMES, html } from "./dom.js";
+import { $, counted, fill, GAMES, html } from "./dom.js";
 import { when } from "./games.js";
 import { drawVerdict } from "./opinion.js";
 import { drawRules, drawScene, drawTurn, heading } from "./scene.js";
 import { command, complain, draw, drawPage, drawWaiting, go } from "./screen.js";
 
 export async function showPractice(signal) {
-  const { due, open, mended, next } = await ask("drills", { signal });
+  const { due, open, learned, next } = await ask("drills", { signal });
   const waiting = open > due ? ` ${open - due} more will come back${due ? " later" : `, the first on ${when(next)}`}.` : "";
   drawPage(
     "Practice",
     html("h3", {}, "Bidding quiz"),
     html("p", {}, "Hands that are close calls, by turns with hands on which the usual rules of thumb go badly wrong."),
-    html("div", { class: "jumps" }, Object.entries(GAME_NAMES).map(([game, name]) => command(`${name} quiz`, game[0], () => go(`quiz/${game}`)))),
+    html("div", { class: "jumps" }, Object.entries(GAMES).map(([game, { title, has_quiz }]) => has_quiz && command(`${title} quiz`, game[0], () => go(`quiz/${game}`)))),
     html("h3", {}, "Your mistakes"),
     html("p", {}, "Each mistake from your games comes back: after a day, three days and a week, for as long as you get it right. If you do not, it starts again."),
-    html("p", {}, `${counted(due, "mistake")} to try now.${waiting} ${mended} mended for good.`),
+    html("p", {}, `${counted(due, "mistake")} to try now.${waiting} ${learned} learned for good.`),
     due > 0 && command("Try them", "m", () => go("mistakes"), true),
   );
 }
@@ -36,13 +36,14 @@ export async function showQuiz(signal, game) {
   await next();
 }
 
-export async function showMistakes(signal) {
-  const drill = await ask("drills", { signal });
+/** Those of one saved game, or of all. */
+export async function showMistakes(signal, key) {
+  const drill = await ask(key ? `drills?key=${key}` : "drills", { signal });
   if (!drill.due) return showPractice(signal);
-  pose("Your mistakes", drill, `You went wrong here once. ${counted(drill.due, "mistake")} to go.`, () => showMistakes(signal), async (move) => {
+  pose("Your mistakes", drill, `You went wrong here once. ${counted(drill.due, "mistake")} to go.`, () => showMistakes(signal, key), async (move) => {
     const mark = await ask(`drills/${drill.id}`, { body: { move }, signal });
     const wait = mark.back_in < 3600 ? counted(mark.back_in / 60, "minute") : counted(mark.back_in / 86400, "day");
-    return [mark, mark.back_in === null ? "That one is mended." : `It comes back in ${wait}.`];
+    return [mark, mark.back_in === null ? "That one is learned." : `It comes back in ${wait}.`];
   });
 }
 
@@ -52,7 +53,10 @@ function pose(title, position, intro, next, answer) {
   const once = (work) => async (move) => {
     if (busy) return;
     busy = true;
-    await work(move).catch(complain);
+    await work(move).catch(async (error) => {
+      complain(error);
+      if ([404, 409].includes(error.status)) await next().catch(complain); // another tab has dealt with this one
+    });
     busy = false;
   };
   const paint = (parts) => draw("practising", title, () => {
@@ -67,7 +71,7 @@ function pose(title, position, intro, next, answer) {
       drawScene(position.scene, { ...position, marks: { ...better, [move]: mark.right ? "chosen" : "erred" } });
       fill($("prompt"), html("b", {}, mark.right ? "Right." : "Not this time."), ` ${remark}`);
       fill($("actions"), command("Next", "n", once(next), true));
-      fill($("opinion"), heading(title), drawVerdict(mark));
+      fill($("opinion"), heading(title), drawVerdict(mark, position.players));
     });
   });
   paint(() => {

@@ -1,27 +1,27 @@
 // Skill apart from luck: one game's report, and the trend over games.
 
 import { ask } from "./api.js";
-import { counted, GAME_NAMES, html, signed, svg, tableRow } from "./dom.js";
+import { counted, GAMES, html, lost, signed, svg, tableRow, titleOf } from "./dom.js";
 import { drawHabits } from "./habits.js";
 import { command, complain, drawPage, drawWaiting, go, setDownload } from "./screen.js";
 
 const STAGES = { bidding: "Bidding", play: "Play" };
 
-const perChoice = ({ choices, per_choice, margin }) => (choices ? `${per_choice.toFixed(2)} ± ${margin?.toFixed(2) ?? "?"}` : "–");
+const perChoice = ({ choices, per_choice, margin }) => (choices ? lost(per_choice, margin) : "–");
 
 export async function showReport(signal, key) {
   drawWaiting("The bot is playing your cards…", `game/${key}`);
   const [state, report] = await Promise.all([ask(`games/${key}`, { signal }), ask(`games/${key}/report`, { signal })]);
   const { you, bot, luck_margin, hands, mistakes } = report;
   const noise = luck_margin === null || Math.abs(you - bot) <= luck_margin;
-  const lost = ([stage, name]) => {
-    const { choices, lost, measured } = report[stage];
-    return tableRow("td", name, choices, choices ? `${lost.toFixed(2)} ± ${measured.toFixed(2)}` : "–", perChoice(report[stage]));
+  const stageRow = ([stage, name]) => {
+    const { choices, lost: points, measured } = report[stage];
+    return tableRow("td", name, choices, choices ? lost(points, measured) : "–", perChoice(report[stage]));
   };
   const hand = (line) => tableRow("td", command(`Hand ${line.hand}`, null, () => go(`review/${key}/${line.hand}`)), signed(line.you, 0), signed(line.bot, 0), line.mistakes || "");
   setDownload(state.hands_played && `api/games/${key}/record`);
   drawPage(
-    `Skill or luck? ${GAME_NAMES[state.scene.game]}, ${state.scene.score.join(" to ")}`,
+    `Skill or luck? ${titleOf(state.scene.game)}, ${state.scene.score.join(" to ")}`,
     html("h3", {}, "The cards"),
     html(
       "p",
@@ -31,20 +31,20 @@ export async function showReport(signal, key) {
       you === bot ? "So the cards decided it." : noise ? "Luck alone can make that gap." : "That gap is more than luck.",
     ),
     html("h3", {}, "Your choices"),
-    html("table", {}, tableRow("th", "", "real choices", "points lost", "for each choice"), Object.entries(STAGES).map(lost)),
+    html("table", {}, tableRow("th", "", "real choices", "points lost", "for each choice"), Object.entries(STAGES).map(stageRow)),
     html("p", { class: "quiet" }, "Points lost are beside the bot's own moves, on average over the cards that you could not see, so they hold no luck. The last ± is wide because one game is a small sample of your play."),
-    html("div", { class: "jumps" }, command("Review the game", "r", () => go(`review/${key}/all`), true), mistakes > 0 && command("Practise the mistakes", "m", () => go("mistakes")), command("Your trend", "t", () => go("progress"))),
+    html("div", { class: "jumps" }, command("Review the game", "r", () => go(`review/${key}/all`), true), mistakes > 0 && command("Practise the mistakes", "m", () => go(`mistakes/${key}`)), command("Your trend", "t", () => go("progress"))),
     html("h3", {}, "Hand by hand"),
     html("table", {}, tableRow("th", "", "you", "the bot", "mistakes"), hands.map(hand)),
   );
 }
 
 export async function showProgress(signal) {
-  const games = Object.keys(GAME_NAMES);
+  const games = Object.keys(GAMES);
   const trends = await Promise.all(games.map((game) => ask(`trend/${game}`, { signal })));
   const profile = await ask("profile", { signal });
   const again = () => showProgress(signal).catch(complain);
-  drawPage("Your progress", games.map((game, place) => drawTrend(GAME_NAMES[game], trends[place])), drawHabits(profile, again));
+  drawPage("Your progress", games.map((game, place) => drawTrend(titleOf(game), trends[place])), drawHabits(profile, again));
 
   const [waiting] = trends.flatMap((trend) => trend.waiting);
   if (waiting) ask(`games/${waiting}/report`, { signal }).then(again, complain);

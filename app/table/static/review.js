@@ -2,10 +2,10 @@
 
 import { ask, recall, remember } from "./api.js";
 import { label } from "./cards.js";
-import { $, classes, fill, GAME_NAMES, html, tableRow } from "./dom.js";
+import { $, classes, fill, html, lost, tableRow, titleOf } from "./dom.js";
 import { drawVerdict, lossOf, optionName } from "./opinion.js";
 import { drawRules, drawScene, heading } from "./scene.js";
-import { calm, command, draw, drawWaiting, go, goBack, setDownload, warn } from "./screen.js";
+import { calm, command, draw, drawWaiting, go, goBack, goInstead, setDownload, showOpinion, warn } from "./screen.js";
 
 const MAX_FILE = 5_000_000;
 
@@ -38,7 +38,7 @@ export async function showReview(signal, key, hand) {
   drawWaiting(`Reviewing the ${hand === "all" ? "game" : "hand"}…`, `game/${key}`);
   const review = await ask(`games/${key}/review?${hand === "all" ? "whole=true" : `hand=${hand}`}`, { signal });
   setDownload(`api/games/${key}/record`);
-  const wider = hand !== "all" && command("Review the whole game", "g", () => go(`review/${key}/all`));
+  const wider = hand !== "all" && command("Review the whole game", "g", () => goInstead(`review/${key}/all`));
   stepThrough(review, Math.max(stepsOf(review).findIndex(({ decision }) => decision?.options.length), 0), `game/${key}`, wider);
 }
 
@@ -54,7 +54,7 @@ function stepThrough(review, first, home, more) {
     const { deal, scene, decision } = steps[at];
     const button = (text, key, to, name = text) =>
       html("button", { "data-key": key, "data-focus": key, class: key === "ArrowRight" && "primary", "aria-label": name, "aria-disabled": String(!steps[to]), click: () => steps[to] && move(to) }, text);
-    draw("reviewing", review.title || GAME_NAMES[review.game], () => {
+    draw("reviewing", review.title || titleOf(review.game), () => {
       const better = Object.fromEntries((erred(steps[at]) ? decision.better : []).map((card) => [card, "advised"]));
       drawScene(scene, { players, marks: { ...better, [decision?.move]: erred(steps[at]) ? "erred" : "chosen" } });
       fill($("prompt"), decision ? [`${players[decision.seat]}: `, label(decision.move, decision.words)] : "The end of the deal.");
@@ -68,18 +68,19 @@ function stepThrough(review, first, home, more) {
       );
       const where = [review.deals.length > 1 && `deal ${deal.number}`, decision?.place].filter(Boolean).join(", ");
       const ending = html("p", { class: "reason" }, deal.finished ? deal.result : "The record of this deal stops here.");
-      fill($("opinion"), heading("Review", where), decision ? drawVerdict(decision) : ending);
+      fill($("opinion"), heading("Review", where), decision ? drawVerdict(decision, players) : ending);
       const jump = (other) => button(String(other.number), `deal ${other.number}`, steps.findIndex((step) => step.deal === other), `Deal ${other.number}`);
-      const jumps = [review.deals.length > 1 && review.deals.map(jump), button(`Final score: ${review.final_score.join(" to ")}`, "End", steps.length - 1), more];
+      const jumps = [review.deals.length > 1 && review.deals.map(jump), button(`${more ? "Score after it" : "Final score"}: ${review.final_score.join(" to ")}`, "End", steps.length - 1), more];
       fill($("mistakes"), heading("Go to"), html("div", { class: "jumps" }, jumps), drawSummary(review, steps, at, move));
       drawRules(review.rules);
-      $("keys").textContent = "← → step · P, M previous and next mistake · End final score · Esc close";
+      $("keys").textContent = "← → step · P, M previous and next mistake · End last step · Esc close";
     });
   }
 
   function move(at) {
     history.replaceState({ ...history.state, at }, "");
     show(at);
+    showOpinion();
   }
 
   show(steps[history.state?.at] ? history.state.at : first);
@@ -87,8 +88,8 @@ function stepThrough(review, first, home, more) {
 
 function drawSummary(review, steps, at, move) {
   const graded = review.points_lost.filter((total) => total.judged + total.unknown > 0);
-  const lost = (total, stage) => [
-    total[`${stage}_choices`] ? `${total[stage].toFixed(2)} ± ${total[`${stage}_margin`].toFixed(2)}` : "–",
+  const cell = (total, stage) => [
+    total[`${stage}_choices`] ? lost(total[stage], total[`${stage}_margin`]) : "–",
     html("small", {}, ` (${total[`${stage}_choices`]})`),
   ];
   const entry = (mistake) => {
@@ -103,7 +104,7 @@ function drawSummary(review, steps, at, move) {
   };
   return [
     heading("Points lost", "and (real choices)"),
-    html("table", { class: "totals" }, tableRow("th", "", "bidding", "play"), graded.map((total) => tableRow("td", total.player, lost(total, "bidding"), lost(total, "play")))),
+    html("table", { class: "totals" }, tableRow("th", "", "bidding", "play"), graded.map((total) => tableRow("td", total.player, cell(total, "bidding"), cell(total, "play")))),
     review.mistakes.length ? review.mistakes.map(entry) : html("p", {}, "No mistake stands out from the noise."),
     review.remarks.map((remark) => html("p", { class: "quiet" }, remark)),
   ];

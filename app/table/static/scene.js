@@ -5,15 +5,6 @@ import { $, classes, fill, html } from "./dom.js";
 import { single } from "./screen.js";
 
 const SIDES = ["south", "west", "north", "east"];
-const NEXT_SUIT = { C: "S", S: "C", D: "H", H: "D" };
-const PROMPTS = {
-  auction: "Your bid.",
-  discard: "Discard one card.",
-  defence: "Will you defend alone?",
-  naming: "Name trump.",
-  burying: "You hold more than six trumps: bury one.",
-  play: "Your play.",
-};
 
 export const teamName = (players, team) => `${players[team]} & ${players[team + 2]}`;
 
@@ -25,21 +16,21 @@ export function drawScene(scene, { players, bot_names = [], legal = [], play, ma
   });
   fill($("centre"), drawCentre(scene));
   fill($("contract"), scene.contract && [html("small", {}, players[scene.maker]), label(scene.contract)]);
-  fill($("tally"), scene.trump && [html("small", {}, scene.unit), scene.taken.join(" – ")]);
+  const sides = players[0] === "You" ? "us – them" : `${players[0]} – ${players[1]}`;
+  fill($("tally"), scene.trump && scene.taken && [html("small", {}, scene.unit), scene.taken.join(" – "), html("small", {}, sides)]);
   drawPanels(scene, players);
 }
 
 /** A position in which it is your turn, with a button for each call. */
 export function drawTurn(position, play, advised = [], ...more) {
-  const { scene, legal, words, warning } = position;
+  const { scene, legal, words, prompt, warning } = position;
   drawScene(scene, { ...position, play, marks: Object.fromEntries(advised.map((move) => [move, "advised"])) });
   const call = (move) => html(
     "button",
     { "data-move": move, "data-focus": `${scene.calls.length} ${move}`, class: classes({ bid: true, advised: advised.includes(move) }), click: single(() => play(move)) },
     label(move, words[move]),
   );
-  const forPartner = scene.phase === "discard" && scene.remarks[0] && " Your partner then plays alone.";
-  fill($("prompt"), PROMPTS[scene.phase], forPartner, warning && html("small", {}, " ", warning));
+  fill($("prompt"), prompt, warning && html("small", {}, " ", warning));
   fill($("actions"), legal.filter((move) => !isCard(move)).map(call), more);
 }
 
@@ -47,48 +38,45 @@ export function drawRules(rules, ...more) {
   fill($("in-force"), heading("Rules in force"), rules.map((rule) => html("p", { class: "quiet" }, rule)), more);
 }
 
-function isTrump(card, trump) {
-  const suit = suitLetter(trump);
-  return suit && (card[1] === suit || card[1] === "J" || card === `J${NEXT_SUIT[suit]}`);
-}
-
 function drawHand(scene, seat, legal, play, marks) {
   const known = scene.hands[seat];
+  const { cards: held, sits_out } = scene.seats[seat];
   const choosing = known.some((card) => legal.includes(card));
   const cards = known.map((card) => {
     const lit = legal.includes(card);
-    const drawn = seat === 0 && scene.draw?.trumps.includes(card);
-    const look = `${classes({ lit, drawn, dim: choosing && !lit, trump: isTrump(card, scene.trump) })} ${marks[card] ?? ""}`;
+    const drawn = seat === 0 && scene.exchange?.new_cards.includes(card);
+    const look = `${classes({ lit, drawn, dim: choosing && !lit, trump: scene.trumps.includes(card) })} ${marks[card] ?? ""}`;
     if (!choosing) return face(card, { class: look });
     return face(card, { class: look, disabled: !lit, "data-move": lit && card, "data-focus": card, click: single(() => play(card)) }, "button");
   });
-  // Nobody knows how many cards another player holds in Pitch, so one back stands for them all.
-  const count = scene.counts[seat] ?? (known.length || seat === 0 || scene.phase === "done" ? 0 : 1);
+  // Where nobody knows how many cards another player holds, one back stands for them all.
+  const count = held ?? (known.length || seat === 0 || scene.phase === "done" ? 0 : 1);
   const backs = Array.from({ length: Math.max(count - known.length, 0) }, back);
-  const idle = scene.remarks[seat] === "sits out" && seat !== scene.turn; // the dealer still discards for a lone partner
-  const look = classes({ hand: true, idle, unseen: !known.length, uncounted: scene.counts[seat] === null });
+  const idle = sits_out && seat !== scene.turn; // they may still have a card to put down
+  const look = classes({ hand: true, idle, unseen: !known.length, uncounted: held === null });
   const hand = html("div", { class: look }, cards, backs);
   hand.style.setProperty("--cards", Math.max(hand.children.length, 2));
   return hand;
 }
 
 function drawPlate(scene, seat, name, bot) {
-  const call = scene.phase === "auction" && scene.said[scene.calls.findLastIndex((said) => said.seat === seat)];
+  const call = scene.phase === "auction" && scene.calls.findLast((said) => said.seat === seat)?.words;
+  const { remark } = scene.seats[seat];
   return html(
     "div",
     { class: classes({ plate: true, turn: seat === scene.turn }) },
     html("b", {}, name),
     seat === scene.dealer && html("span", { class: "dealer", title: "Dealer", role: "img", "aria-label": "dealer" }, "D"),
-    seat === scene.maker && scene.trump && html("span", { class: "maker" }, suitSign(suitLetter(scene.trump))),
+    seat === scene.maker && suitLetter(scene.trump) && html("span", { class: "maker" }, suitSign(suitLetter(scene.trump))),
     bot && html("small", { class: "wide" }, bot),
-    scene.remarks[seat] && html("small", {}, scene.remarks[seat]),
+    remark && html("small", {}, remark),
     call && html("span", { class: "said" }, call),
   );
 }
 
 function drawCentre(scene) {
-  if (scene.up_card && scene.phase === "auction" && !scene.turned_down) {
-    return html("div", { class: "kitty" }, back(), face(scene.up_card));
+  if (scene.up_card?.showing) {
+    return html("div", { class: "kitty" }, back(), face(scene.up_card.card));
   }
   if (scene.phase !== "play" && !scene.last_trick.length) return html("div", { class: "kitty" }, back(), back());
   const over = !scene.trick.length; // a finished trick lies there until the next lead
@@ -107,22 +95,21 @@ function drawPanels(scene, players) {
     "div",
     {},
     html("small", {}, players[seat]),
-    scene.calls.map(({ seat: caller, call }, place) => caller === seat && html("div", { class: classes({ quiet: call === "pass" }) }, label(call, scene.said[place]))),
+    scene.calls.map(({ seat: caller, call, words }) => caller === seat && html("div", { class: classes({ quiet: call === "pass" }) }, label(call, words))),
   );
+  const putDown = (seat) => {
+    const cards = scene.put_down.cards.filter((put) => put.seat === seat).map(({ card }) => card);
+    return cards.length > 0 && html("p", {}, `${players[seat]} ${scene.put_down.words} `, chips(cards));
+  };
   fill(
     $("auction"),
-    heading("Auction", scene.up_card && [scene.turned_down ? "turned down " : "up-card ", label(scene.up_card)]),
+    heading("Auction", scene.up_card && [`${scene.up_card.caption} `, label(scene.up_card.card)]),
     html("div", { class: "columns" }, order.map(column)),
-    scene.buried?.length > 0 && html("p", {}, "Buried ", chips(scene.buried)),
+    order.map(putDown),
   );
 
-  const line = (words, cards) => cards.length > 0 && html("p", {}, `${words} `, chips(cards));
-  fill($("draw"), scene.draw && [
-    heading("Your draw", "only trumps are kept"),
-    line("You threw away", scene.draw.thrown),
-    line("You drew", scene.draw.trumps) || html("p", {}, "You drew no trump."),
-    line("Drawn, but no use:", scene.draw.others),
-  ]);
+  const line = ([words, cards]) => html("p", {}, `${words} `, chips(cards));
+  fill($("draw"), scene.exchange && [heading(scene.exchange.title, scene.exchange.caption), scene.exchange.lines.map(line)]);
 
   const played = ({ seat, card }) => html("div", { class: classes({ won: seat === scene.last_winner }) }, label(card), html("small", {}, players[seat]));
   fill($("last-trick"), scene.last_trick.length > 0 && [

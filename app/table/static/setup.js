@@ -6,22 +6,23 @@ import { go } from "./screen.js";
 
 const MAX_TARGET = 200;
 const form = $("setup").querySelector("form");
-const kept = { game: "euchre", pace: "650", choices: {}, ...recall(localStorage, "setup") };
+const kept = { pace: "650", choices: {}, ...recall(localStorage, "setup") };
 
 /** The bots' pause before a move, in ms. */
 export const pace = () => Number(kept.pace);
 
 /** `options` lists each game's bots and house rules. */
 export function prepareSetup(options) {
+  const pick = (name, value, words) => html("label", {}, html("input", { type: "radio", name, value }), ` ${words}`);
+  fill($("kinds"), Object.entries(options).map(([name, { title }]) => pick("game", name, title)));
   const { game, partner, opponents } = form.elements;
   const ruleFields = () => [...$("rules").querySelectorAll("[name]")];
 
   function showGame() {
-    const { bots, strengths, rules, rule_words, target } = options[game.value];
-    const name = (bot) => html("option", { value: bot }, bot);
+    const { bots, bot_names, strengths, rules, rule_words, target } = options[game.value];
+    const name = (bot) => html("option", { value: bot }, bot_names[bot]);
     for (const select of [partner, opponents]) fill(select, Object.keys(bots).map(name));
-    const strength = ([bot, words]) => html("label", {}, html("input", { type: "radio", name: "strength", value: bot }), ` ${words}`);
-    fill($("strengths"), Object.entries(strengths).map(strength));
+    fill($("strengths"), strengths.map((bot) => pick("strength", bot, bot_names[bot])));
     const rule = ([name, values]) => {
       const answers = values.map((value, place) => html("option", { value: String(value) }, rule_words[name].answers[place]));
       return html("label", {}, rule_words[name].question, html("select", { name }, answers));
@@ -35,15 +36,16 @@ export function prepareSetup(options) {
   }
 
   function describe() {
-    const { bots, strengths } = options[game.value];
-    for (const radio of form.elements.strength) radio.checked = partner.value === radio.value && opponents.value === radio.value;
-    fill($("about"), [...new Set([partner.value, opponents.value])].map((bot) => html("div", {}, `${strengths[bot] ?? bot}: ${bots[bot]}`)));
+    const { bots, bot_names } = options[game.value];
+    for (const radio of $("strengths").querySelectorAll("input")) radio.checked = partner.value === radio.value && opponents.value === radio.value;
+    fill($("about"), [...new Set([partner.value, opponents.value])].map((bot) => html("div", {}, `${bot_names[bot]}: ${bots[bot]}`)));
     const changed = ruleFields().filter((field) => (field.options ? field.selectedIndex > 0 : field.value !== field.defaultValue));
     fill($("changed"), changed.length > 0 && `(${counted(changed.length, "change")})`);
     fill($("setup-fault"));
   }
 
-  form.addEventListener("change", ({ target }) => {
+  // Not on "change": that comes as a field is left, and would move the buttons from under a click.
+  form.addEventListener("input", ({ target }) => {
     if (target.name === "game") showGame();
     if (target.name === "strength") partner.value = opponents.value = target.value;
     describe();
@@ -76,7 +78,7 @@ export function prepareSetup(options) {
 
   $("cancel").addEventListener("click", () => $("setup").close());
   $("new").addEventListener("click", () => $("setup").showModal());
-  game.value = kept.game;
+  game.value = kept.game in options ? kept.game : Object.keys(options)[0];
   form.elements.pace.value = kept.pace;
   showGame();
 }

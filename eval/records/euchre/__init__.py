@@ -1,17 +1,17 @@
 """The scorebook of Euchre."""
 
-from offjack.eval.records.euchre import deals, notation
-from offjack.eval.records.scorebook import Scorebook
+from offjack.eval.records.euchre import deals, matches, notation
+from offjack.eval.records.scorebook import MatchFormat, Scorebook
 
 SCOREBOOK = Scorebook(
     file_type=notation.FILE_TYPE,
     suffix=".egn",
     max_deals=notation.MAX_DEALS,
-    has_up_card=True,
     read=notation.read,
     write=notation.write,
+    matches=MatchFormat(matches.FILE_TYPE, ".emn", matches.read),
     guesses=deals.guesses,
     completions=deals.completions,
-    check_typed=deals.check_typed,
+    from_typed=deals.from_typed,
     note_down=deals.note_down,
 )

@@ -1,62 +1,78 @@
-"""Euchre Game Notation (EGN). Versions 1.0 to 1.6 are read, and 1.4 is written."""
+"""Euchre Game Notation (EGN), as its published schema has it: that is version 1.4."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from offjack.envs.actions import parse_action
 from offjack.envs.cards import SUIT_NAMES, SUITS
 from offjack.envs.euchre.layout import HAND_SIZE
-from offjack.envs.game import load_game
+from offjack.envs.game import Game
 from offjack.envs.rows import SEATS
-from offjack.eval.records import document, spelling
-from offjack.eval.records.document import Document, Entry, Phase
+from offjack.eval.records import document, rulesets, spelling
+from offjack.eval.records.document import Document, Entry
+from offjack.eval.records.euchre.deals import trick_size
 from offjack.eval.records.json_text import fold
 from offjack.eval.records.record import Deal, Notes, Record
 from offjack.runtime.errors import InputError, blame, quote
 
 FILE_TYPE = "Euchre Game Notation"
-NEWEST, WRITTEN = (1, 6), "1.4"
+NEWEST, WRITTEN = (1, 6), "1.4"  # files marked 1.5 and 1.6 have been seen, and are held to the same checks
 MAX_DEALS = 100  # the schema's
 
-_HOUSE_RULES = {
-    "std": "stick_the_dealer",
-    "canadian": "canadian_loner",
-    "loner_lead": "loner_lead",
-    "defend_alone": "defend_alone",
-    "winning_score": "target",
-}
+_ALWAYS_WRITTEN = "stick_the_dealer", "canadian_loner", "loner_lead", "defend_alone"
 _FIXED = {"minrank": 9, "lonermarchscore": 4, "lonereuchredscore": 2, "numplayers": SEATS}
-"""The options that we play one way only. Any other must be off."""
+"""The options that we play one way only. Any other that is no house rule of ours must be off."""
 
 
-def read(content: Document) -> Record:
+class Phase(document.Phase):
+    is_alone: bool = False
+    alone_defender: Annotated[int, Field(ge=-1, lt=SEATS)] = -1
+    discard: str = ""
+    card_exchanges: list[Any] = Field([])
+
+
+def read(game: Game, content: Document) -> Record:
     document.check_version(content.version, NEWEST)
+    ruleset = {key: value for key, value in content.metadata.ruleset.items() if value is not None}
     with blame("ruleset"):
-        rules, to_target = _read_rules(content.metadata.ruleset)
-    return content.to_record("euchre", rules, to_target, partial(_read_deal, may_defend=rules["defend_alone"]))
+        target, limit = (_take_limit(ruleset, key) for key in ("winning_score", "num_deals"))
+        game = Game(game.engine, _read_rules(game, ruleset) | ({"target": target} if target else {}))
+    to_target = not limit if target is None else target > 0
+    record = content.to_record(game, to_target, Phase, partial(_read_deal, may_defend=bool(game.rules["defend_alone"])))
+    return record if limit == _implied_limit(record) else replace(record, deal_limit=limit or 0)
 
 
-def _read_rules(ruleset: dict[str, Any]) -> tuple[dict[str, Any], bool]:
-    ours = {fold(theirs): name for theirs, name in _HOUSE_RULES.items()}
-    rules, to_target = dict[str, Any](), True
+def _take_limit(ruleset: dict[str, Any], name: str) -> int | None:
+    """Remove one of the two limits on a game's length, and return it. 0 is no limit."""
+    values = [ruleset.pop(key) for key in list(ruleset) if fold(key) == fold(name)]
+    if not values:
+        return None
+    number = str(values[0]).strip().lower().replace("false", "0")
+    if not (number.isascii() and number.isdigit() and len(number) < 10):
+        raise InputError(f"{name} cannot be {quote(values[0])}: use a whole number, or 0 for no limit")
+    return int(number)
+
+
+def _implied_limit(record: Record) -> int:
+    """The schema wants `num_deals` wherever there is no target."""
+    return 0 if record.to_target else max(len(record.deals), 1)
+
+
+def _read_rules(game: Game, ruleset: dict[str, Any]) -> dict[str, Any]:
+    ours = rulesets.rule_names(game)
     for key, value in ruleset.items():
-        option, off = fold(key), value is None or fold(str(value)) in ("false", "0")
-        if option == "numdeals":
-            to_target &= off
-        elif option == "winningscore" and off:
-            to_target &= value is None
-        elif option in ours:
-            rules |= {} if value is None else {ours[option]: value}
-        elif not (value is None or str(value) == str(_FIXED[option]) if option in _FIXED else off):
-            played = _FIXED.get(option, "it off")
+        usual = (str(_FIXED[fold(key)]),) if fold(key) in _FIXED else ("false", "0")
+        if fold(key) not in ours and fold(str(value)) not in usual:
+            played = _FIXED.get(fold(key), "it off")
             raise InputError(f"offjack does not play {quote(key)} set to {quote(value)}: use a game with {played}")
-    return load_game("euchre", **rules).rules, to_target
+    return {ours[fold(key)]: value for key, value in ruleset.items() if fold(key) in ours}
 
 
-def _read_deal(entry: Entry, may_defend: bool) -> Deal:
-    start, said = entry.initial_state, entry.merged()
+def _read_deal(entry: Entry[Phase], may_defend: bool) -> Deal:
+    start, said = entry.initial_state, entry.merged(Phase)
     if start.up_card is None:
         raise InputError("upCard is missing: add it")
     if said.card_exchanges:
@@ -67,7 +83,7 @@ def _read_deal(entry: Entry, may_defend: bool) -> Deal:
     calls = [_read_call(call, number, up_card) for number, call in enumerate(said.calls, 1)]
     if said.is_alone and calls and calls[-1] != "pass":
         calls[-1] += " alone"
-        calls += _answers(said, (start.dealer + len(calls)) % SEATS, may_defend)
+        calls += _answers(said, (start.dealer + len(calls)) % SEATS) if may_defend else []
     tricks = document.read_tricks(said.tricks, unknown_cards=True)
     return Deal(
         dealer=start.dealer,
@@ -77,12 +93,8 @@ def _read_deal(entry: Entry, may_defend: bool) -> Deal:
         put_down=document.known_cards([said.discard]),
         tricks=tricks,
         call_notes=document.read_notes(said.call_annotations),
-        play_notes=_notes_by_card(document.read_notes(said.play_annotations), _trick_size(calls)),
+        play_notes=_notes_by_card(document.read_notes(said.play_annotations), trick_size(calls)),
     )
-
-
-def _trick_size(calls: Sequence[str]) -> int:
-    return SEATS - sum(call.endswith("alone") for call in calls)
 
 
 def _notes_by_card(notes: Notes, size: int) -> Notes:
@@ -104,29 +116,29 @@ def _read_call(call: str, number: int, up_card: str) -> str:
     return SUIT_NAMES[SUITS.index(up_card[-1])] if name == "order" and up_card[-1] in SUITS else name
 
 
-def _answers(said: Phase, loner: int, may_defend: bool) -> list[str]:
-    """What the defenders said to a loner."""
+def _answers(said: Phase, loner: int) -> list[str]:
+    """What the defenders said to a loner. Without `defend_alone`, the schema gives `aloneDefender` no meaning."""
     if said.alone_defender < 0:
-        return ["pass", "pass"] if may_defend and said.tricks else []
-    if not may_defend or said.alone_defender % 2 == loner % 2:
-        raise InputError("aloneDefender must be an opponent of the loner, under a ruleset with defend_alone")
+        return ["pass", "pass"] if said.tricks else []
+    if said.alone_defender % 2 == loner % 2:
+        raise InputError("aloneDefender is on the loner's team: name an opponent, or -1")
     return ["defend alone"] if said.alone_defender == (loner + 1) % SEATS else ["pass", "defend alone"]
 
 
 def write(record: Record) -> dict[str, Any]:
     if len(record.deals) > MAX_DEALS:
         raise InputError(f"an EGN file holds at most {MAX_DEALS} deals, not {len(record.deals)}: split the record")
-    rules = record.load_game().rules
-    ruleset: dict[str, Any] = {theirs: rules[name] for theirs, name in _HOUSE_RULES.items()}
-    ruleset["loner_lead"] = ruleset["loner_lead"].upper()
-    if not record.to_target:
-        del ruleset["winning_score"]
-        ruleset["num_deals"] = max(len(record.deals), 1)
+    game = record.load_game()
+    rules = rulesets.spell_rules(game, _ALWAYS_WRITTEN)
+    ruleset = {key: value.upper() if isinstance(value, str) else value for key, value in rules.items()}
+    if record.to_target:
+        ruleset["winning_score"] = game.target
+    if limit := record.deal_limit or _implied_limit(record):
+        ruleset["num_deals"] = limit
     return spelling.spell_record(record, FILE_TYPE, WRITTEN, ruleset, map(_write_deal, record.deals))
 
 
 def _write_deal(deal: Deal) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    start = {"dealer": deal.dealer, "upCard": str(deal.up_card).capitalize()} | spelling.spell_hands(deal, HAND_SIZE)
     passes = next((place for place, call in enumerate(deal.calls) if call != "pass"), len(deal.calls))
     bidding: dict[str, Any] = {"type": "EUCHRE_BIDDING", "calls": ["Pass"] * passes}
     if passes < len(deal.calls):
@@ -137,7 +149,10 @@ def _write_deal(deal: Deal) -> tuple[dict[str, Any], list[dict[str, Any]]]:
             bidding["aloneDefender"] = (deal.dealer + passes + 2 * len(answers)) % SEATS
     if deal.put_down:
         bidding["discard"] = deal.put_down[0].capitalize()
-    size = _trick_size(deal.calls)
+    size = trick_size(deal.calls)
     notes = {place // size * SEATS + place % size: texts for place, texts in deal.play_notes.items()}
     play = spelling.spell_play(replace(deal, play_notes=notes))
-    return start, [bidding | spelling.spell_notes("callAnnotations", deal.call_notes), *play]
+    return spelling.spell_start(deal, HAND_SIZE), [
+        bidding | spelling.spell_notes("callAnnotations", deal.call_notes),
+        *play,
+    ]

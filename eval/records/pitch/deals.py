@@ -1,6 +1,7 @@
 """From a recorded deal of Pitch to positions, and back."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 
 from offjack.envs.game import Game
@@ -8,7 +9,7 @@ from offjack.envs.pitch.layout import BURYING, CARDS, SLOTS
 from offjack.envs.pitch.names import card_names, drawn_names
 from offjack.envs.rows import NO_SUIT, PLAY, SEATS, Rows
 from offjack.envs.transcript import transcript
-from offjack.eval.records.guess import Guess, Known, Ledger, Recorded, lay_out, take
+from offjack.eval.records.guess import Guess, Holders, Known, Recorded, in_tricks, lay_out, take
 from offjack.eval.records.pitch.draw import Draw
 from offjack.eval.records.record import OUT, Deal
 from offjack.runtime.errors import InputError
@@ -16,9 +17,9 @@ from offjack.runtime.errors import InputError
 
 def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Iterator[Guess]:
     """A whole deal for each way in which the stock's trumps may have fallen."""
-    ledger, size = Ledger(game, players), game.engine.hand_size(game.rules)
+    holders, size = Holders(game, players), game.engine.hand_size(game.rules)
     for seat in range(SEATS):
-        ledger.deal(deal.hands[seat] + (deal.draws[seat] or ()), seat)
+        holders.deal(deal.hands[seat] + (deal.draws[seat] or ()), seat)
     rows, moves = lay_out(game, like, CARDS), []
     for place, call in enumerate(deal.calls):
         where = f"call {place + 1}" if place < SEATS else "naming trump"
@@ -29,25 +30,24 @@ def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Itera
     if rows["trump"][0] == NO_SUIT:
         if deal.tricks or deal.put_down:
             raise InputError("trick 1: cards are played before trump is named: give all four calls, then the suit")
-        spare = (card for card in CARDS if card not in ledger.holders)
+        spare = (card for card in CARDS if card not in holders.seats)
         hands = [card for hand in deal.hands for card in (*hand, *islice(spare, size - len(hand)))]
         yield Guess([*hands, *(card for card in CARDS if card not in hands)], moves, as_dealt, as_dealt)
         return
-    draw = Draw(game, deal, ledger, int(rows["maker"][0]), game.engine.action_names(rows[0])[:SLOTS], whole)
+    draw = Draw(game, deal, holders, int(rows["maker"][0]), game.engine.action_names(rows[0])[:SLOTS], whole)
     moves += [*draw.burials(), *draw.plays()]
     # Whoever is next is given a trump if he can have one. Else the engine would skip him, as if he had shown out.
     for deck in chain(draw.decks(draw.to_play), draw.decks(None)):
-        yield Guess(deck, moves, as_dealt, Known(ledger.holders, draw.counted))
+        yield Guess(deck, moves, as_dealt, Known(holders.seats, draw.counted), len(deal.calls))
 
 
-def check_typed(game: Game, deal: Deal, me: int) -> None:
-    """Refuse what the player in seat `me` cannot have seen."""
+def from_typed(game: Game, deal: Deal, me: int) -> Deal:
     if len(deal.calls) > SEATS and len(deal.hands[me]) == game.engine.hand_size(game.rules):
         raise InputError("trump is named, so give the hand as it is now: your trumps, those you drew included")
+    return replace(deal, tricks=in_tricks(deal.plays, SEATS))
 
 
 def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
-    """One finished hand, as far as these seats have seen it."""
     row, moves = rows[0], transcript(game, game.view(rows, seat=seats[0]))
     trumps, named = game.engine.action_names(row)[:SLOTS], row["trump"] != NO_SUIT
     players = {move.name: move.seat for move in moves if move.phase == PLAY}
@@ -60,7 +60,7 @@ def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
     return Deal(
         dealer=int(row["dealer"]),
         hands=tuple(tuple(card_names(row["dealt"][seat])) if seat in seats else () for seat in range(SEATS)),
-        calls=tuple(str(move.name) for move in moves if move.phase < BURYING),
+        calls=tuple(str(move.name) for move in moves if move.phase not in (BURYING, PLAY)),
         kept=tuple(map(int, row["kept"])) if named else None,
         draws=tuple(tuple(drawn_names(row, seat)) if named and seat in seats else None for seat in range(SEATS)),
         put_down=tuple(str(move.name) for move in moves if move.phase == BURYING),

@@ -7,7 +7,7 @@ from itertools import islice, product
 from offjack.envs.game import Game
 from offjack.envs.pitch.layout import CARDS, FULL_HAND, SLOTS
 from offjack.envs.rows import SEATS
-from offjack.eval.records.guess import Ledger, Recorded, check_trick_sizes
+from offjack.eval.records.guess import Holders, Recorded, check_trick_sizes
 from offjack.eval.records.record import OUT, Deal
 from offjack.runtime.errors import InputError
 
@@ -18,7 +18,7 @@ class Draw:
 
     game: Game
     deal: Deal
-    ledger: Ledger
+    holders: Holders
     bidder: int
     trumps: list[str]
     """Lowest first."""
@@ -38,7 +38,7 @@ class Draw:
         size = self.game.engine.hand_size(self.game.rules)
         if max(self.kept) > size or sum(self.kept) > SLOTS:
             raise InputError(
-                f"kept is too high, as each player is dealt {size} cards and there are {SLOTS} trumps: mend it"
+                f"kept is too high, as each player is dealt {size} cards and there are {SLOTS} trumps: correct it"
             )
         for seat in set(range(SEATS)) - self.whole:
             for card in self._blanks(deal.hands[seat]):
@@ -46,7 +46,7 @@ class Draw:
         for seat in sorted(self.whole):
             if (dealt := len(self._among(deal.hands[seat]))) != self.kept[seat]:
                 raise InputError(
-                    f"{self.ledger.players[seat]} was dealt {dealt} trumps, not {self.kept[seat]}: mend kept"
+                    f"{self.holders.players[seat]} was dealt {dealt} trumps, not {self.kept[seat]}: correct kept"
                 )
 
     def burials(self) -> Iterator[Recorded]:
@@ -54,7 +54,7 @@ class Draw:
         shares = [max(self.kept[seat] - FULL_HAND, 0) for seat in self.order]
         if self.deal.tricks and len(self.deal.put_down) < sum(shares):
             seat = max(self.order, key=self.kept.__getitem__)
-            fault = f"{self.ledger.players[seat]} kept {self.kept[seat]} trumps, and must bury down to {FULL_HAND}"
+            fault = f"{self.holders.players[seat]} kept {self.kept[seat]} trumps, and must bury down to {FULL_HAND}"
             raise InputError(f"{fault}: give the buried cards")
         shares[2 if self.rule == "rest_to_partner" else 0] += max(len(self.deal.put_down) - sum(shares), 0)
         seats = [seat for seat, share in zip(self.order, shares, strict=True) for _ in range(share)]
@@ -84,9 +84,9 @@ class Draw:
         self.counted |= out.keys()
         for seat in sorted(self.counted):
             if (held := len(self._held(seat))) < self.kept[seat]:
-                who, where = self.ledger.players[seat], f"{out[seat]}: " if seat in out else ""
+                who, where = self.holders.players[seat], f"{out[seat]}: " if seat in out else ""
                 raise InputError(
-                    f"{where}{who} kept {self.kept[seat]} trumps, yet has {held} in all: mend kept or the cards"
+                    f"{where}{who} kept {self.kept[seat]} trumps, yet has {held} in all: correct kept or the cards"
                 )
         waiting = len(tricks[-1]) % SEATS if tricks else 0
         holding = any(self._unplayed(s) or len(self._held(s)) < self.kept[s] for s in range(SEATS))
@@ -96,26 +96,26 @@ class Draw:
         self.to_play = next((seat for seat in coming if seat not in out), None)
 
     def _show(self, move: Recorded) -> Recorded:
-        who = self.ledger.players[move.seat]
+        who = self.holders.players[move.seat]
         if move.name not in self.trumps:
-            raise InputError(f"{move.place}: {move.name} is not a trump, and only trumps are played: mend it")
-        if move.seat in self.whole & self.counted and move.name not in self.ledger.holders:
+            raise InputError(f"{move.place}: {move.name} is not a trump, and only trumps are played: correct it")
+        if move.seat in self.whole & self.counted and move.name not in self.holders.seats:
             raise InputError(f"{move.place}: {who} does not hold {move.name}: check that hand and its draw")
-        self.ledger.show(move.name, move.seat, move.place)
+        self.holders.show(move)
         return move
 
     def _revoke(self, seat: int, place: str, card: str) -> None:
-        who = self.ledger.players[seat]
+        who = self.holders.players[seat]
         raise InputError(f"{place}: {OUT} is a revoke by {who}, who has {card}: write {OUT} at each turn with no trump")
 
     def _among(self, cards: Sequence[str]) -> list[str]:
         return [card for card in cards if card in self.trumps]
 
     def _held(self, seat: int) -> list[str]:
-        return [card for card in self.trumps if self.ledger.holders.get(card) == seat]
+        return [card for card in self.trumps if self.holders.seats.get(card) == seat]
 
     def _unplayed(self, seat: int) -> list[str]:
-        return [card for card in self._held(seat) if card not in self.ledger.gone]
+        return [card for card in self._held(seat) if card not in self.holders.gone]
 
     def decks(self, holder: int | None) -> Iterator[list[str]]:
         """Those in which `holder`, unless his trumps are all known, has one more than is known."""
@@ -159,7 +159,7 @@ class Draw:
         return [card for card in cards if card not in self.trumps]
 
     def _stack(self, size: int, lengths: dict[int, int], drawn: dict[int, int], totals: list[int]) -> list[str]:
-        spare = [card for card in CARDS if card not in self.ledger.holders]
+        spare = [card for card in CARDS if card not in self.holders.seats]
         trumps, blanks = iter(self._among(spare)), iter(self._blanks(spare))
         hands: dict[int, Sequence[str]] = {}
         stock: list[str] = []

@@ -1,36 +1,40 @@
 """The Pitch record: EGN's shape, with a phase for the draw."""
 
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from offjack.envs.actions import parse_action
 from offjack.envs.cards import SUIT_NAMES
-from offjack.envs.game import Game, load_game
+from offjack.envs.game import Game
 from offjack.envs.rows import SEATS
-from offjack.eval.records import document, spelling
-from offjack.eval.records.document import Document, Entry
-from offjack.eval.records.json_text import fold
+from offjack.eval.records import document, rulesets, spelling
+from offjack.eval.records.document import Document, Entry, Names
 from offjack.eval.records.record import Deal, Record
 from offjack.runtime.errors import InputError, blame
 
 FILE_TYPE = "Pitch Game Record"
 NEWEST, WRITTEN = (1, 0), "1.0"
 _CALLS = ["pass", *(f"bid {amount}" for amount in range(1, 11))]
+_ALWAYS_WRITTEN = "stock", "deal_size", "min_bid", "stick_the_dealer", "two_goes_to", "bidder_goes_out"
 
 
-def read(content: Document) -> Record:
+class Phase(document.Phase):
+    trump: str | None = None
+    kept: Annotated[list[Annotated[int, Field(ge=0, le=10)]], Field(min_length=SEATS, max_length=SEATS)] | None = None
+    draws: Annotated[list[Names | None], Field(min_length=SEATS, max_length=SEATS)] | None = None
+    buried: Names = Field([])
+
+
+def read(game: Game, content: Document) -> Record:
     document.check_version(content.version, NEWEST)
-    engine = load_game("pitch").engine
-    names = {fold(name): name for name in ("target", *(option.name for option in engine.house_rules))}
-    rules = {names.get(fold(key), key): value for key, value in content.metadata.ruleset.items() if value is not None}
-    to_target = rules.get("target") not in (0, "0")
-    with blame("ruleset"):
-        game = Game(engine, rules if to_target else rules | {"target": engine.target})
-    return content.to_record("pitch", game.rules, to_target, partial(_read_deal, size=engine.hand_size(game.rules)))
+    game, to_target = rulesets.read(game, content.metadata.ruleset)
+    return content.to_record(game, to_target, Phase, partial(_read_deal, size=game.engine.hand_size(game.rules)))
 
 
-def _read_deal(entry: Entry, size: int) -> Deal:
-    said, hands, calls = entry.merged(), entry.hands(size), []
+def _read_deal(entry: Entry[Phase], size: int) -> Deal:
+    said, hands, calls = entry.merged(Phase), entry.hands(size), []
     for seat, hand in enumerate(entry.initial_state.player_cards):
         if hand and len(hand) < size:
             raise InputError(f"the hand of seat {seat} has {len(hand)} cards: give {size}, with Xx if unknown")
@@ -61,7 +65,7 @@ def _read_draw(draw: list[str] | None) -> tuple[str, ...] | None:
 
 def write(record: Record) -> dict[str, Any]:
     game = record.load_game()
-    ruleset = game.rules if record.to_target else game.rules | {"target": 0}
+    ruleset = rulesets.write(game, record.to_target, _ALWAYS_WRITTEN)
     deals = (_write_deal(deal, game.engine.hand_size(game.rules)) for deal in record.deals)
     return spelling.spell_record(record, FILE_TYPE, WRITTEN, ruleset, deals)
 
@@ -75,4 +79,4 @@ def _write_deal(deal: Deal, size: int) -> tuple[dict[str, Any], list[dict[str, A
         draws = [None if draw is None else spelling.spell(draw) for draw in deal.draws]
         kept, buried = deal.kept and list(deal.kept), spelling.spell(deal.put_down)
         phases.append({"type": "PITCH_DRAW", "trump": trump[0], "kept": kept, "draws": draws, "buried": buried})
-    return {"dealer": deal.dealer} | spelling.spell_hands(deal, size), phases + spelling.spell_play(deal)
+    return spelling.spell_start(deal, size), phases + spelling.spell_play(deal)

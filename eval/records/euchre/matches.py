@@ -2,28 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from offjack.envs.rows import SEATS
 from offjack.eval.records.document import MAX_TITLE, Name, Part, check_version, cut_to
-from offjack.eval.records.record import Record
+from offjack.eval.records.record import MatchRecord, Record
 from offjack.runtime.documents import validate
 from offjack.runtime.errors import InputError, blame, unknown
 
 FILE_TYPE = "Euchre Match Notation"
 NEWEST = (1, 0)
 MAX_GAMES, MAX_PLAYERS = 200, 800
-
-
-@dataclass(frozen=True)
-class MatchRecord:
-    """A player has one name in all the games, and no two players share one."""
-
-    title: str
-    games: tuple[Record, ...]
 
 
 class _Player(Part):

@@ -1,0 +1,53 @@
+"""The games that a server offers, and their house rules as the page shows them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from offjack.app.table.store import Json, Saved, StoreError
+from offjack.envs.engine import Engine
+from offjack.envs.game import GAMES, Game, load_game
+from offjack.envs.words import words_of
+from offjack.runtime.errors import InputError, quote
+
+
+class Games:
+    """A name from a page or from the database only ever chooses among these, so it cannot make us import anything."""
+
+    def __init__(self, own_games: Sequence[str | Engine | Game]) -> None:
+        own = {game.name: game for game in map(load_game, own_games)}
+        for game in own.values():
+            words_of(game)
+            if game.name in GAMES and game.engine is not load_game(game.name).engine:
+                raise InputError(f"your game would share the saved games of our {game.name}: give it another name")
+        self._games = own | {name: load_game(name) for name in GAMES if name not in own}
+
+    def __iter__(self) -> Iterator[Game]:
+        return iter(self._games.values())
+
+    def load(self, name: str, rules: Mapping[str, object] | None = None) -> Game:
+        if name not in self._games:
+            offered = f"choose from {', '.join(self._games)}, or add it with --game"
+            raise InputError(f"the game {quote(name)} is not offered at this table: {offered}")
+        return self._games[name] if rules is None else Game(self._games[name].engine, rules)
+
+    def of(self, saved: Saved) -> Game:
+        self.load(saved.game)
+        try:
+            return self.load(saved.game, saved.rules)
+        except InputError as fault:
+            cause = f"this saved game is damaged, or is from a later release ({fault})"
+            raise StoreError(f"{cause}: delete the game, or upgrade offjack") from None
+
+
+def form_of(game: Game) -> Json:
+    """Each house rule's choices, the default first; and the words for them."""
+    rules, words = {}, {}
+    for rule in game.engine.house_rules:
+        rules[rule.name] = sorted(rule.choices, key=lambda choice: choice != rule.default)
+        answers = [rule.in_words(choice)[1] for choice in rules[rule.name]]
+        words[rule.name] = {"question": rule.in_words(rule.default)[0], "answers": answers}
+    return {"title": words_of(game).title, "rules": rules, "rule_words": words, "target": game.target}
+
+
+def rules_in_force(game: Game) -> list[str]:
+    lines = ["{} {}.".format(*rule.in_words(game.rules[rule.name])) for rule in game.engine.house_rules]
+    return lines + words_of(game).other_rules(game)

@@ -1,0 +1,167 @@
+"""The general notation, for any game in which the seats call and then play the cards that they were dealt."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from offjack.envs.actions import parse_action
+from offjack.envs.engine import Engine
+from offjack.envs.game import Game
+from offjack.envs.rng import Stream
+from offjack.envs.rows import DONE, PLAY, SEATS, Rows
+from offjack.envs.transcript import retell
+from offjack.envs.words import card_actions, words_of
+from offjack.eval.records import document, rulesets, spelling
+from offjack.eval.records.document import Document, Entry, Phase
+from offjack.eval.records.guess import Guess, Holders, Known, Recorded
+from offjack.eval.records.record import Deal, Record
+from offjack.eval.records.rehearsal import Rehearsal
+from offjack.eval.records.scorebook import Scorebook
+from offjack.runtime.errors import InputError
+from offjack.runtime.options import Value
+
+NEWEST, WRITTEN = (1, 0), "1.0"
+GUESSES = 30  # a call may show more of a hand than the cards played do, so not every guess replays
+TRIAL_HANDS = 200
+
+
+def scorebook_for(game: Game) -> Scorebook:
+    return Scorebook(
+        file_type=_file_type(game.name),
+        read=read,
+        write=write,
+        guesses=guesses,
+        from_typed=from_typed,
+        note_down=note_down,
+    )
+
+
+def _file_type(name: str) -> str:
+    return f"{name.title()} Game Record"
+
+
+def read(game: Game, content: Document) -> Record:
+    document.check_version(content.version, NEWEST)
+    game, to_target = rulesets.read(game, content.metadata.ruleset)
+    return content.to_record(game, to_target, Phase, partial(_read_deal, game))
+
+
+def _read_deal(game: Game, entry: Entry[Phase]) -> Deal:
+    start, said = entry.initial_state, entry.merged(Phase)
+    return Deal(
+        dealer=start.dealer,
+        hands=entry.hands(game.engine.hand_size(game.rules)),
+        up_card=start.up_card and document.read_card(start.up_card),
+        calls=tuple(call.strip().lower() for call in said.calls),
+        tricks=document.read_tricks(said.tricks, unknown_cards=False),
+        call_notes=document.read_notes(said.call_annotations),
+        play_notes=document.read_notes(said.play_annotations),
+    )
+
+
+def write(record: Record) -> dict[str, Any]:
+    game = record.load_game()
+    ruleset = rulesets.write(game, record.to_target, always=game.rules)
+    deals = (_write_deal(deal, game.engine.hand_size(game.rules)) for deal in record.deals)
+    return spelling.spell_record(record, _file_type(game.name), WRITTEN, ruleset, deals)
+
+
+def _write_deal(deal: Deal, size: int) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    bidding = {"type": "BIDDING", "calls": list(deal.calls)} | spelling.spell_notes("callAnnotations", deal.call_notes)
+    return spelling.spell_start(deal, size), [bidding, *spelling.spell_play(deal)]
+
+
+def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Iterator[Guess]:
+    _check_notation_suits(game.engine, tuple(game.rules.items()))
+    if bool(deal.up_card) != words_of(game).has_up_card:
+        raise InputError(f"{game.name} has no up-card: leave it out" if deal.up_card else "the up-card is missing")
+    holders, size = Holders(game, players), game.engine.hand_size(game.rules)
+    for seat, hand in enumerate(deal.hands):
+        holders.deal(hand, seat)
+    if deal.up_card:
+        holders.set_aside(deal.up_card)
+    rehearsal = Rehearsal(game, like, players, deal.up_card)
+    for number, call in enumerate(deal.calls):
+        rehearsal.call(_usual_name(rehearsal, call), f"call {number + 1}", deal.call_notes.get(number, ()))
+    for move in _plays(rehearsal, deal):
+        holders.show(move)
+        holders.check_count(move, deal.up_card)
+    hands = [holders.of(seat) for seat in range(SEATS)]
+    known = Known(holders.seats, {seat for seat in range(SEATS) if len(hands[seat]) == size})
+    for seed in range(GUESSES):
+        if deck := rehearsal.complete(hands, seed):
+            yield Guess(deck, rehearsal.moves, known, known)
+
+
+def _usual_name(rehearsal: Rehearsal, call: str) -> str:
+    """`bid 3` for `3`. A call that is not known is left for the rules to refuse, with the choices."""
+    names = rehearsal.game.engine.action_names(rehearsal.row)
+    try:
+        return names[parse_action(call, names)]
+    except InputError:
+        return call
+
+
+def _plays(rehearsal: Rehearsal, deal: Deal) -> Iterator[Recorded]:
+    """Rehearse each card. The rules tell where a trick ends, and a deal that is sorted into tricks must agree."""
+    rehearsal.check_auction_over(deal)
+    plays = [(card, number) for number, trick in enumerate(deal.tricks, 1) for card in trick]
+    for count, (card, number) in enumerate(plays):
+        if len(deal.tricks) > 1 and number != rehearsal.trick:
+            wrong = min(number, rehearsal.trick)
+            raise InputError(f"trick {wrong}: it has {len(deal.tricks[wrong - 1])} cards: give one for each player")
+        yield rehearsal.play(card, deal.play_notes.get(count, ()))
+
+
+def from_typed(game: Game, deal: Deal, me: int) -> Deal:
+    if deal.kept or deal.put_down:
+        raise InputError(f"in {game.name} no cards are drawn or put down: leave those out")
+    return deal
+
+
+def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
+    _check_notation_suits(game.engine, tuple(game.rules.items()))
+    hands, calls = [game.engine.hand_names(rows[0], seat) for seat in range(SEATS)], []
+    tricks: list[list[str]] = [[]]
+    for move, ends_trick in retell(game, game.view(rows, seat=seats[0])):
+        if move.phase != PLAY:
+            calls.append(str(move.name))
+            continue
+        hands[move.seat].append(str(move.name))
+        tricks[-1].append(str(move.name))
+        if ends_trick:
+            tricks.append([])
+    up_card = words_of(game).up_card(rows[0])
+    return Deal(
+        dealer=int(rows["dealer"][0]),
+        hands=tuple(tuple(hands[seat]) if seat in seats else () for seat in range(SEATS)),
+        up_card=up_card.card if up_card else None,
+        calls=tuple(calls),
+        tricks=tuple(tuple(trick) for trick in tricks if trick),
+    )
+
+
+@cache
+def _check_notation_suits(engine: Engine, rules: tuple[tuple[str, Value], ...]) -> None:
+    """Refuse a game in which cards are put down or drawn, as a replay would have to invent them.
+
+    Random hands are played twice, the second time with the stock reversed. No seat may see a difference.
+    """
+    game, random = Game(engine, dict(rules)), np.random.default_rng(0)
+    stock = SEATS * engine.hand_size(game.rules) + words_of(game).has_up_card
+    decks = random.permuted(np.tile(np.arange(len(game.cards)), (TRIAL_HANDS, 1)), axis=1)
+    like = game.deal(range(TRIAL_HANDS), stream=Stream.ENV)
+    rows = game.redeal(like, decks)
+    twins = game.redeal(like, np.hstack([decks[:, :stock], decks[:, stock:][:, ::-1]]))
+    cards = list(card_actions(game, rows[0]).values())
+    while (rows["phase"] != DONE).any():
+        legal = game.legal(rows)
+        puts_down = legal[~np.isin(rows["phase"], (PLAY, DONE))][:, cards].any()
+        if puts_down or game.view(rows).tobytes() != game.view(twins).tobytes():
+            fault = f"in {game.name} cards are drawn or put down, which the general notation cannot tell"
+            raise InputError(f"{fault}: play it at the table, where hints need no record")
+        actions = (random.random(legal.shape) * legal).argmax(axis=1)
+        game.step(rows, actions)
+        game.step(twins, actions)
