@@ -102,7 +102,11 @@ def _print_advice(advice: "Advice") -> None:
 
 
 def _option_name(option: "Choice") -> str:
-    return " = ".join(option.moves) if option.moves[0].isupper() else option.words
+    return (
+        " = ".join(option.moves)
+        if option.moves[0].isupper()
+        else option.words + f" for {option.trump}" * bool(option.trump)
+    )
 
 
 def _endings(option: "Choice") -> str:

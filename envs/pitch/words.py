@@ -104,8 +104,7 @@ class PitchWords(Words):
         if view["phase"] != AUCTION:
             return super().prompt(game, view)
         stuck = view["seat"] == view["dealer"] and view["maker"] == NOBODY and game.rules["stick_the_dealer"]
-        why = " You dealt and all have passed, so you must bid." * bool(stuck)
-        return f"Your bid.{why} The high bidder then names trump."
+        return "Your bid." + " You dealt and all have passed, so you must bid." * bool(stuck)
 
     def warning(self, game: Game, view: Row) -> str:
         if not view["target"]:

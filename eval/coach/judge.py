@@ -12,9 +12,10 @@ from offjack.agents.search.beliefs import holdings
 from offjack.agents.search.bot import MAX_SAMPLES
 from offjack.agents.search.tally import weighted_means
 from offjack.agents.winning import stakes, win_probs
+from offjack.envs.cards import TRUMP_NAMES
 from offjack.envs.game import Game
 from offjack.envs.rng import MAX_SEED
-from offjack.envs.rows import Array, Row, Rows, team_sign
+from offjack.envs.rows import AUCTION, NO_SUIT, Array, Row, Rows, team_sign
 from offjack.envs.words import words_of
 from offjack.eval.coach.reasons import Choice, ending_names, endings_of, key_cards
 from offjack.runtime.errors import InputError, whole_number
@@ -51,6 +52,8 @@ class Weighing:
     figures: dict[tuple[str, ...], Array]
     """For each option, [VALUE to TAKEN, samples]."""
     endings: dict[tuple[str, ...], Array]
+    trumps: dict[tuple[str, ...], Array]
+    """For each option and sample, the trump that the mover names later, or NO_SUIT."""
     needless: Collection[tuple[str, ...]]
     stake: float
     key_cards: list[dict[str, Any]]
@@ -92,7 +95,13 @@ class Weighing:
             win_margin=tidy(Z95 * errors[WIN], 4) if in_game else None,
             endings={name: tidy(share) for name, share in zip(names, shares, strict=True) if tidy(share)},
             taken=tidy(means[TAKEN], 2) if words.unit == "points" else None,
+            trump=self._suit_meant(option),
         )
+
+    def _suit_meant(self, option: tuple[str, ...]) -> str | None:
+        named = self.trumps[option][self.trumps[option] != NO_SUIT]
+        suit = TRUMP_NAMES[np.bincount(named).argmax()] if len(named) else None
+        return None if suit and suit in option[0] else suit
 
 
 def tidy(figure: float, digits: int = 3) -> float:
@@ -134,6 +143,9 @@ def _weigh(judge: Search, views: Rows, only: Sequence[Collection[tuple[str, ...]
         ]
     )
     endings[played] = endings_of(words_of(game), ends, teams)
+    trumps = np.full(endings.shape, NO_SUIT)
+    wins_bid = (ends["maker"] == views["seat"][whose]) & (ends["bid"] == np.nonzero(running)[1][played[0]])
+    trumps[played] = np.where(wins_bid & (views["phase"][whose] == AUCTION), ends["trump"], NO_SUIT)
 
     candidates = iter(range(len(figures)))
     for place, (positions, weights, _) in enumerate(zip(*rollouts.worlds, strict=True)):
@@ -144,6 +156,7 @@ def _weigh(judge: Search, views: Rows, only: Sequence[Collection[tuple[str, ...]
             weights / weights.sum(),
             {option: figures[candidate].T for option, candidate in own.items()},
             {option: endings[candidate] for option, candidate in own.items()},
+            {option: trumps[candidate] for option, candidate in own.items()},
             [option for action, option in options[place].items() if not sensible[place, action]],
             float(at_stake[place]),
             key_cards(game, views[place], holdings(game, positions, weights)),

@@ -38,6 +38,8 @@ class Choice:
     """The share of hands that end in each way."""
     taken: float | None = None
     """Where points are taken in the play, how many the team takes."""
+    trump: str | None = None
+    """For a bid that names no suit, the one that the bot would most often go on to name."""
 
 
 def ending_names(words: Words) -> list[str]:

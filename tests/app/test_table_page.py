@@ -114,12 +114,12 @@ def in_view(page, *selectors):
     )
 
 
-def recorded(tmp_path, name="Ann", deals=1):
-    game = load_game("euchre")
+def recorded(tmp_path, name="Ann", deals=1, game="euchre"):
+    game = load_game(game)
     rows = game.deal(range(3, 3 + deals))
     load(game, "random").play(rows)
     hands = tuple(replace(note_down(game, rows[i : i + 1], range(4)), call_notes={0: (name,)}) for i in range(deals))
-    write_record(Record("euchre", hands, players=(name, "Bo", "Cy", "Di"), title=name), tmp_path / "game.egn")
+    write_record(Record(game.name, hands, players=(name, "Bo", "Cy", "Di"), title=name), tmp_path / "game.egn")
     return tmp_path / "game.egn"
 
 
@@ -394,11 +394,15 @@ def test_a_records_names_stay_text_and_a_reload_keeps_the_step(page, tmp_path):
 
 
 @pytest.mark.parametrize(("media", "width"), [("screen", 360), ("print", 680)])
-def test_a_reviews_page_is_whole_in_print_and_on_a_phone(browser, tmp_path, media, width):
+@pytest.mark.parametrize("name", GAMES)
+def test_a_reviews_page_is_whole_in_print_and_on_a_phone(browser, tmp_path, name, media, width):
     with browser.new_page(viewport={"width": width, "height": 667}) as page:
         page.emulate_media(media=media)
-        page.set_content(review_page(review(read_record(recorded(tmp_path, deals=2)), bot="expert", samples=16)))
+        page.set_content(
+            review_page(review(read_record(recorded(tmp_path, "North (basic)", 2, name)), bot="expert", samples=16))
+        )
         cells = page.locator("td").evaluate_all(
             "cells => cells.map(c => c.checkVisibility() && c.getBoundingClientRect().right)"
         )
         assert len(cells) > 100 and all(0 < right <= width for right in cells)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width

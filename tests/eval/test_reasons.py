@@ -22,14 +22,14 @@ def test_late_in_a_game_points_are_points_and_chances_are_probabilities():
         abs(option.points) <= 4 and sum(option.endings.values()) == pytest.approx(1, abs=0.01)
         for option in advice.options
     )
-    assert best.value > 2
+    assert best.value > 2 and not any(option.trump for option in advice.options)
 
 
 def test_a_bid_of_ten_wins_the_game_as_often_as_it_is_made():
     advice = advise("pitch", "AH KH QH JH JD 3H 2H 9C 4S", "dealer", score="10-45", samples=400)
     ten = next(option for option in advice.options if option.moves == ("bid 10",))
     assert ten.win_probability == pytest.approx(ten.endings["made"], abs=0.002)
-    assert -20 <= ten.points <= 10 and 9 < ten.taken < 10
+    assert -20 <= ten.points <= 10 and 9 < ten.taken < 10 and ten.trump == "hearts"
 
 
 def test_the_reason_is_one_sentence_of_the_figures_given():

@@ -14,7 +14,7 @@ const VERDICTS = {
 /** "bury " in "bury the 4 of hearts". A card that is simply played has none. */
 const verbOf = (words) => words.slice(0, words.indexOf("the "));
 
-export const optionName = ({ moves, words }) => (isCard(moves[0]) ? [verbOf(words), moves.map((move, i) => [i > 0 && " or ", label(move)])] : label(moves[0], words));
+export const optionName = ({ moves, words, trump }) => (isCard(moves[0]) ? [verbOf(words), moves.map((move, i) => [i > 0 && " or ", label(move)])] : [label(moves[0], words), trump && [" for ", label(trump)]]);
 
 export function drawHint({ reason, options, key_cards, by_the_book }, players) {
   return [

@@ -70,7 +70,7 @@ function stepThrough(review, first, home, more) {
       const ending = html("p", { class: "reason" }, deal.finished ? deal.result : "The record of this deal stops here.");
       fill($("opinion"), heading("Review", where), decision ? drawVerdict(decision, players) : ending);
       const jump = (other) => button(String(other.number), `deal ${other.number}`, steps.findIndex((step) => step.deal === other), `Deal ${other.number}`);
-      const jumps = [review.deals.length > 1 && review.deals.map(jump), button(`${more ? "Score after it" : "Final score"}: ${review.final_score.join(" to ")}`, "End", steps.length - 1), more];
+      const jumps = [review.deals.length > 1 && review.deals.map(jump), button(`${more ? "After this hand" : "Final score"}: ${review.final_score.join(" to ")}`, "End", steps.length - 1), more];
       fill($("mistakes"), heading("Go to"), html("div", { class: "jumps" }, jumps), drawSummary(review, steps, at, move));
       drawRules(review.rules);
       $("keys").textContent = "← → step · P, M previous and next mistake · End last step · Esc close";

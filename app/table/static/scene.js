@@ -30,7 +30,7 @@ export function drawTurn(position, play, advised = [], ...more) {
     { "data-move": move, "data-focus": `${scene.calls.length} ${move}`, class: classes({ bid: true, advised: advised.includes(move) }), click: single(() => play(move)) },
     label(move, words[move]),
   );
-  fill($("prompt"), prompt, warning && html("small", {}, " ", warning));
+  fill($("prompt"), prompt, warning && html("small", {}, ` ${warning}`));
   fill($("actions"), legal.filter((move) => !isCard(move)).map(call), more);
 }
 
