@@ -1,10 +1,12 @@
 """Networks in and out: to torch, to a checkpoint and to ONNX. Each function imports torch only when it is called."""
 
+import json
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from offjack.agents.networks.checkpoint import Decides, Label, label_for, save_network
+from offjack.agents.networks.checkpoint import save_network
+from offjack.agents.networks.label import Label, Probe, entries_of, label_for
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.registry import load
 from offjack.agents.wrappers import Split
@@ -21,7 +23,12 @@ if TYPE_CHECKING:
 
 def to_torch(game: str | Engine | Game, agent: object) -> "nn.Module":
     """A network, such as `net` or a checkpoint, as a torch module. The module is itself an agent that plays alike."""
-    return _in_torch(load_game(game), agent)[0].module
+    from offjack.agents.networks.modules import LABEL
+
+    network = _in_torch(load_game(game), agent)
+    if network.label:
+        vars(network.module)[LABEL] = json.dumps(entries_of(_label_of(network)))
+    return network.module
 
 
 def save_checkpoint(
@@ -31,15 +38,14 @@ def save_checkpoint(
 
     A plain stack of `Linear` and `ReLU` is then an agent by its path alone, and any other by `module:make@path`.
     """
-    from offjack.agents.networks.modules import weights_of
+    from offjack.agents.networks.states import weights_of
 
-    check_output(Path(path), overwrite, (".safetensors",), "pass overwrite=True")
-    network, label = _in_torch(load_game(game), agent)
+    check_output(Path(path), overwrite, (".safetensors",), "pass overwrite=True", inputs=[agent])
+    network = _in_torch(load_game(game), agent)
     if not (weights := weights_of(network.module)):
-        raise InputError(
-            f"{network.name} has no weights to store, as when it is frozen: store the module that it came from"
-        )
-    save_network(Path(path), weights, label)
+        remedy = "store the module that it came from"
+        raise InputError(f"{network.name} has no weights to store, as when it is frozen: {remedy}")
+    save_network(Path(path), weights, _label_of(network, network.probe()))
     return Path(path)
 
 
@@ -49,25 +55,30 @@ def export_onnx(
     """Write a network as one ONNX file, which is itself an agent."""
     from offjack.agents.networks.export import onnx_bytes
 
-    check_output(Path(path), overwrite, (".onnx",), "pass overwrite=True")
-    write_atomically(Path(path), onnx_bytes(*_in_torch(load_game(game), agent)))
+    check_output(Path(path), overwrite, (".onnx",), "pass overwrite=True", inputs=[agent])
+    network = _in_torch(load_game(game), agent)
+    write_atomically(Path(path), onnx_bytes(network, _label_of(network)))
     return Path(path)
 
 
-def _in_torch(game: Game, agent: object) -> tuple["Network", Label]:
-    from offjack.agents.networks.mlp import architecture_of, module_of
+def _in_torch(game: Game, agent: object) -> "Network":
+    from offjack.agents.networks.mlp import module_of
     from offjack.agents.networks.modules import Network
 
     loaded = load(game, agent)
     network = loaded.bidder if isinstance(loaded, Split) else loaded
-    habits = {"value_leaf": network.value_leaf, "pools_equals": getattr(network, "pools_equals", False)}
     if isinstance(network, Perceptron):
-        network = Network(game, module_of(network).eval(), network.name, network.trained_under)
+        return Network(game, module_of(network).eval(), network.name, network.observation_size).labelled(network.label)
     if not isinstance(network, Network):
         raise InputError(f"{loaded.name} is no torch network: name net, learned, a checkpoint or a module")
-    if network is not loaded or network.pools_equals:  # the module carries these, so that it plays alike by itself
-        vars(network.module).update(bids_only=isinstance(loaded, Split), **habits)
-    rules = load_game(game, **network.trained_under)
-    decides: Decides = "bidding" if isinstance(loaded, Split) else "everything"
-    label = label_for(rules, architecture_of(network.module), network.observation_size, decides)
-    return network, label.model_copy(update={"mixed_rules": not network.trained_under} | habits)
+    return network
+
+
+def _label_of(network: "Network", probe: Probe | None = None) -> Label:
+    """That of the file that it came from, if any. Of a bare module, nothing is known but its shape."""
+    from offjack.agents.networks.mlp import architecture_of
+
+    architecture = architecture_of(network.module)
+    known = network.label or label_for(network.game, architecture, "everything", trained_under={}, pools_equals=False)
+    sizes = {"observation_size": network.observation_size, "actions": network.actions}
+    return known.model_copy(update=sizes | {"architecture": architecture, "probe": probe})

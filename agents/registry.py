@@ -15,9 +15,11 @@ from typing import Any
 from offjack.agents.base import Agent
 from offjack.agents.compiled import Random
 from offjack.agents.functions import FunctionAgent
+from offjack.agents.playbook import playbook_of
 from offjack.agents.population.families import POPULATIONS, Crowd, member
 from offjack.agents.rules.agent import RuleAgent
-from offjack.agents.search.bot import SamplingBot
+from offjack.agents.rules.cards import CARD, no_card
+from offjack.agents.search.bot import PLAIN, SamplingBot
 from offjack.agents.search.rollouts import Evaluator
 from offjack.agents.search.solver import open_hand
 from offjack.agents.shipped import from_network_file, from_onnx_file, from_rule_file, network_files, rule_files, seated
@@ -28,24 +30,13 @@ from offjack.runtime.errors import InputError, blame, quote, unknown
 from offjack.runtime.options import Option, parse_pairs
 
 MAX_NAME = 1000
+NETWORK_OF_A_RUN = "network.safetensors"
 SEARCHES: dict[str, dict[str, Any]] = {
     "search": {},
-    "expert": {"rollout": "basic", "samples": 64, "heed_score": False},
-    "best": {
-        "rollout": "net",
-        "samples": 128,
-        "inference": 5,
-        "caution": 1.0,
-        "race": True,
-        "unsure": True,
-        "prune": 1e-3,
-        "shrink": 10,
-        "bidding_effort": 0.25,
-    },
+    "best": {"rollout": "net"},
+    "expert": PLAIN | {"rollout": "basic", "samples": 64, "heed_score": False},
 }
-# net's own choice counts for less then, as it was learned at another table.
-_BEST_TOLD_OF_OTHERS = {"samples": 256, "inference": 3, "caution": 0.4, "prune": 0, "shrink": 20, "bidding_effort": 1}
-_BEST_WITH_ANOTHER_PLAYER = {"samples": 160, "inference": 4, "caution": 1.0, "race": True}  # its policy may mean little
+"""How each named search differs from the defaults of `Search`."""
 _SEARCH_SETTINGS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("rollout", "partner", "opponents", "evaluator", "leaf"), str),
     **dict.fromkeys(("samples", "inference", "depth", "seed"), int),
@@ -72,27 +63,29 @@ _READERS: dict[str, Callable[[Game, Path, str], Agent]] = {
 
 
 class Search(SamplingBot):
-    """One search for both games and every kind of decision.
+    """One search for every game and every kind of decision. The defaults are the recommended settings.
 
-    `rollout` plays the sampled deals out: an agent, an agent's name, or a torch module from observations to
-    logits. `partner` and `opponents` take its place in their seats, if given.
+    It is perfect-information Monte Carlo (Ginsberg, 2001), but each rollout player sees only its own view.
 
-    `inference=n` draws n times as many deals, and keeps those that best explain what the other seats did.
-    `caution=z` leaves the rollout player's own choice only for a gain of more than z standard errors.
-    `race` takes the samples in heats, and spends no more on a candidate once it is hopeless.
-    `unsure` does not assume that the other seats play as `rollout` does, but weighs kinds of player with the deals.
-    `prune=p` tries no action that the rollout player finds less than p times as likely as its own choice.
-    `shrink=n` pulls each measured gain towards what its policy expects, which counts for as much as n hands would.
-    `bidding_effort=x` spends only that share of the samples on choices before the play, where they gain least.
-    In a whole game, results are valued by the chance of winning it, unless `heed_score` is off.
-
-    `depth=n` stops a rollout after n more real choices, and asks the rollout player's value head for the rest.
-    With `leaf="own"` it goes on from there to the searcher's next choice, so that the head knows the searcher's cards.
-    That is far stronger, and the default for a network that `train` made. Otherwise it is `"any"`.
-    `evaluator` replaces that head: another network, or `f(positions[B]) -> points[B]` to the team about to act.
-    `sampler(views[B], samples, seed) -> positions[B, samples]`, or `(positions, weights)`, replaces `Game.sample`.
-
-    The method is perfect-information Monte Carlo (Ginsberg, 2001), but each rollout player sees only its own view.
+    Args:
+        rollout: Plays the sampled deals out. An agent, an agent's name, or a torch module.
+        partner, opponents: Take its place in their seats.
+        samples: Deals sampled for a decision, at most.
+        inference: Draw this many times as many deals, and keep those that best explain what the other seats did.
+        unsure: Weigh several types of player for each seat that is not named, instead of taking it for `rollout`.
+        caution: Leave the rollout player's own choice only for a gain of more than this many standard errors.
+        shrink: Pull each measured gain towards what that player's policy expects, which counts for this many hands.
+        prune: Try no action that its policy finds less than this many times as likely as its own choice.
+        race: Take the samples in heats, and spend no more on a candidate once it is hopeless.
+        bidding_effort: Spend only this share of the samples on choices before the play, where they gain least.
+        heed_score: In a whole game, value results by the chance of winning it.
+        depth: Stop a rollout after this many more real choices, and ask the rollout player's value head for the rest.
+        leaf: `"own"` goes on from there to the searcher's next choice, where the head knows the searcher's cards.
+            `"any"` asks at once, which suits only an evaluator that looks at every hand.
+        evaluator: Replaces that head. Another network, or `f(positions[B]) -> points[B]` to the team about to act.
+        sampler: `f(views[B], samples, seed) -> positions[B, samples]`, or `(positions, weights)`. It replaces
+            `Game.sample` and `inference`.
+        seed: With the view, it fixes the samples.
     """
 
     def _load(self, player: object) -> Agent:
@@ -104,15 +97,22 @@ class Search(SamplingBot):
         return evaluator if callable(evaluator) and not hasattr(evaluator, "forward") else self._load(evaluator)
 
 
-def load(game: str | Engine | Game, agent: object, **house_rules: object) -> Agent:
+def load(game: str | Engine | Game, agent: object, *, model: object = None, **house_rules: object) -> Agent:
     """An agent for a game.
 
     `agent` is a name (`offjack agents` lists them); the path of a `.toml` rule file, a `.safetensors`
-    checkpoint or an `.onnx` file; `package.module:make@CHECKPOINT`; `package.module:object`;
+    checkpoint, a run's folder or an `.onnx` file; `package.module:make@CHECKPOINT`; `package.module:object`;
     `search:rollout=AGENT,samples=N`; `blind:AGENT`; `sampled:AGENT`; `crowd:N`; `stranger:N`; or an `Agent`,
     a torch module, or a function of an observation and a mask, or of a `Turn`.
+
+    `model` is the factory that made a checkpoint of your own module, as `train` was given it.
     """
     game = load_game(game, **house_rules)
+    if model is not None:
+        if not isinstance(agent, str | os.PathLike):
+            raise InputError(f"model is for the weights in a checkpoint: pass that file's path, not {quote(agent)}")
+        make, text = import_object(model) if isinstance(model, str) else model, os.fsdecode(agent)
+        return from_network_file(game, network_path(game, text), text, make)
     if isinstance(agent, str | os.PathLike):
         return _from_text(game, os.fsdecode(agent).strip())
     return _from_object(game, agent, None)
@@ -166,7 +166,7 @@ def _from_text(game: Game, text: str) -> Agent:
         return Crowd(game)
     if name in SEARCHES and ("=" in rest or not rest):
         with blame(quote(text)):
-            return Search(game, **_with_defaults(name, _search_settings(rest)), name=text if colon else name)
+            return Search(game, **_named_search(game, name) | _search_settings(rest), name=text if colon else name)
     if name in rule_files(game) and ("=" in rest or not rest):
         return from_rule_file(game, rule_files(game)[name], text if colon else name, _settings(rest))
     if (parts := split_factory(text))[0]:
@@ -179,6 +179,10 @@ def _from_text(game: Game, text: str) -> Agent:
         return from_network_file(game, network_files(game)[name], name)
     if not colon and name in ("random", "open-hand"):
         return Random(game) if name == "random" else open_hand(game)
+    if name == CARD and playbook_of(game):
+        raise no_card(game)
+    if os.path.isfile(_path(text) / NETWORK_OF_A_RUN):  # noqa: PTH113 (Path's raises on a name that is too long)
+        return from_network_file(game, network_path(game, text), text)
     if suffix in (".pt", ".pth", ".pkl", ".zip"):
         raise InputError(
             f"{quote(text)} would be unpickled, which is unsafe: load it yourself and pass package.module:object"
@@ -190,15 +194,9 @@ def _settings(text: str) -> dict[str, str]:
     return parse_pairs(filter(str.strip, text.split(",")))
 
 
-def _with_defaults(name: str, given: dict[str, Any]) -> dict[str, Any]:
-    if name != "best":
-        return SEARCHES[name] | given
-    if "rollout" in given:
-        return _BEST_WITH_ANOTHER_PLAYER | given
-    defaults = SEARCHES[name] | (_BEST_TOLD_OF_OTHERS if given.keys() & {"partner", "opponents"} else {})
-    if given.get("samples", 0) > 0:  # a smaller search leans harder on its network
-        defaults["shrink"] *= defaults["samples"] / given["samples"]
-    return defaults | given
+def _named_search(game: Game, name: str) -> dict[str, Any]:
+    """In a game with no network, the best search is over `basic`."""
+    return {} if name == "best" and "net" not in network_files(game) else SEARCHES[name]
 
 
 def _search_settings(text: str) -> dict[str, Any]:
@@ -222,8 +220,9 @@ def split_factory(text: str) -> tuple[str, str]:
 
 
 def network_path(game: Game, text: str) -> Path:
-    """The file of a checkpoint, or of a shipped network."""
-    return network_files(game).get(text.strip().lower()) or _path(text)
+    """The file of a shipped network, of a run, or of a checkpoint."""
+    path = network_files(game).get(text.strip().lower()) or _path(text)
+    return path / NETWORK_OF_A_RUN if os.path.isdir(path) else path  # noqa: PTH112 (Path's raises on a long name)
 
 
 def _path(text: str) -> Path:

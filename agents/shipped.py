@@ -1,18 +1,18 @@
 """The rule files and networks that come with offjack, and agents from files like them."""
 
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from offjack.agents.base import Agent
 from offjack.agents.compiled import Random
-from offjack.agents.networks.checkpoint import load_network
+from offjack.agents.networks.checkpoint import SHIPPED, load_network
 from offjack.agents.networks.onnx import OnnxNetwork, read_onnx
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.networks.scorer import Scorer
 from offjack.agents.playbook import playbook_of
 from offjack.agents.rules.agent import RuleAgent
+from offjack.agents.rules.cards import CARD, card_file
 from offjack.agents.rules.files import read_rule_set
 from offjack.agents.wrappers import Split
 from offjack.envs.game import Game
@@ -24,11 +24,13 @@ def rule_files(game: Game) -> dict[str, Path]:
     playbook = playbook_of(game)
     if playbook is None:
         return {}
-    return {"basic": playbook.rule_files()[playbook.published]} | playbook.rule_files()
+    paths = playbook.rule_files()
+    found = {"basic": paths[playbook.published], **paths, CARD: card_file(game)}
+    return {name: path for name, path in found.items() if path}
 
 
 def network_files(game: Game) -> dict[str, Path]:
-    paths = sorted(Path(str(files("offjack.checkpoints"))).glob(f"{game.name}-*.safetensors"))
+    paths = sorted(SHIPPED.glob(f"{game.name}-*.safetensors"))
     return {path.stem.removeprefix(f"{game.name}-"): path for path in paths}
 
 
@@ -40,21 +42,18 @@ def from_rule_file(game: Game, path: Path, name: str, styles: Mapping[str, str] 
 
 def from_network_file(game: Game, path: Path, name: str, make: Any = None) -> Agent:
     """`make` is the factory of the user's module that the weights belong in."""
-    weights, label = load_network(path, game)
     network: Scorer
     if make is not None:
-        from offjack.agents.networks import modules  # imports torch
+        from offjack.agents.networks.modules import load_module  # imports torch
 
-        network = modules.build(game, make, name, label.observation_size, label.trained_under)
-        with blame(str(path)):
-            modules.fill(network.module, weights)
-    elif label.architecture.kind == "mlp":
-        network = Perceptron(game, weights, name, label.trained_under)
+        network = load_module(game, make, path, name)
     else:
-        raise InputError(
-            f"{path} holds the weights of your own module: name its factory, as package.module:make@{path}"
-        )
-    vars(network).update(label.habits)
+        weights, label = load_network(path, game)
+        if label.architecture.kind != "mlp":
+            remedy = f"name its factory, as package.module:make@{path}, or in Python as model="
+            raise InputError(f"{path} holds the weights of your own module: {remedy}")
+        network = Perceptron(game, weights, name, label.architecture.value_head).labelled(label)
+        network.start_from = name
     return seated(network)
 
 
@@ -64,6 +63,7 @@ def from_onnx_file(game: Game, path: Path, name: str) -> Agent:
 
 def seated(network: Scorer) -> Agent:
     """A network that only bids plays its cards as `basic`."""
+    network.require_every_move()
     return Split(network, basic(network.game), network.name) if network.bids_only else network
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import entr, rel_entr
 
 from offjack.agents.base import Agent
-from offjack.agents.networks.checkpoint import Decides
 from offjack.agents.networks.foreign import probe_positions
+from offjack.agents.networks.label import Decides
 from offjack.envs.rows import AUCTION
 
 POSITIONS = 256

@@ -11,7 +11,8 @@ import torch
 from torch import Tensor, nn
 
 from offjack.agents.base import Agent
-from offjack.agents.networks.checkpoint import Decides, load_network
+from offjack.agents.networks.checkpoint import load_network
+from offjack.agents.networks.label import Decides
 from offjack.agents.networks.modules import Factory
 from offjack.agents.networks.scorer import Scorer
 from offjack.agents.population.families import MAX_MEMBER, member

@@ -3,23 +3,17 @@
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from offjack.agents.networks.checkpoint import (
-    Architecture,
-    Decides,
-    Label,
-    label_for,
-    load_network,
-    read_tensors,
-    save_network,
-)
+from offjack.agents.networks.checkpoint import load_network, read_tensors, save_network
+from offjack.agents.networks.label import Architecture, Decides, Label, label_for
 from offjack.agents.networks.mlp import architecture_of, mlp
-from offjack.agents.networks.modules import Factory, Network, build, fill, weights_of
-from offjack.agents.networks.perceptron import Perceptron, Weights, layers_of, shapes_of, widened
-from offjack.agents.networks.quantized import QuantizedPerceptron
+from offjack.agents.networks.modules import Factory, Network, build
+from offjack.agents.networks.perceptron import Perceptron, Weights, layers_of, shapes_of
 from offjack.agents.networks.scorer import Scorer
+from offjack.agents.networks.states import fill, weights_of
 from offjack.agents.registry import network_path, split_factory
 from offjack.envs.game import Game
 from offjack.envs.observation import observation_sizes
@@ -69,7 +63,8 @@ class Model:
             raise InputError("the model is frozen or exported, so it cannot learn: return the module that it came from")
         if weights and start:
             if make is None:
-                weights = widened(weights, self.observation_size, game.actions + value_head)
+                shapes = shapes_of(self.observation_size, *hidden, game.actions + value_head)
+                weights = {k: np.pad(w, [(0, n) for n in np.subtract(shapes[k], w.shape)]) for k, w in weights.items()}
             with blame(f"start_from {settings.start_from}"):
                 fill(self.module, weights)
         self._players: dict[str, Network] = {}
@@ -80,8 +75,8 @@ class Model:
         A user's module is made once for each name, and then refilled.
         """
         weights = weights or weights_of(self.module)
-        ours, kind = self.architecture.kind == "mlp", QuantizedPerceptron if self.quantized else Perceptron
-        player = kind(self.game, weights, name) if ours else self._refilled(name, weights)
+        ours = self.architecture.kind == "mlp"
+        player = Perceptron(self.game, weights, name, self.has_values) if ours else self._refilled(name, weights)
         player.pools_equals = True
         return player
 
@@ -115,19 +110,16 @@ class Model:
         return list({layer.weight: None for layer in layers if layer.out_features not in heads})
 
     def save(self, path: Path, command: str) -> None:
-        label = label_for(self.game, self.architecture, self.observation_size, self.decides, command)
-        save_network(
-            path,
-            weights_of(self.module),
-            label.model_copy(update={"mixed_rules": self._mixed_rules, "value_leaf": "own"}),
-        )
+        label = label_for(self.game, self.architecture, self.decides, command, observation_size=self.observation_size)
+        unknown: dict[str, object] = {"trained_under": {}} if self._mixed_rules else {}
+        save_network(path, weights_of(self.module), label.model_copy(update=unknown))
 
     def _build(self) -> Network:
         def on_cpu(inputs: int, actions: int) -> nn.Module:
             module = self._make(inputs, actions)
             return module.to("cpu", torch.float32) if isinstance(module, nn.Module) else module
 
-        return build(self.game, on_cpu, "the model", self.observation_size)
+        return build(self.game, on_cpu, "the model", self.observation_size, self.game.actions)
 
 
 def _resumed(game: Game, state: Path, decides: Decides) -> tuple[Weights, Label] | None:
@@ -139,7 +131,7 @@ def _resumed(game: Game, state: Path, decides: Decides) -> tuple[Weights, Label]
         for size in observation_sizes(game.engine):
             if shapes_of(size, *hidden, outputs) == {k: w.shape for k, w in weights.items()}:
                 shape = Architecture(hidden=tuple(hidden), value_head=outputs > game.actions)
-                return weights, label_for(game, shape, size, decides)
+                return weights, label_for(game, shape, decides, observation_size=size)
     return None
 
 

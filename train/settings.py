@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, Validation
 from pydantic.dataclasses import dataclass
 from pydantic_core import ArgsKwargs
 
-from offjack.agents.networks.checkpoint import MAX_LAYERS, MAX_WIDTH
+from offjack.agents.networks.label import MAX_LAYERS, MAX_WIDTH
 from offjack.envs.rng import MAX_SEED
 from offjack.runtime.documents import MAX_TOML_BYTES, explain, parse_toml
 from offjack.runtime.errors import InputError, blame, unknown

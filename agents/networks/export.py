@@ -8,22 +8,24 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from offjack.agents.networks.checkpoint import Label, entries_of
-from offjack.agents.networks.foreign import PROBES, ROUGH, probe_positions
+from offjack.agents.networks.foreign import PROBES, ROUGH, differ, probe_positions
+from offjack.agents.networks.label import Label, entries_of
 from offjack.agents.networks.modules import Network
-from offjack.agents.networks.onnx import PREFIX, OnnxNetwork
+from offjack.agents.networks.onnx import PREFIX, OnnxNetwork, no_telemetry, widen_bfloat16
+from offjack.agents.networks.states import evaluating
 from offjack.runtime.errors import InputError, needs_extra, quote
 
 
 def onnx_bytes(network: Network, label: Label) -> bytes:
     """The model takes any batch size, and carries the label. It is checked against torch before it is returned."""
+    no_telemetry()
     with needs_extra("onnx", "exporting"):
         import onnxscript  # noqa: F401 (torch's exporter needs it)
     size = network.fixed_batch or PROBES
     inputs = network.inputs(probe_positions(network.game, 2 * size), np.arange(2 * size))[0]
     examples = network.tensors([array[:size] for array in inputs])
     try:
-        with _quiet(), network.probing():
+        with _quiet(), evaluating(network.module):
             program = torch.onnx.export(
                 network.module,
                 examples,
@@ -40,14 +42,15 @@ def onnx_bytes(network: Network, label: Label) -> bytes:
         ) from error
     assert program is not None
     model = program.model_proto
+    widen_bfloat16(model)
     for node in model.graph.node:
         node.ClearField("metadata_props")  # they hold stack traces, with the paths of this machine
     for key, value in entries_of(label).items():
         model.metadata_props.add(key=PREFIX + key, value=value)
     exported = OnnxNetwork(network.game, model.SerializeToString(), network.name)
-    with network.probing():
+    with evaluating(network.module):
         for ours, theirs in zip(network.outputs(inputs), exported.outputs(inputs), strict=True):
-            if not np.allclose(ours, theirs, rtol=ROUGH, atol=ROUGH):
+            if differ(ours, theirs, ROUGH):
                 raise InputError(f"{network.name} gives other outputs as ONNX: keep Python's own logic out of forward")
     return exported.model
 

@@ -3,9 +3,9 @@
 import torch
 from torch import nn
 
-from offjack.agents.networks.checkpoint import MAX_LAYERS, MAX_WIDTH, Architecture
-from offjack.agents.networks.modules import fill
+from offjack.agents.networks.label import MAX_LAYERS, MAX_WIDTH, Architecture
 from offjack.agents.networks.perceptron import Perceptron
+from offjack.agents.networks.states import fill
 
 
 class WithValue(nn.Sequential):
@@ -25,8 +25,7 @@ def mlp(inputs: int, hidden: tuple[int, ...], outputs: int, value_head: bool = F
 
 
 def module_of(network: Perceptron) -> nn.Sequential:
-    game = network.game
-    module = mlp(network.observation_size, network.hidden, game.actions, network.has_values)
+    module = mlp(network.observation_size, network.hidden, network.actions, network.has_values)
     fill(module, network.weights)
     return module
 

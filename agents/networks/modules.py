@@ -1,54 +1,55 @@
 """Any torch module as an agent."""
 
 import inspect
+import json
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from itertools import chain
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import nn
 
-from offjack.agents.networks.foreign import EXACT, ROUGH, ForeignNetwork
-from offjack.agents.networks.perceptron import Weights
-from offjack.agents.networks.scorer import HABITS, Reading
+from offjack.agents.networks.checkpoint import load_network
+from offjack.agents.networks.foreign import EXACT, MASKED, ROUGH, ForeignNetwork, differ, probe_positions
+from offjack.agents.networks.label import Probe, read_label
+from offjack.agents.networks.scorer import CHUNK, Reading
+from offjack.agents.networks.states import evaluating, fill
 from offjack.envs.game import Game
 from offjack.envs.observation import observation_sizes
 from offjack.envs.rows import Array, Rows
-from offjack.runtime.errors import InputError, quote, raise_if_interrupted, whole_number
-from offjack.runtime.options import Value
+from offjack.runtime.errors import InputError, blame, quote, raise_if_interrupted, whole_number
 
 Factory = Callable[[int, int], nn.Module]
 """make(observation_size, actions)"""
 
+LABEL = "offjack_label"  # the attribute in which a module from `to_torch` carries its file's label, as JSON
 ROUND = 64  # padded batches are a multiple of this
+DEVICE_CHUNK = 16_384  # an accelerator needs far larger batches than a processor, to hide the trip there and back
+PROBED = 3  # positions in a checkpoint's probe
 
 _PLAIN = torch.empty(0, dtype=torch.float32)
-_LOCK = threading.Lock()
 _ONE_AT_A_TIME = threading.Lock()  # Apple's backend cannot be called from two threads
-_BORROWED: dict[nn.Module, list[Any]] = {}  # each part in use: how many calls use it, and the owner's mode
 
 
 class Network(ForeignNetwork):
-    """A module asks for the history by a parameter `history`."""
+    """It runs on the module's own device, in the module's own precision."""
 
-    def __init__(
-        self,
-        game: Game,
-        module: nn.Module,
-        name: str | None = None,
-        trained_under: Mapping[str, Value] | None = None,
-        size: int | None = None,
-    ) -> None:
-        super().__init__(game, name or type(module).__name__, size or _input_size(game, module), trained_under)
+    def __init__(self, game: Game, module: nn.Module, name: str | None = None, size: int | None = None) -> None:
+        super().__init__(game, name or type(module).__name__)
         self.module = module
-        vars(self).update({habit: getattr(module, habit) for habit in HABITS if hasattr(module, habit)})
+        if hasattr(module, LABEL):
+            with blame(self.name):
+                self.labelled(read_label(json.loads(getattr(module, LABEL)), game))
         self.reads_history, self.fixed_batch = "history" in _parameter_names(module), _fixed_batch(module)
-        tensors = list(module.parameters())
-        with self.probing() if not tensors or any(map(nn.parameter.is_lazy, tensors)) else evaluating(module):
-            self.examine(EXACT if tensors and all(t.dtype == torch.float32 for t in tensors) else ROUGH)
+        with self._running():
+            self.examine([size] if size else self._likely_widths(), self._tolerance())
+
+    @property
+    def chunk_size(self) -> int:
+        return CHUNK if self._like().device.type == "cpu" else DEVICE_CHUNK
 
     def read(self, reading: Reading, rows: Rows, which: Array) -> Array:
         places = padded(which) if self._like().dtype == torch.bfloat16 else which
@@ -74,6 +75,51 @@ class Network(ForeignNetwork):
         like, (observations, *history) = self._like(), map(torch.from_numpy, inputs)
         return observations.to(like), *(tokens.to(like.device) for tokens in history)
 
+    def probe(self) -> Probe | None:
+        """None if it draws random numbers as it plays."""
+        inputs = self.inputs(probe_positions(self.game, PROBED), np.arange(PROBED))[0]
+        outputs = self._answers(inputs)
+        if differ(outputs, self._answers(inputs), 0):
+            return None
+        return Probe(
+            observations=inputs[0].tolist(),
+            histories=inputs[1].tolist() if self.reads_history else [],
+            outputs=outputs.tolist(),
+            tolerance=self._tolerance(),
+        )
+
+    def check_probe(self, probe: Probe | None) -> None:
+        if probe is None:
+            return
+        try:
+            inputs: list[Array] = [np.array(probe.observations, np.float32), np.array(probe.histories, np.int64)]
+            then = np.array(probe.outputs)
+        except (ValueError, OverflowError):
+            raise InputError("its metadata is damaged: fetch or train it again") from None
+        if self.reads_history == bool(probe.histories):
+            now = self._answers(inputs[: 1 + self.reads_history])
+            if now.shape == then.shape and not differ(then, now, max(probe.tolerance, self._tolerance())):
+                return
+        fault = f"its weights fit {self.name}, but were made by another model, which gave other outputs"
+        raise InputError(f"{fault}: name the factory that made them")
+
+    def _answers(self, inputs: Sequence[Array]) -> Array:
+        with self._running(), torch.random.fork_rng(devices=[]):
+            return np.nan_to_num(np.column_stack(self.outputs(inputs))).clip(-MASKED, MASKED)
+
+    def _likely_widths(self) -> list[int]:
+        """What the module says that it reads; or else its label's or its first matrix's, and then any that it may."""
+        if hasattr(self.module, "observation_size"):
+            return [whole_number("a module's observation_size", self.module.observation_size, 1, 2**20)]
+        sizes = observation_sizes(self.game.engine)
+        matrices = [p for p in self.module.parameters() if not nn.parameter.is_lazy(p) and p.ndim == 2]
+        hints = [self.label.observation_size] if self.label else [matrix.shape[1] for matrix in matrices]
+        return [*(width for width in hints if width in sizes), self.game.observation_size, *sizes]
+
+    def _tolerance(self) -> float:
+        types = {weights.dtype for weights in self.module.parameters()}
+        return EXACT if types == {torch.float32} else ROUGH
+
     def _like(self) -> torch.Tensor:
         """A tensor of the type, and on the device, that the module's inputs should have."""
         tensors = chain(self.module.parameters(), self.module.buffers())
@@ -84,75 +130,40 @@ class Network(ForeignNetwork):
         with _ONE_AT_A_TIME if self._like().device.type == "mps" else nullcontext(), evaluating(self.module):
             yield
 
-    @contextmanager
-    def probing(self) -> Iterator[None]:
-        """A lazy module makes its weights at its first call. Made under `inference_mode`, they could never learn."""
-        with evaluating(self.module), torch.inference_mode(False), torch.no_grad():
-            yield
-
 
 def padded(places: Array) -> Array:
     """Repeat the last place up to a round number. In bfloat16, torch keeps a kernel for every batch size it meets."""
     return np.concatenate([places, places[-1:].repeat(-len(places) % ROUND)])
 
 
-@contextmanager
-def evaluating(module: nn.Module) -> Iterator[None]:
-    """Run a module in eval mode with no gradients, then put each part's mode back. Threads may overlap."""
-    parts = [part for part in module.modules() if hasattr(part, "training")]  # a frozen one has no mode
-    with _LOCK:
-        for part in parts:
-            _BORROWED.setdefault(part, [0, part.training])[0] += 1
-        if any(part.training for part in parts):
-            with suppress(NotImplementedError):  # an exported one has its mode built in
-                module.eval()
-    try:
-        with torch.inference_mode():
-            yield
-    finally:
-        with _LOCK:
-            for part in parts:
-                _BORROWED[part][0] -= 1
-                if not _BORROWED[part][0] and _BORROWED.pop(part)[1]:
-                    part.training = True
-
-
-def weights_of(module: nn.Module) -> Weights:
-    """A copy of its state. NumPy has no bfloat16, so that is widened."""
-    tensors = {name: t.float() if t.dtype == torch.bfloat16 else t for name, t in module.state_dict().items()}
-    return {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
-
-
-def fill(module: nn.Module, weights: Weights) -> None:
-    """Load weights into a module, or say which does not fit."""
-    ours, theirs = ({name: list(t.shape) for name, t in each.items()} for each in (module.state_dict(), weights))
-    for name in sorted(ours.keys() | theirs.keys()):
-        if ours.get(name) != theirs.get(name):
-            fault = f"is {theirs.get(name, 'missing')} in the file, and {ours.get(name, 'missing')} in the module"
-            raise InputError(f"the weights do not fit: {quote(name)} {fault}; name the factory that made them")
-    module.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-
-
-def build(game: Game, make: Factory, name: str, size: int, trained_under: Mapping[str, Value] | None = None) -> Network:
+def build(game: Game, make: Factory, name: str, observation_size: int, actions: int) -> Network:
     """Call a user's factory, and check what it makes."""
+    network = Network(game, _made(make, name, observation_size, actions), name, observation_size)
+    if network.actions != actions:
+        raise InputError(f"{name} returns {network.actions} logits: have its factory make as many as its `actions`")
+    return network
+
+
+def load_module(game: Game, make: Factory, path: Path, name: str) -> Network:
+    """The factory's module, with a checkpoint's weights. It must be the model that made them."""
+    weights, label = load_network(path, game)
+    module = _made(make, name, label.observation_size, label.actions)
+    with blame(str(path)):
+        fill(module, weights)  # before its first call, in which it may keep something that it works out from them
+        network = Network(game, module, name, label.observation_size)
+        network.check_probe(label.probe)
+    return network.labelled(label)
+
+
+def _made(make: Factory, name: str, observation_size: int, actions: int) -> nn.Module:
     try:
-        module = make(size, game.actions)
+        module = make(observation_size, actions)
     except Exception as error:
-        raise InputError(
-            f"{name} raised {error!r}: a factory takes (observation_size, actions), and returns a module"
-        ) from error
+        remedy = "a factory takes (observation_size, actions), and returns a module"
+        raise InputError(f"{name} raised {error!r}: {remedy}") from error
     if not isinstance(module, nn.Module):
         raise InputError(f"{name} returned {type(module).__name__}: a factory must return a torch.nn.Module")
-    return Network(game, module, name, trained_under, size)
-
-
-def _input_size(game: Game, module: nn.Module) -> int:
-    """Its `observation_size`, or else its first matrix's inputs, if an observation ends there; or else the table's."""
-    if hasattr(module, "observation_size"):
-        return whole_number("a module's observation_size", module.observation_size, 1, 2**20)
-    matrices = (p for p in module.parameters() if not nn.parameter.is_lazy(p) and p.ndim == 2)
-    widths = (matrix.shape[1] for matrix in matrices)
-    return next((width for width in widths if width in observation_sizes(game.engine)), game.observation_size)
+    return module
 
 
 def _parameter_names(module: nn.Module) -> list[str]:

@@ -1,12 +1,15 @@
 """An ONNX file as an agent, on onnxruntime. It may come from any framework."""
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from offjack.agents.networks.checkpoint import MAX_NETWORK_BYTES, read_label
+from offjack.agents.networks.checkpoint import MAX_NETWORK_BYTES
 from offjack.agents.networks.foreign import ROUGH, ForeignNetwork
+from offjack.agents.networks.label import read_label
 from offjack.envs.game import Game
 from offjack.envs.observation import observation_sizes
 from offjack.envs.rows import Array
@@ -22,19 +25,17 @@ class OnnxNetwork(ForeignNetwork):
     """Names do not matter. The input of floats is the observation, and one of integers is the history."""
 
     def __init__(self, game: Game, model: bytes, name: str) -> None:
+        super().__init__(game, name)
         self.model, self._session = model, _open(model, name)
         self._inputs = sorted(self._session.get_inputs(), key=lambda given: given.type not in _FLOATS)
         metadata = self._session.get_modelmeta().custom_metadata_map
         entries = {key.removeprefix(PREFIX): value for key, value in metadata.items() if key.startswith(PREFIX)}
         with blame(name):
-            label = read_label(entries, game) if entries else None
-            size = self._check_inputs(game, label.observation_size if label else None)
-        super().__init__(game, name, size, label.trained_under if label else None)
-        if label:
-            vars(self).update(label.habits)
+            self.labelled(read_label(entries, game) if entries else None)
+            widths = self._check_inputs()
         self.reads_history, batch = len(self._inputs) > 1, self._inputs[0].shape[0]
         self.fixed_batch = batch if isinstance(batch, int) and batch > 0 else None
-        self.examine(ROUGH)
+        self.examine(widths, ROUGH)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return OnnxNetwork, (self.game, self.model, self.name)
@@ -50,19 +51,25 @@ class OnnxNetwork(ForeignNetwork):
             raise self.misfit(f"raised {quote(error, 300)}") from error
         return sorted(outputs, key=lambda output: -output.size)
 
-    def _check_inputs(self, game: Game, stated: int | None) -> int:
-        """Returns how many features it reads."""
+    def _check_inputs(self) -> list[int]:
+        """Returns how many features it may read."""
         kinds = ["floats" if i.type in _FLOATS else "integers" if i.type in _INTEGERS else i.type for i in self._inputs]
         if kinds not in (["floats"], ["floats", "integers"]) or len(self._inputs[0].shape) != 2:
             given = ", ".join(f"{i.type} {i.shape}" for i in self._inputs) or "nothing"
             raise InputError(f"it takes {given}: export it to take observations [B, n], and at most a history besides")
-        width = self._inputs[0].shape[1]
+        game, width = self.game, self._inputs[0].shape[1]
+        possible = [self.label.observation_size] if self.label else observation_sizes(game.engine)
         if not isinstance(width, int):
-            return stated or game.observation_size
-        if width not in ([stated] if stated else observation_sizes(game.engine)):
+            return sorted(possible, key=lambda size: size != game.observation_size)
+        if width not in possible:
             fault = f"it reads {width} features, but {game.name} has {game.observation_size}"
             raise InputError(f"{fault}: use a network for this game")
-        return width
+        return [width]
+
+
+def no_telemetry() -> None:
+    """onnxruntime reports to its maker unless this is set before it is imported."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def read_onnx(path: Path) -> bytes:
@@ -72,16 +79,61 @@ def read_onnx(path: Path) -> bytes:
         import onnx
     try:
         model = onnx.load_model_from_string(data)
-        onnx.load_external_data_for_model(model, str(path.parent))
+        _take_in_weights(model, path.parent)
+        widen_bfloat16(model)
         return model.SerializeToString()
     except Exception as error:
         raise _unreadable(str(path), error) from None
 
 
+def _take_in_weights(model: Any, folder: Path) -> None:
+    """onnx's own loader refuses links, which is how model caches and DVC keep large files."""
+    from onnx import TensorProto, external_data_helper
+
+    room = MAX_NETWORK_BYTES
+    for part in _parts(model):
+        if isinstance(part, TensorProto) and external_data_helper.uses_external_data(part):
+            place = external_data_helper.ExternalDataInfo(part)
+            if Path(place.location).anchor or ".." in Path(place.location).parts:
+                raise ValueError(f"its weights are outside its folder, in {place.location}")
+            with (folder / place.location).open("rb") as file:
+                file.seek(place.offset or 0)
+                weights = file.read(min(place.length or room + 1, room + 1))
+            if (room := room - len(weights)) < 0:
+                raise ValueError(f"it is over the limit of {MAX_NETWORK_BYTES:,} bytes")
+            part.raw_data, part.data_location = weights, TensorProto.DEFAULT
+            part.ClearField("external_data")
+
+
+def widen_bfloat16(model: Any) -> None:
+    """onnxruntime has no bfloat16 arithmetic on a processor. float32 holds every such number exactly."""
+    from onnx import AttributeProto, TensorProto, TypeProto, numpy_helper
+
+    for part in _parts(model):
+        if isinstance(part, TensorProto) and part.data_type == TensorProto.BFLOAT16:
+            part.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(part).astype(np.float32), part.name))
+        elif isinstance(part, TypeProto.Tensor) and part.elem_type == TensorProto.BFLOAT16:
+            part.elem_type = TensorProto.FLOAT
+        elif isinstance(part, AttributeProto) and part.name in ("to", "dtype") and part.i == TensorProto.BFLOAT16:
+            part.i = TensorProto.FLOAT
+
+
+def _parts(message: Any) -> Iterator[Any]:
+    """A protobuf message, and every one inside it."""
+    yield message
+    for field, value in message.ListFields():
+        if field.message_type:
+            for part in [value] if hasattr(value, "ListFields") else value:
+                yield from _parts(part)
+
+
 def _open(model: bytes, name: str) -> Any:
     """With one thread, as our workers bring their own."""
+    no_telemetry()
     with needs_extra("onnx", "an ONNX file"):
         import onnxruntime
+    if os.environ["ORT_DISABLE_TELEMETRY"] == "1":
+        onnxruntime.disable_telemetry_events()  # in case the user imported it first
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 4
     try:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.choices import members
-from offjack.agents.networks.scorer import HABITS, Scorer
+from offjack.agents.networks.scorer import UNKNOWN_ACTION, Scorer
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
 from offjack.envs.kernels import kernels_of
@@ -20,10 +20,9 @@ from offjack.envs.observation import observation_size
 from offjack.envs.rows import NOBODY, Array, Rows
 from offjack.envs.vetting import MOVERS_VIEW
 from offjack.runtime.native.bits import lowest, without_lowest
-from offjack.runtime.native.jit import kernel
+from offjack.runtime.native.jit import inline, kernel
 from offjack.runtime.native.lanes import LANES, add_product, load, nonzero, rectify, spread, store, total
 from offjack.runtime.native.memory import borrowed
-from offjack.runtime.options import Value
 
 Weights = Mapping[str, Array]
 """A network's tensors, under the names that torch gives those of `mlp`."""
@@ -33,46 +32,46 @@ _CACHE_LINE = 64
 
 
 class Perceptron(Scorer):
-    """Fully connected layers with ReLU between them. One output beyond the actions is a value head."""
+    """Fully connected layers with ReLU between them.
 
-    def __init__(
-        self,
-        game: Game,
-        weights: Weights,
-        name: str,
-        trained_under: Mapping[str, Value] | None = None,
-    ) -> None:
+    The outputs are the logits of one policy after another, and then the value if it `has_values`.
+    """
+
+    def __init__(self, game: Game, weights: Weights, name: str, has_values: bool = False, policies: int = 1) -> None:
         *hidden, (last, biases) = layers_of(weights)
-        super().__init__(game, name, hidden[0][0].shape[1], trained_under)
+        super().__init__(game, name, hidden[0][0].shape[1], (len(biases) - has_values) // policies)
         self.weights, self.hidden = weights, tuple(len(matrix) for matrix, _ in hidden)
-        self.has_values = len(biases) > game.actions
+        self.has_values, self.policies = has_values, policies
         self._runs = np.array([-(-width // LANES) for width in (self.observation_size, *self.hidden)])
-        self._packed = _aligned([*(self._panels(*layer) for layer in hidden), rounded_up(last, 1, LANES)])
+        self._packed = aligned([*(_panels(*layer) for layer in hidden), rounded_up(last, 1, LANES)])
         self._biases = np.array(biases)
-
-    def _panels(self, matrix: Array, biases: Array) -> Array:
-        """A panel for each run of outputs. It holds a run of weights for each input, and then the run of biases."""
-        columns = np.hstack([rounded_up(matrix, LANES, LANES), rounded_up(biases[:, None], LANES, 1)])
-        return columns.reshape(-1, LANES, columns.shape[1]).transpose(0, 2, 1)
-
-    def _kernel(self) -> Callable[..., tuple[Array, Array]]:
-        return compile_forward(self.game.engine, _layer)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A plain copy would lose its alignment."""
-        habits = {habit: getattr(self, habit) for habit in HABITS}
-        return type(self), (self.game, self.weights, self.name, self.trained_under), habits
+        state = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return type(self), (self.game, self.weights, self.name, self.has_values, self.policies), state
 
     def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
-        return self.outputs(rows, which, self.game.actions)
+        logits, masks = self.every_policy(rows, which)
+        return logits[:, 0], masks
+
+    def every_policy(self, rows: Rows, which: Array) -> tuple[Array, Array]:
+        """The logits [positions, policies, actions], of which only the legal ones are worked out; and the masks."""
+        logits = np.zeros((len(which), self.policies, self.game.actions), np.float32)
+        if self.actions < self.game.actions:
+            logits[:, :, self.actions :] = UNKNOWN_ACTION
+        return logits, self._forward(rows, which, logits, for_value=False)
 
     def value(self, rows: Rows, which: Array) -> Array:
-        return self.outputs(rows, which, self.game.actions + 1)[0][:, -1]
+        values = np.empty((len(which), 1, 1), np.float32)
+        self._forward(rows, which, values, for_value=True)
+        return values.reshape(-1)
 
-    def outputs(self, rows: Rows, which: Array, width: int) -> tuple[Array, Array]:
-        """The first `width` outputs, of which only those that `_last_layer` names are worked out; and the masks."""
+    def _forward(self, rows: Rows, which: Array, outputs: Array, for_value: bool) -> Array:
         places = self.game.places(rows, which, MOVERS_VIEW)
-        return self._kernel()(rows, places, self.game.actions, width, self._runs, self._packed, self._biases)
+        masks, forward = np.empty((len(places), self.game.actions), np.int8), _compile_forward(self.game.engine)
+        forward(rows, places, self._runs, self._packed, self._biases, self.actions, for_value, masks, outputs)
+        return masks
 
 
 def shapes_of(*widths: int) -> dict[str, tuple[int, ...]]:
@@ -81,15 +80,6 @@ def shapes_of(*widths: int) -> dict[str, tuple[int, ...]]:
     for layer, (inputs, outputs) in enumerate(pairwise(widths)):
         shapes |= zip(_names(layer), ((outputs, inputs), (outputs,)), strict=True)
     return shapes
-
-
-def widened(weights: Weights, inputs: int, outputs: int) -> Weights:
-    """The same network with more inputs and outputs. The new ones start with weights of zero."""
-    hidden = [len(matrix) for matrix, _ in layers_of(weights)[:-1]]
-    return {
-        name: np.pad(weights[name], [(0, more) for more in np.subtract(shape, weights[name].shape)])
-        for name, shape in shapes_of(inputs, *hidden, outputs).items()
-    }
 
 
 def layers_of(weights: Weights) -> list[tuple[Array, Array]]:
@@ -104,7 +94,13 @@ def rounded_up(matrix: Array, *multiples: int) -> Array:
     return np.pad(matrix, [(0, -size % multiple) for size, multiple in zip(matrix.shape, multiples, strict=True)])
 
 
-def _aligned(parts: list[Array]) -> Array:
+def _panels(matrix: Array, biases: Array) -> Array:
+    """A panel for each run of outputs. It holds a run of weights for each input, and then the run of biases."""
+    columns = np.hstack([rounded_up(matrix, LANES, LANES), rounded_up(biases[:, None], LANES, 1)])
+    return columns.reshape(-1, LANES, columns.shape[1]).transpose(0, 2, 1)
+
+
+def aligned(parts: list[Array]) -> Array:
     """The parts end to end, from the start of a cache line, so that no load straddles two."""
     size = sum(part.size for part in parts)
     room = np.empty(size + _CACHE_LINE, parts[0].dtype)
@@ -131,44 +127,57 @@ def _layer(below: Array, runs_below: int, weights: Array, above: Array, runs_abo
     return runs_above * (width + 1) * LANES
 
 
+@inline
+def _output(signals: Array, runs: int, weights: Array, biases: Array, output: int) -> Any:
+    sums = spread(0)
+    for run in range(runs):
+        sums = add_product(sums, load(signals, run), load(weights, output * runs + run))
+    return total(sums) + biases[output]
+
+
 @kernel
-def _last_layer(below: Array, runs: int, weights: Array, biases: Array, masks: Array, logits: Array) -> None:
-    """Work out the legal actions of each policy that `logits` has room for or, with one column to spare, the value."""
-    below, weights, masks, size = borrowed(below), borrowed(weights), borrowed(masks), masks.shape[1]
-    policies, for_value = divmod(logits.shape[1], size)
+def _logits(below: Array, runs: int, weights: Array, biases: Array, actions: int, masks: Array, logits: Array) -> None:
+    below, weights, biases, masks = borrowed(below), borrowed(weights), borrowed(biases), borrowed(masks)
     for i in range(len(below)):
-        actions = 1 << size if for_value else members(masks[i])
-        while actions:
-            action, actions = lowest(actions), actions & (actions - 1)
-            for policy in range(policies):
-                sums, output = spread(0), policy * size + action
-                for run in range(runs):
-                    sums = add_product(sums, load(below[i], run), load(weights, output * runs + run))
-                logits[i, output] = total(sums) + biases[output]
+        wanted = members(masks[i]) & ((1 << actions) - 1)
+        while wanted:
+            action, wanted = lowest(wanted), without_lowest(wanted)
+            for policy in range(logits.shape[1]):
+                logits[i, policy, action] = _output(below[i], runs, weights, biases, policy * actions + action)
 
 
 @cache
-def compile_forward(engine: Engine, hidden_layer: Callable[..., int]) -> Callable[..., tuple[Array, Array]]:
+def _compile_forward(engine: Engine) -> Callable[..., None]:
     observe, least = kernels_of(engine).observe, -(-observation_size(engine, engine.default_rules) // LANES)
 
     def forward(
-        rows: Rows, which: Array, actions: int, width: int, runs: Array, weights: Array, biases: Array
-    ) -> tuple[Array, Array]:
-        """`runs` is the width of the observation, and of each hidden layer."""
-        logits, masks = np.zeros((len(which), width), np.float32), np.empty((len(which), actions), np.int8)
+        rows: Rows,
+        which: Array,
+        runs: Array,
+        weights: Array,
+        biases: Array,
+        actions: int,
+        for_value: bool,
+        masks: Array,
+        outputs: Array,
+    ) -> None:
+        """Fills `masks` and `outputs`. `runs` is the width of the observation, and of each hidden layer."""
         tile, widest = min(TILE, len(which)), runs.max() * LANES
         observations = np.empty((tile, max(runs[0], least) * LANES), np.float32)
         signals = np.empty((2, tile, widest), np.float32)
         lit = np.empty((tile, runs.max()), np.int64)
-        for first in range(0, len(which), tile):
+        for first in range(0, len(which), TILE):
             places, used = which[first : first + tile], 0
             below = observations[: len(places)]
             observe(rows, places, NOBODY, below, masks[first:])
             for layer in range(1, len(runs)):
                 above = signals[layer % 2, : len(places)]
-                used += hidden_layer(below, runs[layer - 1], weights[used:], above, runs[layer], lit)
+                used += _layer(below, runs[layer - 1], weights[used:], above, runs[layer], lit)
                 below = above
-            _last_layer(below, runs[-1], weights[used:], biases, masks[first:], logits[first:])
-        return logits, masks
+            if for_value:
+                for i in range(len(places)):
+                    outputs[first + i, 0, 0] = _output(below[i], runs[-1], weights[used:], biases, len(biases) - 1)
+            else:
+                _logits(below, runs[-1], weights[used:], biases, actions, masks[first:], outputs[first:])
 
     return kernel(forward)

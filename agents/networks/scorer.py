@@ -1,25 +1,25 @@
 """Agents that give every action a logit."""
 
-import shlex
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Self
 
 import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.agents.choices import best_legal, legal_softmax
+from offjack.agents.networks.label import Label
 from offjack.agents.pooling import pooling_of
 from offjack.agents.settled import play_for_results
-from offjack.envs.game import Game, load_game
+from offjack.envs.game import GAMES, Game, load_game
 from offjack.envs.rows import SEATS, Array, Rows
-from offjack.runtime.errors import InputError
+from offjack.runtime.errors import InputError, shell_command
 from offjack.runtime.options import Value, spell_pairs
 
 CHUNK = 1024  # positions scored at a time: enough to hide a call's overhead, few enough to stay in the cache
-HABITS = "bids_only", "value_leaf", "pools_equals"
-_FINE_TUNING = "--set updates=200 --set learning_rate=1e-3"
+UNKNOWN_ACTION = -1e4  # the logit of an action that a network has no output for
 
 Reading = Callable[[Array, Array, Array], Array]
 """(places, logits, action masks) -> an answer for each position"""
@@ -28,23 +28,38 @@ Reading = Callable[[Array, Array, Array], Array]
 class Scorer(Agent):
     """Takes the legal action with the highest logit. Its policy is their softmax.
 
-    It reads the first `observation_size` features. `trained_under` is the house rules that it learned, if known.
+    It reads the first `observation_size` features and scores the first `actions` actions, whatever its table has.
     """
 
     shard_size = 2048
+    label: Label | None = None
+    trained_under: Mapping[str, Sequence[Value]] = {}
+    start_from = ""
+    """What `train` can be given to widen it and carry on from it, if anything."""
     bids_only = False
     pools_equals = False
     """Whether it takes the likeliest pool of equal actions instead. That is right only if the logits are a policy's."""
 
-    def __init__(self, game: Game, name: str, observation_size: int, trained_under: Mapping[str, Value] | None) -> None:
+    def __init__(self, game: Game, name: str, observation_size: int, actions: int) -> None:
         super().__init__(game, name)
-        self.observation_size, self.trained_under = observation_size, trained_under or {}
+        self.observation_size, self.actions = observation_size, actions
         self._rules_checked: set[bytes] = set()
         self._warned = False
 
+    def labelled(self, label: Label | None) -> Self:
+        """Itself, now used as its file says."""
+        if label:
+            self.label, self.trained_under = label, label.trained_under
+            self.bids_only, self.pools_equals = label.decides == "bidding", label.pools_equals
+        return self
+
+    @property
+    def chunk_size(self) -> int:
+        return CHUNK
+
     @abstractmethod
     def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
-        """The logits and the action masks of one or more positions, from the observation of the seat to act."""
+        """The logits and the action masks, for the seat to act in one or more positions: [positions, game.actions]."""
 
     @abstractmethod
     def value(self, rows: Rows, which: Array) -> Array:
@@ -53,7 +68,8 @@ class Scorer(Agent):
     def values_in(self, rows: Rows, which: Array) -> Array:
         if not self.has_values:
             return super().values_in(rows, which)
-        return np.concatenate([np.empty(0, np.float32), *(self.value(rows, chunk) for chunk in chunks(which))])
+        parts = [self.value(rows, chunk) for chunk in chunks(which, self.chunk_size)]
+        return np.concatenate([np.empty(0, np.float32), *parts])
 
     def act(self, views: Rows) -> Array:
         return self.act_in(views, np.arange(len(views)))
@@ -82,7 +98,7 @@ class Scorer(Agent):
         if not len(which):
             return reading(which, np.empty(shape, np.float32), np.empty(shape, np.int8))
         parts = []
-        for chunk in chunks(which):
+        for chunk in chunks(which, self.chunk_size):
             logits, masks = self.score(rows, chunk)
             if np.isnan(logits.min()):
                 raise InputError(f"{self.name} returned NaN: expected a finite logit for each action")
@@ -90,26 +106,39 @@ class Scorer(Agent):
         self._mention_other_rules(rows[which[0] :])
         return np.concatenate(parts)
 
+    def require_every_move(self) -> None:
+        """Refuse a table at which it could face a move that it has no output for."""
+        game = self.game
+        unknown = [a for a in range(self.actions, game.actions) if not (self.bids_only and game.plays_card(a))]
+        if unknown:
+            fault = f"{self.name} cannot score {game.engine.all_actions[unknown[-1]]!r}, a move of these house rules"
+            raise InputError(f"{fault}; {self._remedy(game, 'widen and fine-tune')}")
+
     def _mention_other_rules(self, views: Rows) -> None:
-        """Once, with the command that mends it."""
-        if not self.trained_under or (codes := views["rules"][0].tobytes()) in self._rules_checked:
+        if self._warned or not self.trained_under or (codes := views["rules"][0].tobytes()) in self._rules_checked:
             return
         self._rules_checked.add(codes)
         game = load_game(self.game.engine, **self.game.rules_of(self.game.check(views[:1])))
-        changed = {
-            name: game.rules[name] for name, old in self.trained_under.items() if game.rules.get(name, old) != old
+        unmet = {
+            rule.name: game.rules[rule.name]
+            for rule in game.engine.house_rules
+            if game.rules[rule.name] not in self.trained_under.get(rule.name, [rule.default])
         }
-        changed.pop("target", None)
-        if changed and not self._warned:
-            self._warned, trained = True, spell_pairs({name: self.trained_under[name] for name in changed})
-            fault = f"{self.name} was trained under {trained}, not {spell_pairs(changed)}, and may play worse"
-            rules = [word for pair in game.changed_rules.items() for word in ("--rule", spell_pairs(dict([pair])))]
-            words = [game.name, "bidding" if self.bids_only else "play", "--out", "runs/tuned", *rules]
-            command = f"offjack train {shlex.join([*words, '--set', f'start_from={self.name}'])} {_FINE_TUNING}"
-            warnings.warn(
-                fault if self.name.lower().endswith(".onnx") else f"{fault}; to fine-tune it: {command}", stacklevel=2
-            )
+        if unmet:
+            self._warned = True
+            fault = f"{self.name} was not trained under {spell_pairs(unmet)}, and may play worse"
+            warnings.warn(f"{fault}; {self._remedy(game, 'fine-tune')}", stacklevel=2)
+
+    def _remedy(self, game: Game, verb: str) -> str:
+        if not self.start_from:
+            return "train its model at this table"
+        words = ["offjack", "train", game.name if game.name in GAMES else "FILE.py:NAME"]
+        words += ["bidding" if self.bids_only else "play", "--out", "runs/tuned"]
+        for name, value in game.changed_rules.items():
+            words += ["--rule", spell_pairs({name: value})]
+        words += ["--set", f"start_from={self.start_from}", "--set", "updates=200"]
+        return f"to {verb} it: {shell_command(words)}"
 
 
-def chunks(places: Array) -> list[Array]:
-    return [places[start : start + CHUNK] for start in range(0, len(places), CHUNK)]
+def chunks(places: Array, size: int = CHUNK) -> list[Array]:
+    return [places[start : start + size] for start in range(0, len(places), size)]

@@ -5,19 +5,18 @@ The strangers' families are held out: nothing may be trained on them, or tuned t
 
 from collections.abc import Callable
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 
 from offjack.agents.base import Agent
-from offjack.agents.networks.checkpoint import Label, load_network
-from offjack.agents.networks.perceptron import Perceptron, Weights
-from offjack.agents.population.habits import Habits, Slipping
-from offjack.agents.population.sketch import sketch_of
+from offjack.agents.networks.checkpoint import SHIPPED, load_network
+from offjack.agents.networks.perceptron import Perceptron
+from offjack.agents.population.card_play import Slipping, TraitPlayer
+from offjack.agents.population.temperaments import temperaments_of
 from offjack.agents.rules.agent import RuleAgent
 from offjack.agents.rules.files import RuleSet
-from offjack.agents.shipped import from_rule_file, rule_files
+from offjack.agents.shipped import from_rule_file
 from offjack.agents.wrappers import Split
 from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows
@@ -25,53 +24,57 @@ from offjack.runtime.errors import whole_number
 
 MAX_MEMBER, CROWD_SIZE = 10**9, 63
 MOST_SLIPS = 0.1
-QUIRKS = 0.5  # the standard deviation of a player's habits around those of its temper
+QUIRKS = 0.5  # the standard deviation of a player's weights for card play, around those of its temperament
 NOISE = 0.1  # that of a weak network's weights, as a share of their own
 
-Family = Callable[[Game, np.random.Generator], Agent]
+Family = Callable[[Game, np.random.Generator, Path], Agent]
+"""(game, random numbers, the folder of checkpoints) -> a member"""
 
 
-def _reader(game: Game, rng: np.random.Generator) -> Agent:
+def _follower(game: Game, rng: np.random.Generator, _: Path) -> Agent:
     """A published rule file, with any style of card play."""
-    paths = {path.stem: path for path in rule_files(game).values()}
-    name, switches = rng.choice(sorted(paths.keys() - {"card", "never"})), sketch_of(game).playbook.styles
-    styles = {style.name: style.choices[int(rng.integers(len(style.choices)))] for style in switches}
-    return from_rule_file(game, paths[name], name, {key: str(value) for key, value in styles.items()})
+    temperaments = temperaments_of(game)
+    name, playbook = str(rng.choice(temperaments.rule_files)), temperaments.playbook
+    styles = {style.name: str(style.choices[int(rng.integers(len(style.choices)))]) for style in playbook.styles}
+    return from_rule_file(game, playbook.rule_files()[name], name, styles)
 
 
-def _tempered(temper: str, game: Game, rng: np.random.Generator) -> Agent:
-    """A count with drawn weights and thresholds, and drawn habits of play."""
-    sketch = sketch_of(game)
-    weights, lines = sketch.draw_bidding(temper, rng)
-    most = sum(max(weight, 0) * sketch.playbook.facts[fact].high for fact, weight in weights.items())
+def _of_temperament(temperament: str, game: Game, rng: np.random.Generator, _: Path) -> Agent:
+    """A count with drawn weights and thresholds, and drawn weights for card play."""
+    temperaments = temperaments_of(game)
+    weights, thresholds = temperaments.draw_bidding(temperament, rng)
+    most = sum(max(weight, 0) * temperaments.playbook.facts[fact].high for fact, weight in weights.items())
     rules = [
         {"name": str(place), "when": f"{when}, points >= {points}", "bid": bid}
-        for place, (when, points, bid) in enumerate(lines)
+        for place, (when, points, bid) in enumerate(thresholds)
         if points <= most
     ]
     rule_set = RuleSet.model_validate({"game": game.name, "counts": {"points": weights}, "rule": rules})
-    return Split(RuleAgent(game, rule_set, temper), Habits(game, rng.normal(sketch.habits[temper], QUIRKS)))
+    player = TraitPlayer(game, rng.normal(temperaments.trait_weights[temperament], QUIRKS))
+    return Split(RuleAgent(game, rule_set, temperament), player)
 
 
-def _stored(game: Game, name: str) -> tuple[Weights, Label]:
-    sketch_of(game)
-    return load_network(
-        Path(str(files("offjack.checkpoints") / "population" / f"{game.name}-{name}.safetensors")), game
-    )
-
-
-def _weak_network(name: str, game: Game, rng: np.random.Generator) -> Agent:
-    """A small network from a short run, with noise in its weights."""
-    weights, _ = _stored(game, name)
+def _weak_network(name: str, game: Game, rng: np.random.Generator, folder: Path) -> Agent:
+    """A small network from a short run, with noise in its weights. It makes a move that it never met only if forced."""
+    temperaments_of(game)  # a game without a population is refused here
+    weights, label = load_network(population_path(game, name, folder), game)
     noisy = {key: rng.normal(tensor, NOISE * tensor.std()).astype(np.float32) for key, tensor in weights.items()}
-    return Perceptron(game, noisy, name)
+    return Perceptron(game, noisy, name, label.architecture.value_head)
+
+
+def population_path(game: Game, name: str, folder: Path = SHIPPED) -> Path:
+    return folder / "population" / f"{game.name}-{name}.safetensors"
 
 
 POPULATIONS: dict[str, dict[str, Family]] = {
-    "crowd": {"reader": _reader, "counter": partial(_tempered, "counter"), "novice": partial(_weak_network, "novice")},
+    "crowd": {
+        "follower": _follower,
+        "counter": partial(_of_temperament, "counter"),
+        "novice": partial(_weak_network, "novice"),
+    },
     "stranger": {
-        "grabber": partial(_tempered, "grabber"),
-        "miser": partial(_tempered, "miser"),
+        "grabber": partial(_of_temperament, "grabber"),
+        "miser": partial(_of_temperament, "miser"),
         "veteran": partial(_weak_network, "veteran"),
     },
 }
@@ -83,31 +86,29 @@ def family_of(population: str, number: int) -> str:
     return names[number % len(names)]
 
 
-def member(game: Game, population: str, number: int) -> Agent:
+def member(game: Game, population: str, number: int, folder: Path = SHIPPED) -> Agent:
     number = whole_number(f"the number of a {population}", number, 0, MAX_MEMBER)
     rng = np.random.default_rng([list(POPULATIONS).index(population), number])
-    player = POPULATIONS[population][family_of(population, number)](game, rng)
+    player = POPULATIONS[population][family_of(population, number)](game, rng, folder)
     return Slipping(player, MOST_SLIPS * rng.random() ** 2, f"{population}:{number}")
 
 
-def typical_member(game: Game) -> Perceptron:
-    """A small network that has copied the whole crowd."""
-    weights, _ = _stored(game, "typical")
-    return Perceptron(game, weights, "the crowd")
+def typical_member(game: Game, folder: Path = SHIPPED) -> Perceptron | None:
+    """A small network that has copied the whole crowd, if the game has one."""
+    path = population_path(game, "typical", folder)
+    return Perceptron(game, load_network(path, game)[0], "the crowd") if path.is_file() else None
 
 
 class Crowd(Agent):
     """In each hand, each seat is another of the crowd's first members."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, folder: Path = SHIPPED) -> None:
         super().__init__(game, "crowd")
-        self.members = [member(game, "crowd", number) for number in range(CROWD_SIZE)]
+        self.members = [member(game, "crowd", number, folder) for number in range(CROWD_SIZE)]
 
     def act(self, views: Rows) -> Array:
-        actions, whose = (
-            np.empty(len(views), np.int64),
-            (views["rng_key"] >> 8 * views["seat"].astype(int)) % CROWD_SIZE,
-        )
+        actions = np.empty(len(views), np.int64)
+        whose = (views["rng_key"] >> 8 * views["seat"].astype(int)) % CROWD_SIZE
         for number in np.unique(whose):
             which = np.flatnonzero(whose == number)
             actions[which] = self.members[number].act_in(views, which)

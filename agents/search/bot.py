@@ -13,11 +13,12 @@ import numpy as np
 
 from offjack.agents.base import Agent, AgentError, position_of
 from offjack.agents.pooling import pooling_of
+from offjack.agents.population.families import typical_member
 from offjack.agents.search.beliefs import holdings
-from offjack.agents.search.company import Company, Kind, usual_kinds
 from offjack.agents.search.inference import Worlds, likely_worlds, unweighed_worlds
+from offjack.agents.search.likelihood import stored_likelihood_network
+from offjack.agents.search.opponents import OpponentModel, PlayerType, usual_types
 from offjack.agents.search.prior import Prior
-from offjack.agents.search.reader import shipped_reader
 from offjack.agents.search.rollouts import Cutoff, Evaluator, roll_out
 from offjack.agents.search.samplers import Sampler, checked_samples
 from offjack.agents.search.tally import Tally
@@ -32,7 +33,17 @@ from offjack.runtime.options import Option
 from offjack.runtime.pool import stop_if_abandoned
 
 MAX_SAMPLES, MAX_INFERENCE, MAX_DEPTH = 20_000, 32, 1000
-LEAF = Option("leaf", "any", ("any", "own"))
+LEAF = Option("leaf", "own", ("own", "any"))
+PLAIN: dict[str, Any] = {
+    "inference": 0,
+    "unsure": False,
+    "caution": 0,
+    "shrink": 0,
+    "prune": 0,
+    "race": False,
+    "bidding_effort": 1,
+}
+"""The settings that leave the bare method: uniform samples, and the best mean of them all."""
 CHUNK = 16_384  # sampled deals in one lockstep batch, before they are multiplied by the candidates
 BELIEF_SAMPLES = 3000
 FIRST_HEAT = 16  # samples in a race; each later heat doubles the total
@@ -63,6 +74,8 @@ class Rollouts(NamedTuple):
     weights: Array
     results: Array
     """This and `weights` are [candidates, samples]."""
+    cut_short: Array
+    """For each decision, the share of its rollouts that an evaluator finished."""
 
 
 class SamplingBot(Agent):
@@ -77,17 +90,17 @@ class SamplingBot(Agent):
         *,
         partner: object = None,
         opponents: object = None,
-        samples: int = 64,
-        inference: int = 0,
-        caution: float = 0.0,
-        race: bool = False,
+        samples: int = 128,
+        inference: int = 5,
+        unsure: bool = True,
+        caution: float = 0.8,
+        shrink: float = 50.0,
+        prune: float = 1e-5,
+        race: bool = True,
+        bidding_effort: float = 0.5,
         heed_score: bool = True,
-        unsure: bool = False,
-        prune: float = 0.0,
-        shrink: float = 0.0,
-        bidding_effort: float = 1.0,
         depth: int | None = None,
-        leaf: str | None = None,
+        leaf: str = "own",
         evaluator: object = None,
         sampler: Sampler | None = None,
         seed: int = 0,
@@ -109,15 +122,13 @@ class SamplingBot(Agent):
         for places, player in (([_PARTNER], partner), ([1, 3], opponents)):
             if player is not None:
                 known |= dict.fromkeys(places, self._load(player))
-        kinds = usual_kinds(own) if unsure else [Kind(own)]
-        self.company: Company = Company(kinds, known, shipped_reader([k.player for k in kinds]) if unsure else None)
-        if (self.caution or self.prune or self.shrink) and own.open_hand:
-            mend = "leave caution, prune and shrink at 0"
-            raise InputError(f"an open-hand player has no choice of its own to fall back on: {mend}")
-        if sampler is not None and (self.inference or not callable(sampler)):
-            raise InputError("sampler must be a function, and it replaces inference: leave inference at 0")
+        types = usual_types(own, typical_member(self.game)) if unsure else [PlayerType(own)]
+        network = stored_likelihood_network([each.player for each in types])
+        self.opponent_model: OpponentModel = OpponentModel(types, known, network)
+        if sampler is not None and not callable(sampler):
+            raise InputError(f"sampler must be a function of (views, samples, seed), not {quote(sampler)}")
         self.sampler: Sampler | None = sampler
-        self.cutoff: Cutoff | None = self._cutoff(depth, leaf, evaluator)
+        self.cutoff: Cutoff | None = self._cutoff(depth, LEAF.read(leaf) == "own", evaluator)
 
     @abstractmethod
     def _load_evaluator(self, evaluator: object) -> Agent | Evaluator:
@@ -130,12 +141,16 @@ class SamplingBot(Agent):
     @property
     def players(self) -> list[Agent]:
         """All who play in rollouts, the searcher's own player first."""
-        return self.company.players
+        return self.opponent_model.players
+
+    @property
+    def _heeds_policy(self) -> bool:
+        return bool(self.prune or self.shrink) and not self.players[0].open_hand
 
     def knowing(self, players: Mapping[int, Agent]) -> Self:
         """The same search, told who sits so many places to its left."""
         informed = copy(self)
-        informed.company = Company(self.company.open_kinds, self.company.known | dict(players), self.company.reader)
+        informed.opponent_model = self.opponent_model.knowing(players)
         return informed
 
     def act(self, views: Rows) -> Array:
@@ -148,10 +163,8 @@ class SamplingBot(Agent):
             for effort in np.unique(efforts):
                 for part in self.parts(undecided[efforts == effort]):
                     actions[part] = self._decide(views.take(part), equals[part], math.ceil(effort * self.samples))
-            if (self.prune or self.shrink) and _PARTNER not in self.company.known:
-                # A network tells a partner like itself something by which of two equal cards it plays.
-                own = self.players[0].act(views)
-                actions = np.where(equals[np.arange(len(own)), own] == actions, own, actions)
+            if self._heeds_policy and _PARTNER not in self.opponent_model.known:
+                self._signal(views, equals, actions)
         return actions
 
     def values(self, env: Any) -> dict[int, tuple[float, float]]:
@@ -184,7 +197,7 @@ class SamplingBot(Agent):
         for part in self.parts(np.arange(len(views))):
             seen, tally = views.take(part), Tally(_distinct(equals[part]))
             tally.add(np.arange(len(part)), *_sums(self.roll(seen, tally.running, self.samples, self.seed)))
-            prior = self._prior(seen, equals[part], self.samples)
+            prior = self._prior(seen, equals[part])
             choices[part] = self._choice(tally, prior, self.sensible(seen, equals[part]))
             figures[:, part] = *tally.values(), tally.gaps(choices[part])[1]
         values, errors, gap_errors = np.where(equals >= 0, np.take_along_axis(figures, equals[None], axis=2), np.nan)
@@ -203,19 +216,22 @@ class SamplingBot(Agent):
             candidates, drawn = np.nonzero(weights)
             sources = whose[candidates] * weights.shape[1] + drawn
             rows, results = worlds.positions.take(sources), np.zeros(weights.shape)
-            movers, seatings = rows["seat"].copy(), self.company.seatings[worlds.lineups.take(sources)]
+            movers, seatings = rows["seat"].copy(), self.opponent_model.seatings[worlds.lineups.take(sources)]
             self.game.step(rows, actions[candidates])
             results[candidates, drawn] = roll_out(rows, movers, self.players, seatings, self.cutoff)
-        return Rollouts(worlds, rows, weights, results)
+        cut_short = np.zeros(len(views))
+        if self.cutoff:
+            unfinished = np.bincount(whose[candidates], rows["phase"] != DONE, len(views))
+            cut_short = unfinished / np.bincount(whose[candidates], minlength=len(views)).clip(1)
+        return Rollouts(worlds, rows, weights, results, cut_short)
 
-    def _cutoff(self, depth: int | None, leaf: str | None, evaluator: object) -> Cutoff | None:
-        if depth is None and evaluator is None and leaf is None:
+    def _cutoff(self, depth: int | None, at_own_turn: bool, evaluator: object) -> Cutoff | None:
+        if depth is None and evaluator is None:
             return None
         judge = self.players[0] if evaluator is None else self._load_evaluator(evaluator)
         if isinstance(judge, Agent) and not judge.has_values:
-            mend = "use a module that returns (logits, value), or give an evaluator"
-            raise InputError(f"{judge.name} has no value head to finish a rollout with: {mend}")
-        at_own_turn = LEAF.read(leaf or (judge.value_leaf if isinstance(judge, Agent) else "any")) == "own"
+            remedy = "use a module that returns (logits, value), or give an evaluator"
+            raise InputError(f"{judge.name} has no value head to finish a rollout with: {remedy}")
         return Cutoff(whole_number("depth", 0 if depth is None else depth, 0, MAX_DEPTH), at_own_turn, judge)
 
     def known(self, views: Rows) -> Rows:
@@ -237,8 +253,15 @@ class SamplingBot(Agent):
         except AgentError as error:
             raise InputError(f"in a rollout of {self.name}: {error}") from error.__cause__
 
+    def _signal(self, views: Rows, equals: Array, actions: Array) -> None:
+        """Of equal cards, take the rollout player's own. A network tells a partner like itself something by them."""
+        which = np.flatnonzero((equals == actions[:, None]).sum(axis=1) > 1)
+        if len(which):
+            own = self.players[0].act(views.take(which))
+            actions[which] = np.where(equals[which, own] == actions[which], own, actions[which])
+
     def _decide(self, views: Rows, equals: Array, samples: int) -> Array:
-        prior, running = self._prior(views, equals, samples), self.sensible(views, equals)
+        prior, running = self._prior(views, equals), self.sensible(views, equals)
         if prior:
             running &= prior.odds >= self.prune
             running[np.arange(len(views)), prior.actions] = True
@@ -251,18 +274,17 @@ class SamplingBot(Agent):
             choices[undecided] = self._choice(tally, prior, running)[undecided]
             if drawn == samples:
                 break
-            tally.drop_hopeless(choices, win_table(self.game).spread)
+            tally.drop_hopeless(choices, win_table(self.game).spread, samples)
             if prior:  # its action stays in while any other does, since an early lead over it is mostly luck
                 tally.running[np.arange(len(views)), prior.actions] = True
         return choices
 
-    def _prior(self, views: Rows, equals: Array, samples: int) -> Prior | None:
-        """With fewer than all the samples, it counts for that much more."""
-        if not (self.caution or self.prune or self.shrink):
+    def _prior(self, views: Rows, equals: Array) -> Prior | None:
+        """An open-hand player has none, as it cannot choose from a view."""
+        if not (self.caution or self.prune or self.shrink) or self.players[0].open_hand:
             return None
         at_stake = stakes(self.game, views) if self.shrink else np.ones(len(views))
-        weight = self.shrink * self.samples / samples
-        return Prior.of(self.players[0], views, equals, at_stake, weight, bool(self.prune or self.shrink))
+        return Prior.of(self.players[0], views, equals, at_stake, self.shrink, self._heeds_policy)
 
     def _choice(self, tally: Tally, prior: Prior | None, allowed: Array) -> Array:
         if prior is None:
@@ -272,15 +294,16 @@ class SamplingBot(Agent):
         return np.where(sure_gains.max(axis=1) > 0, sure_gains.argmax(axis=1), prior.actions)
 
     def _worlds(self, views: Rows, samples: int, seed: int) -> Worlds:
-        if self.inference:
-            return likely_worlds(views, self.company, samples * self.inference, samples, seed)
+        model = self.opponent_model
         if self.sampler:
-            return unweighed_worlds(*checked_samples(self.game, self.sampler, views, samples, seed), self.company)
-        return unweighed_worlds(self.game.sample(views, samples, seed), np.ones((len(views), samples)), self.company)
+            return unweighed_worlds(*checked_samples(self.game, self.sampler, views, samples, seed), model)
+        if self.inference:
+            return likely_worlds(views, model, samples * self.inference, samples, seed)
+        return unweighed_worlds(self.game.sample(views, samples, seed), np.ones((len(views), samples)), model)
 
 
-def _sums(rollouts: Rollouts) -> tuple[Array, Array]:
-    return rollouts.worlds.weights, rollouts.results
+def _sums(rollouts: Rollouts) -> tuple[Array, Array, Array]:
+    return rollouts.worlds.weights, rollouts.results, rollouts.cut_short
 
 
 def _amount(name: str, value: float) -> float:

@@ -1,4 +1,4 @@
-"""Weighing sampled deals, and the kinds of player in them, by how well they explain the bids and plays seen."""
+"""Weighing sampled deals, and the types of player in them, by how well they explain the bids and plays seen."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offjack.agents.search.company import Company
+from offjack.agents.search.opponents import OpponentModel
 from offjack.envs.engine import Engine
 from offjack.envs.kernels import kernels_of
 from offjack.envs.rng import uniform
@@ -24,7 +24,7 @@ class Worlds(NamedTuple):
     positions: Rows
     weights: Array
     lineups: Array
-    """The company's lineup that each is to be played out with."""
+    """The opponent model's lineup that each is to be played out with."""
 
 
 class Choices(NamedTuple):
@@ -40,27 +40,27 @@ class Choices(NamedTuple):
     """Their share of the legal ones."""
 
 
-def unweighed_worlds(positions: Rows, weights: Array, company: Company) -> Worlds:
+def unweighed_worlds(positions: Rows, weights: Array, model: OpponentModel) -> Worlds:
     """These deals, with lineups drawn from the prior."""
-    posteriors = np.tile(company.prior.astype(np.float32), (positions.size, 1))
+    posteriors = np.tile(model.prior.astype(np.float32), (positions.size, 1))
     return Worlds(positions, weights, _draw_lineups(posteriors, positions.reshape(-1)).reshape(positions.shape))
 
 
-def likely_worlds(views: Rows, company: Company, pool: int, wanted: int, seed: int) -> Worlds:
+def likely_worlds(views: Rows, model: OpponentModel, pool: int, wanted: int, seed: int) -> Worlds:
     """Draw `pool` deals for each view, play them up to it, and keep about `wanted`, in step with their likelihood.
 
-    Each deal carries a posterior over the lineups, so the kinds cost no samples (Rao-Blackwellization).
+    Each deal carries a posterior over the lineups, so the types cost no samples (Rao-Blackwellization).
     """
-    game = company.players[0].game
+    game = model.players[0].game
     worlds = game.imagine(views, pool, seed)
     flat, weights = worlds.reshape(-1), np.ones(worlds.shape)
-    posteriors = np.tile(company.prior.astype(np.float32), (len(flat), 1))
+    posteriors = np.tile(model.prior.astype(np.float32), (len(flat), 1))
     turns, viewers, rng_keys = views["turn"].copy(), views["viewer"].copy(), np.ascontiguousarray(worlds["rng_key"])
     for turn in range(turns.max()):
         going, *columns = _compile_next_turn(game.engine)(worlds, weights, turns > turn, viewers, turn)
         choices = Choices(*columns)
-        likelihoods = _likelihoods(company, flat, choices)
-        _update(weights.reshape(-1), posteriors, choices.which, choices.places, likelihoods, company.lineups)
+        likelihoods = _likelihoods(model, flat, choices)
+        _update(weights.reshape(-1), posteriors, choices.which, choices.places, likelihoods, model.lineups)
         _thin(weights, rng_keys, turns > turn, pool, turn)
         game.replay(flat, turn + 1, going)
     _thin(weights, rng_keys, np.ones(len(views), np.bool_), wanted, -1)
@@ -98,28 +98,30 @@ def _compile_next_turn(engine: Engine) -> Callable[[Rows, Array, Array, Array, i
     return kernel(next_turn)
 
 
-def _likelihoods(company: Company, worlds: Rows, choices: Choices) -> Array:
-    """[deals, kinds]: the probability of the action taken, or of one that comes to the same."""
+def _likelihoods(model: OpponentModel, worlds: Rows, choices: Choices) -> Array:
+    """[deals, types]: the probability of the action taken, or of one that comes to the same."""
     which, places, legal, alike, shares = choices
-    probs, read = np.zeros((len(which), len(company.kinds))), company.reader.kinds if company.reader else 0
-    if company.reader:
-        asked = np.flatnonzero(~np.isin(places, list(company.known))) if company.known else slice(None)
-        probs[asked, :read] = company.reader.total_probs(worlds, which[asked], legal[asked], alike[asked])
-    for player in dict.fromkeys(kind.player for kind in company.kinds[read:]):
-        columns = [column for column, kind in enumerate(company.kinds) if column >= read and kind.player is player]
-        if len(asked := np.flatnonzero(np.isin(company.lineups, columns).sum(axis=0)[places])):
+    probs, network = np.zeros((len(which), len(model.types))), model.likelihood_network
+    covered = network.types if network else 0
+    if network:
+        asked = np.flatnonzero(~np.isin(places, list(model.known))) if model.known else slice(None)
+        probs[asked, :covered] = network.total_probs(worlds, which[asked], legal[asked], alike[asked])
+    for player in dict.fromkeys(each.player for each in model.types[covered:]):
+        columns = [column for column in range(covered, len(model.types)) if model.types[column].player is player]
+        may_sit_at = np.isin(model.lineups, columns).sum(axis=0) > 0
+        if len(asked := np.flatnonzero(may_sit_at[places])):
             policy = player.policy_in(worlds, which[asked])
             for column in columns:
-                probs[asked, column] = _total_probs(policy, alike[asked], 1 / company.kinds[column].temperature)
-    _add_noise(probs, shares, np.array([kind.noise for kind in company.kinds]))
+                probs[asked, column] = _total_probs(policy, alike[asked], 1 / model.types[column].temperature)
+    _add_noise(probs, shares, np.array([each.noise for each in model.types]))
     return probs
 
 
 @kernel
 def _add_noise(probs: Array, shares: Array, rates: Array) -> None:
     for i in range(len(probs)):
-        for kind in range(len(rates)):
-            probs[i, kind] = (1 - rates[kind]) * probs[i, kind] + rates[kind] * shares[i]
+        for column, rate in enumerate(rates):
+            probs[i, column] = (1 - rate) * probs[i, column] + rate * shares[i]
 
 
 @kernel

@@ -5,7 +5,6 @@ import numpy as np
 from offjack.envs.rows import Array
 
 RACE_Z_SCORE = 1.0  # standard errors
-RACE_TOLERANCE = 0.03  # standard deviations of a hand's reward
 
 
 class Tally:
@@ -16,20 +15,21 @@ class Tally:
 
     def __init__(self, running: Array) -> None:
         self.running = running.copy()
+        self.cut_short = np.zeros((len(running), 1))
+        """For each decision, the share of its latest rollouts that an evaluator finished."""
         self._decisions, self._actions = np.nonzero(running)
         self._candidates = np.zeros(running.shape, np.int64)
         self._candidates[running] = np.arange(len(self._actions))
         self._results, self._weights = np.empty((len(self._actions), 0)), np.empty((len(running), 0))
 
-    def add(self, decisions: Array, weights: Array, results: Array) -> None:
+    def add(self, decisions: Array, weights: Array, results: Array, cut_short: Array | float = 0) -> None:
         """More samples for some decisions: their weights, and a row of results for each candidate in the running."""
         more_weights = np.zeros((len(self._weights), weights.shape[1]))
         more_results = np.zeros((len(self._results), weights.shape[1]))
         more_weights[decisions], more_results[self._candidates[decisions][self.running[decisions]]] = weights, results
-        self._weights, self._results = (
-            np.hstack([self._weights, more_weights]),
-            np.hstack([self._results, more_results]),
-        )
+        self._weights = np.hstack([self._weights, more_weights])
+        self._results = np.hstack([self._results, more_results])
+        self.cut_short[decisions, 0] = cut_short
 
     def values(self) -> tuple[Array, Array]:
         """The weighted means, and their standard errors."""
@@ -40,10 +40,15 @@ class Tally:
         bases = self._candidates[np.arange(len(base)), base]
         return self._summed(self._results - self._results[bases[self._decisions]])
 
-    def drop_hopeless(self, leaders: Array, spread: float) -> None:
-        """Keep each decision's leader in the running, and the candidates that may yet beat it by a margin."""
+    def drop_hopeless(self, leaders: Array, spread: float, samples: int) -> None:
+        """Keep each decision's leader in the running, and the candidates that may yet beat it by a margin.
+
+        The margin is the standard error of a hand's reward, whose deviation is `spread`, after all the `samples`.
+        A smaller gain could hardly be shown.
+        """
         gains, errors = self.gaps(leaders)
-        self.running &= gains + RACE_Z_SCORE * np.hypot(errors, self.one_sample(spread)) > RACE_TOLERANCE * spread
+        hopes = gains + RACE_Z_SCORE * np.hypot(errors, self.one_sample(spread))
+        self.running &= hopes > spread / np.sqrt(samples)
         self.running[np.arange(len(leaders)), leaders] = True
 
     def one_sample(self, gap: Array | float) -> Array:

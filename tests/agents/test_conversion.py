@@ -23,11 +23,11 @@ def seeded():
     torch.manual_seed(0)
 
 
-def made(make, game=EUCHRE, encoding=1):
-    module = make(game.encoding_size(encoding), game.actions)
-    module.observation_encoding = encoding
-    load(game, module)  # a lazy module gets its weights
-    return module.eval()
+def made(make, game=EUCHRE, size=None):
+    module = make(size or game.observation_size, game.actions).eval()
+    if any(map(nn.parameter.is_lazy, module.parameters())):
+        module(torch.zeros(1, size or game.observation_size))
+    return module
 
 
 def plays_alike(game, ours, theirs, views):
@@ -43,12 +43,12 @@ def plays_alike(game, ours, theirs, views):
 def test_a_shipped_network_ties_itself_in_torch_and_in_onnx(game, name, offjack, tmp_path):
     assert offjack("export", game.name, name, tmp_path / "it.onnx")[0] == 0
     for copy in to_torch(game, name), tmp_path / "it.onnx":
-        assert compare(game, copy, name, play="own", deals=500).boards["tied"] >= 495
+        assert compare(game, copy, name, deals=500).boards["tied"] >= 495
 
 
-@pytest.mark.parametrize(("make", "encoding"), [("Residual", 2), ("Recurrent", 1), ("plain", 2)])
-def test_a_module_comes_back_from_a_checkpoint_and_from_onnx(make, encoding, positions, tmp_path):
-    module, views = made(getattr(models, make), encoding=encoding), EUCHRE.view(positions(EUCHRE, 3))
+@pytest.mark.parametrize(("make", "size"), [("Residual", 438), ("Recurrent", 276), ("plain", 438)])
+def test_a_module_comes_back_from_a_checkpoint_and_from_onnx(make, size, positions, tmp_path):
+    module, views = made(getattr(models, make), size=size), EUCHRE.view(positions(EUCHRE, 3))
     path = save_checkpoint(EUCHRE, module, tmp_path / "mine.safetensors")
     exported = load(EUCHRE, export_onnx(EUCHRE, f"models:{make}@{path}", tmp_path / "mine.onnx"))
     for again in to_torch(EUCHRE, f"models:{make}@{path}"), pickle.loads(pickle.dumps(exported)):
@@ -77,8 +77,8 @@ def test_a_module_comes_back_from_a_checkpoint_and_from_onnx(make, encoding, pos
     ids=["frozen", "exported for one batch size", "exported", "compiled"],
 )
 def test_a_module_plays_alike_in_every_form(convert, positions):
-    module = made(models.Residual)
-    converted = convert(module, torch.zeros(5, EUCHRE.observation_size))
+    module = made(models.Residual, size=276)  # narrower than the table, which a frozen one cannot say
+    converted = convert(module, torch.zeros(5, 276))
     plays_alike(EUCHRE, module, converted, EUCHRE.view(positions(EUCHRE, 3)))
     assert Search(EUCHRE, converted, samples=2, depth=1).evaluate(EUCHRE.deal([0])).choices.shape == (1,)
 
@@ -108,9 +108,11 @@ def foreign_onnx(path, weights, batch):
     return path
 
 
-@pytest.mark.parametrize(("encoding", "batch"), [(1, 1), (2, None)])
-def test_an_onnx_file_from_elsewhere_is_an_agent_and_a_rollout_player(game, encoding, batch, positions, tmp_path):
-    module = made(lambda inputs, actions: nn.Linear(inputs, actions, bias=False), game, encoding)
+@pytest.mark.parametrize(("narrow", "batch"), [(True, 1), (False, None)])
+def test_an_onnx_file_from_elsewhere_is_an_agent_and_a_rollout_player(game, narrow, batch, positions, tmp_path):
+    module = made(
+        lambda inputs, actions: nn.Linear(inputs, actions, bias=False), game, narrow and game.engine.features.size
+    )
     path = foreign_onnx(tmp_path / "theirs.onnx", module.weight.detach().numpy().T, batch)
     plays_alike(game, module, path, game.view(positions(game, 2)))
     ours, theirs = (Search(game, player, samples=2).evaluate(game.deal([0])).values for player in (module, path))
@@ -121,15 +123,15 @@ def test_files_that_do_not_fit_are_named(refused, tmp_path):
     def why(agent):
         return refused("compare", "euchre", agent, "better")
 
-    assert "reads 288 features, but euchre has 276" in why(foreign_onnx(tmp_path / "a.onnx", np.ones((288, 28)), None))
+    assert "reads 288 features, but euchre has 438" in why(foreign_onnx(tmp_path / "a.onnx", np.ones((288, 28)), None))
     assert "returned [7, 5]" in why(foreign_onnx(tmp_path / "b.onnx", np.ones((276, 5)), None))
     (tmp_path / "c.onnx").write_text("no model")
     assert "cannot open" in why(tmp_path / "c.onnx")
     model = onnx.load(export_onnx("euchre", "learned", tmp_path / "d.onnx"))
     assert "plays 'euchre', not pitch" in refused("compare", "pitch", tmp_path / "d.onnx", "ladder")
-    next(entry for entry in model.metadata_props if entry.key.endswith("encoding")).value = "3"
+    next(entry for entry in model.metadata_props if entry.key.endswith("format")).value = "4"
     onnx.save(model, tmp_path / "e.onnx")
-    assert "encoding 3" in why(tmp_path / "e.onnx")
+    assert "upgrade offjack" in why(tmp_path / "e.onnx")
     path = save_checkpoint(EUCHRE, made(models.Residual), tmp_path / "mine.safetensors")
     assert "the weights do not fit: '0.bias' is missing in the file" in why(f"models:plain@{path}")
     assert "no torch network" in refused("export", "euchre", "better", tmp_path / "f.onnx")

@@ -13,8 +13,9 @@ import torch
 from offjack.agents import Search, load
 from offjack.agents.networks.checkpoint import read_tensors, write_tensors
 from offjack.agents.networks.mlp import mlp, module_of
-from offjack.agents.networks.modules import Network, weights_of
+from offjack.agents.networks.modules import Network
 from offjack.agents.networks.perceptron import Perceptron
+from offjack.agents.networks.states import weights_of
 from offjack.agents.shipped import network_files
 from offjack.envs import InputError, load_game
 from offjack.envs.pitch.layout import ACE, BID, PASS
@@ -53,21 +54,21 @@ def test_the_shipped_bots_need_no_torch():
     program = """
 import sys
 from offjack.app.main import main
-assert main("compare euchre best learned --play own --deals 1".split()) == 0
+assert main("compare euchre best learned --deals 1".split()) == 0
 assert "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
 
 
 def test_net_beats_learned(game):
-    result = compare(game, "net", "learned", play="own", deals=4000)
+    result = compare(game, "net", "learned", deals=4000)
     assert result.points_per_hand > result.ci95
 
 
 @pytest.mark.parametrize("agent", ["learned", "net"])
 def test_networks_make_no_hopeless_top_bid(agent):
     game = load_game("pitch")
-    rows = game.deal(range(20_000))
+    rows = game.deal(range(20_000), stream="match")
     game.step(rows, np.resize([PASS, BID + 5, BID + 6, BID + 7], len(rows)))
     views = game.view(rows)
     weak = views[views["hands"].max(axis=1) >> ACE - 2 == 0]
@@ -79,7 +80,7 @@ def test_networks_make_no_hopeless_top_bid(agent):
     sacrifices = weak[over_seven & (bids == BID + 8)]
     assert len(sacrifices) < 0.03 * over_seven.sum()
     if agent == "net":
-        values = Search(game, agent, samples=64, inference=4).evaluate(sacrifices).values
+        values = Search(game, agent, samples=64, unsure=False).evaluate(sacrifices).values
         assert (values[:, BID + 8] - values[:, PASS]).sum() >= 0
 
 
@@ -89,7 +90,7 @@ def test_a_network_under_other_house_rules_says_so_unless_it_knows_them(offjack)
     assert offjack("compare", "pitch", old, *match[:5])[2] == offjack("compare", "pitch", "learned", *match)[2] == ""
     code, _, err = offjack("compare", "pitch", old, *match)
     assert (code, err.count("\n")) == (0, 1)
-    assert "trained under stick_the_dealer=true" in err
+    assert "not trained under stick_the_dealer=false" in err
 
 
 def test_a_damaged_or_foreign_checkpoint_is_refused(refused, tmp_path):
@@ -101,8 +102,8 @@ def test_a_damaged_or_foreign_checkpoint_is_refused(refused, tmp_path):
         assert "damaged" in refused("compare", "pitch", path, "basic")
     tensors, entries = read_tensors(good)
     for change, message in (
-        ({"format": "3"}, "upgrade"),
-        ({"encoding": "9"}, "encoding 9"),
+        ({"format": "4"}, "upgrade"),
+        ({"encoding": "9"}, "observation_size"),
         ({"architecture": '{"hidden": [8192, 8192]}'}, "do not fit"),
         ({"architecture": "[" * 9999}, "damaged"),
         ({"decides": "nothing"}, "decides"),

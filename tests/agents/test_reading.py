@@ -1,4 +1,4 @@
-"""The search among players that it does not know: kinds, beliefs, and spending samples where they matter."""
+"""The search among players that it does not know: types, beliefs, and spending samples where they matter."""
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ import pytest
 from offjack.agents import Agent, Search, load
 from offjack.agents.base import take_turns
 from offjack.agents.networks.perceptron import Perceptron
+from offjack.agents.search.bot import PLAIN
 from offjack.agents.search.inference import likely_worlds
 from offjack.envs import InputError
 from offjack.envs.adapters.aec import CardEnv
@@ -46,7 +47,7 @@ def test_beliefs_are_probabilities_that_respect_what_is_known(game):
 @pytest.mark.parametrize("players", ["net", "crowd:100"])
 def test_beliefs_beat_a_blind_guess_whoever_plays(game, players):
     rows = after(game, players, 60, 10)
-    assert brier(game, load(game, "best"), rows) < brier(game, Search(game), rows) - 0.05
+    assert brier(game, load(game, "best"), rows) < brier(game, load(game, "expert"), rows) - 0.05
 
 
 def test_moving_hidden_cards_changes_no_choice_and_no_belief(game):
@@ -58,40 +59,39 @@ def test_moving_hidden_cards_changes_no_choice_and_no_belief(game):
     assert bot.beliefs_in(rows, 200) == bot.beliefs_in(moved, 200)
 
 
-def test_the_kinds_are_told_apart_as_the_hand_goes_on(game):
-    company = load(game, "best").company
+def test_the_types_are_told_apart_as_the_hand_goes_on(game):
+    model = load(game, "best").opponent_model
 
     def share_taken_for_net(players):
-        _, weights, lineups = likely_worlds(game.view(after(game, players, 80, 13)), company, 200, 100, 0)
-        own = (company.lineups[lineups][..., 1:] == 0).mean(axis=2)
+        _, weights, lineups = likely_worlds(game.view(after(game, players, 80, 13)), model, 200, 100, 0)
+        own = (model.lineups[lineups][..., 1:] == 0).mean(axis=2)
         return ((own * weights).sum(axis=1) / weights.sum(axis=1)).mean()
 
-    assert company.prior.sum() == pytest.approx(1)
+    assert model.prior.sum() == pytest.approx(1)
     assert share_taken_for_net("net") > share_taken_for_net("random") + 0.15
 
 
 @pytest.mark.parametrize("settings", ["", ":partner=basic"])
-def test_the_reader_believes_what_the_kinds_own_networks_do(game, settings):
-    """This fails too if `net` or a kind has changed: run checkpoints/readers/fit.py then."""
+def test_the_likelihood_network_believes_what_the_types_own_networks_do(game, settings):
+    """This fails too if `net` or a type has changed: run `offjack derive` then."""
     rows, (quick, exact) = after(game, "net", 20, 12), (load(game, f"best{settings}") for _ in range(2))
-    exact.company.reader = None
-    read, known, blind = (
-        np.array([list(found.values()) for found in bot.beliefs_in(rows, 1000)]) for bot in (quick, exact, Search(game))
-    )
+    exact.opponent_model.likelihood_network = None
+    bots = quick, exact, load(game, "expert")
+    read, known, blind = (np.array([list(found.values()) for found in bot.beliefs_in(rows, 1000)]) for bot in bots)
     assert 0 < np.square(read - known).sum() < 0.2 * np.square(blind - known).sum()
 
 
 def test_another_rollout_player_is_read_by_its_own_policy(game):
     net = load(game, "net")
     changed = Perceptron(game, {name: -tensor for name, tensor in net.weights.items()}, "net")
-    assert Search(game, net, unsure=True).company.reader
-    assert not any(Search(game, player, unsure=True).company.reader for player in (changed, "basic"))
+    assert Search(game, net).opponent_model.likelihood_network
+    assert not any(Search(game, player).opponent_model.likelihood_network for player in (changed, "basic"))
 
 
 def test_a_named_seat_is_not_doubted(game):
-    company = load(game, "best:partner=basic").company
-    assert {company.players[place].name for place in company.seatings[:, 2]} == {"basic"}
-    assert len(set(company.seatings[:, 1])) > 1 and company.prior.sum() == pytest.approx(1)
+    model = load(game, "best:partner=basic").opponent_model
+    assert {model.players[place].name for place in model.seatings[:, 2]} == {"basic"}
+    assert len(set(model.seatings[:, 1])) > 1 and model.prior.sum() == pytest.approx(1)
 
 
 class Counting(Agent):
@@ -110,7 +110,7 @@ class Counting(Agent):
 def test_pruning_saves_rollouts_but_every_option_is_still_valued(game):
     views, counters = game.view(after(game, "net", 40, 8)), [Counting(game), Counting(game)]
     for counter, prune in zip(counters, (0, 0.01), strict=True):
-        Search(game, counter, samples=16, prune=prune).act(views)
+        Search(game, counter, samples=16, **PLAIN | {"prune": prune}).act(views)
     assert counters[1].asked < 0.8 * counters[0].asked
     assert np.array_equal(np.isnan(load(game, "best:samples=16").evaluate(views).values), ~game.legal(views))
 
@@ -118,7 +118,7 @@ def test_pruning_saves_rollouts_but_every_option_is_still_valued(game):
 def test_less_effort_in_bidding_leaves_the_play_as_it_was(game):
     def asked(views, effort):
         counter = Counting(game)
-        Search(game, counter, samples=16, bidding_effort=effort).act(views)
+        Search(game, counter, samples=16, **PLAIN | {"bidding_effort": effort}).act(views)
         return counter.asked
 
     bids, plays = game.view(game.deal(range(20), stream="training")), game.view(after(game, "net", 20, 9))
@@ -130,9 +130,9 @@ def test_shrinking_keeps_a_small_search_near_its_network(game):
     views = game.view(after(game, "net", 300, 8))
     equals, everyone = game.equals(views), np.arange(len(views))
     own = equals[everyone, load(game, "net").act(views)]
-    choices = (Search(game, "net", samples=8, shrink=n).act(views) for n in (0, 400))
+    choices = (Search(game, "net", samples=8, **PLAIN | {"shrink": n}).act(views) for n in (0, 400))
     plain, shrunk = ((equals[everyone, chosen] != own).mean() for chosen in choices)
-    assert shrunk < plain / 3
+    assert shrunk < plain / 4
 
 
 def test_of_equal_cards_best_plays_the_one_that_its_partner_expects(game):

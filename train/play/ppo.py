@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from offjack.agents.base import Agent
-from offjack.agents.networks.modules import ROUND, evaluating, padded
+from offjack.agents.networks.modules import ROUND, padded
 from offjack.agents.networks.scorer import chunks
+from offjack.agents.networks.states import evaluating
 from offjack.envs.rows import Array, Rows, join
 from offjack.runtime.native.jit import kernel
 from offjack.train.deals import training_deals

@@ -4,11 +4,12 @@ import numpy as np
 import torch
 
 from offjack.agents.networks.mlp import module_of
-from offjack.agents.networks.modules import weights_of
 from offjack.agents.networks.perceptron import Perceptron, layers_of
+from offjack.agents.networks.states import weights_of
 from offjack.agents.population.families import typical_member
 from offjack.agents.registry import load
-from offjack.envs.game import GAMES, Game
+from offjack.agents.shipped import network_files
+from offjack.envs.game import Game
 from offjack.envs.rows import Array
 from offjack.runtime.errors import InputError
 from offjack.runtime.pool import one_torch_thread
@@ -23,11 +24,11 @@ FULL_RATE_MOVES = 1500  # with fewer, the rate is lower, so that a few hands mov
 
 def default_model(game: Game) -> Perceptron:
     """`net`, softened and without its value head."""
-    net = load(game, "net") if game.name in GAMES else None
+    net = load(game, "net") if "net" in network_files(game) else None
     if not isinstance(net, Perceptron):
         raise InputError(f"{game.name} has no network for a profile to start from: use train, with a teacher")
     last = 2 * (len(layers_of(net.weights)) - 1)
-    softened = {name: net.weights[name][: game.actions] / SOFTENING for name in (f"{last}.weight", f"{last}.bias")}
+    softened = {name: net.weights[name][: net.actions] / SOFTENING for name in (f"{last}.weight", f"{last}.bias")}
     return Perceptron(game, {**net.weights, **softened}, "net")
 
 
@@ -40,7 +41,8 @@ def log_likelihoods(model: Perceptron, moves: Moves) -> Array:
 
 def fit(game: Game, moves: Moves, seed: int) -> Perceptron:
     """It starts from the default model or from the typical plain player, whichever explains the moves better."""
-    start = max(default_model(game), typical_member(game), key=lambda s: log_likelihoods(s, moves) @ moves.weights)
+    starts = [model for model in (default_model(game), typical_member(game)) if model and model.actions >= game.actions]
+    start = max(starts, key=lambda model: log_likelihoods(model, moves) @ moves.weights)
     observed, legal = game.observe(moves.views, size=start.observation_size)
     observations, masks, actions = map(torch.from_numpy, (observed, legal.view(bool), moves.actions))
     weights, size, rng = torch.from_numpy(moves.weights).float(), len(observed), np.random.default_rng(seed)
@@ -51,7 +53,7 @@ def fit(game: Game, moves: Moves, seed: int) -> Perceptron:
         optimizer = torch.optim.Adam(module.parameters(), rate, fused=True)
         for step in range(steps):
             batch = torch.from_numpy(rng.choice(size, min(BATCH, size), replace=False))
-            logits = module(observations[batch]).masked_fill(~masks[batch], ILLEGAL)
+            logits = module(observations[batch])[:, : game.actions].masked_fill(~masks[batch], ILLEGAL)
             losses = torch.nn.functional.cross_entropy(logits, actions[batch], reduction="none")
             optimizer.param_groups[0]["lr"] = rate * (1 - step / steps)
             optimizer.zero_grad()

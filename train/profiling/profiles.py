@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from offjack.agents.networks.checkpoint import Architecture, label_for, save_network
+from offjack.agents.networks.checkpoint import load_network, save_network
+from offjack.agents.networks.label import Architecture, label_for
+from offjack.agents.shipped import network_files
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, game_for
 from offjack.envs.rng import MAX_SEED
@@ -55,7 +57,8 @@ def make_profile(
     """With `report`, a first fit without some of the hands says how well they are predicted."""
     hands = None if hands is None else whole_number("hands", hands, 1, MAX_HANDS)
     seed, default = whole_number("seed", seed, 0, MAX_SEED), default_model(game)
-    check_output(out, overwrite, (".safetensors",), "add --force, or overwrite=True,")
+    sources = source if isinstance(source, list | tuple) else [source]
+    check_output(out, overwrite, (".safetensors",), "add --force, or overwrite=True,", inputs=sources)
     name, moves = moves_of(game, source, player, hands, seed)
     usable = 0 if moves is None else len(np.unique(moves.hands))
     if moves is None or usable < MIN_HANDS:
@@ -68,9 +71,20 @@ def make_profile(
         result["held_out"] = predictions(fit(game, moves.where(~held_out), seed), default, moves.where(held_out))
         result["bidding"] = bidding_differences(default, moves)
     network = fit(game, moves, seed)
+    met_before = load_network(network_files(game)["net"], game)[1].trained_under  # by the network that it began from
+    trained_under = {
+        rule.name: list(dict.fromkeys([*met_before.get(rule.name, ()), game.rules[rule.name]]))
+        for rule in game.engine.house_rules
+    }
     label = label_for(
-        game, Architecture(hidden=network.hidden), network.observation_size, "everything", "offjack profile"
+        game,
+        Architecture(hidden=network.hidden),
+        "everything",
+        "offjack profile",
+        observation_size=network.observation_size,
+        actions=network.actions,
+        trained_under=trained_under,
+        pools_equals=False,  # it is to copy the player's needless risks too
     )
-    # It is to copy the player's needless risks too, and it starts from a network that knows every house rule.
-    save_network(out, network.weights, label.model_copy(update={"pools_equals": False, "mixed_rules": True}))
+    save_network(out, network.weights, label)
     return result

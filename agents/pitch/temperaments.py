@@ -1,22 +1,22 @@
-"""The kinds of Pitch player that a population is drawn from."""
+"""The temperaments of Pitch player that a population is drawn from."""
 
 import numpy as np
 
 from offjack.agents.pitch import PLAYBOOK
 from offjack.agents.pitch.play import is_last
-from offjack.agents.population.sketch import Line, Sketch
+from offjack.agents.population.temperaments import Temperaments, Threshold
 from offjack.envs.pitch.layout import LOWEST_BID, SLOTS, TWO, points_in
 from offjack.envs.pitch.rules import unseen
 from offjack.envs.rows import Array, Row, partner
 from offjack.runtime.native.jit import inline
 
 # Height, wins the trick so far, master, the points risked, and the points that the card makes safe.
-HABITS: dict[str, list[list[float]]] = {
+_TRAIT_WEIGHTS: dict[str, list[list[float]]] = {
     "counter": [[0, 0, 3, -2, 2], [-1, 0, -0.5, -1.5, 4], [-1.5, 0.7, 2, -2.5, 4]],
     "grabber": [[3, 0, 1, -1, 1], [-1, 0, -0.5, 1, 1], [-1, 3, 1, -1.5, 1]],
     "miser": [[-2, 0, 2, -3, 2], [-2, 0, -1, -3, 4.5], [-3, 0.5, 2, -3, 4]],
 }
-_WEIGHTS = {
+_FACT_WEIGHTS = {
     "counter": {
         "ace": (4, 8),
         "king": (2, 5),
@@ -46,19 +46,26 @@ def read_traits(view: Row, card: int, out: Array) -> None:
     out[4] = out[3] * (ours and (trick | 1 << card > hidden or is_last(view)))
 
 
-def draw_bidding(temper: str, rng: np.random.Generator) -> tuple[dict[str, int], list[Line]]:
+def draw_bidding(temperament: str, rng: np.random.Generator) -> tuple[dict[str, int], list[Threshold]]:
     """Some bid all that the hand is worth at once, and some only as much as they must."""
-    weights = {fact: int(rng.integers(low, high + 1)) for fact, (low, high) in _WEIGHTS[temper].items()}
+    weights = {fact: int(rng.integers(low, high + 1)) for fact, (low, high) in _FACT_WEIGHTS[temperament].items()}
     opening = sum(weight * _OPENING_HAND.get(fact, 0) for fact, weight in weights.items())
-    opening, step, jumps = opening * rng.uniform(*_CAUTION[temper]), rng.uniform(2, 4), rng.random() < 0.5
-    rules: list[Line] = []
+    opening, step, jumps = opening * rng.uniform(*_CAUTION[temperament]), rng.uniform(2, 4), rng.random() < 0.5
+    rules: list[Threshold] = []
     for bid in range(LOWEST_BID, _HIGHEST + 1):
         needs = opening + step * (bid - LOWEST_BID)
         if jumps:
-            rules.append(("not dealer, not partner_bid", round(needs + step / 2), bid))
-        rules.append((f"standing_bid < {bid}, not bidding, not partner_bid", round(needs), "lowest"))
-        rules.append((f"partner_bid = {bid - 1}", round(needs + 2 * step), "lowest"))
+            rules.append(Threshold("not dealer, not partner_bid", round(needs + step / 2), bid))
+        rules.append(Threshold(f"standing_bid < {bid}, not bidding, not partner_bid", round(needs), "lowest"))
+        rules.append(Threshold(f"partner_bid = {bid - 1}", round(needs + 2 * step), "lowest"))
     return weights, rules
 
 
-SKETCH = Sketch(PLAYBOOK, read_traits, HABITS, draw_bidding)
+TEMPERAMENTS = Temperaments(
+    playbook=PLAYBOOK,
+    rule_files=("basic", "careful", "ladder", "ladder4"),
+    veterans_teacher="careful",
+    read_traits=read_traits,
+    trait_weights=_TRAIT_WEIGHTS,
+    draw_bidding=draw_bidding,
+)

@@ -1,9 +1,9 @@
-"""The kinds of Euchre player that a population is drawn from."""
+"""The temperaments of Euchre player that a population is drawn from."""
 
 import numpy as np
 
 from offjack.agents.euchre import PLAYBOOK
-from offjack.agents.population.sketch import Line, Sketch
+from offjack.agents.population.temperaments import Temperaments, Threshold
 from offjack.envs.euchre.layout import RANK_OF, SAME_SUIT, TRUMPS
 from offjack.envs.euchre.rules import beating, has_led, unseen
 from offjack.envs.rows import Array, Row, team
@@ -11,12 +11,12 @@ from offjack.runtime.native.bits import above, below, count, has
 from offjack.runtime.native.jit import inline
 
 # Height, wins the trick so far, master, trump, and apt: a trump led by the makers, or else a last card of its suit.
-HABITS: dict[str, list[list[float]]] = {
+_TRAIT_WEIGHTS: dict[str, list[list[float]]] = {
     "counter": [[0.3, 0, 1.5, -1, 1.5], [-2, 0, -0.5, -1, 0.3], [-2, 3.5, 0, -0.3, 0.3]],
     "grabber": [[3, 0, 1, 0, 0], [-1.5, 1, 0, -0.5, 0], [-1, 4, 1, 0, 0]],
     "miser": [[-1, 0, 1.5, -2.5, 0.5], [-3, 0, -1, -1.5, 0], [-3, 3, 0, -1.5, 0]],
 }
-_WEIGHTS = {
+_FACT_WEIGHTS = {
     "counter": {
         "trumps": (4, 6),
         "right_bower": (1, 5),
@@ -46,16 +46,24 @@ def read_traits(view: Row, card: int, out: Array) -> None:
         out[4] = count(view.hands[view.seat] & SAME_SUIT[card]) == 1
 
 
-def draw_bidding(temper: str, rng: np.random.Generator) -> tuple[dict[str, int], list[Line]]:
-    weights = {fact: int(rng.integers(low, high + 1)) for fact, (low, high) in _WEIGHTS[temper].items()}
-    sound = sum(weight * _SOUND_HAND.get(fact, 0) for fact, weight in weights.items()) * rng.uniform(*_CAUTION[temper])
+def draw_bidding(temperament: str, rng: np.random.Generator) -> tuple[dict[str, int], list[Threshold]]:
+    weights = {fact: int(rng.integers(low, high + 1)) for fact, (low, high) in _FACT_WEIGHTS[temperament].items()}
+    sound = sum(weight * _SOUND_HAND.get(fact, 0) for fact, weight in weights.items())
+    sound *= rng.uniform(*_CAUTION[temperament])
     first, second, alone = (round(sound * rng.uniform(*share)) for share in ((1, 1), (0.8, 1.05), (1.25, 1.6)))
     return weights, [
-        ("stuck", 0, "name"),
-        ("round = 1", first, "name"),
-        ("round = 2", second, "name"),
-        ("trumps", alone, "alone"),
+        Threshold("stuck", 0, "name"),
+        Threshold("round = 1", first, "name"),
+        Threshold("round = 2", second, "name"),
+        Threshold("trumps", alone, "alone"),
     ]
 
 
-SKETCH = Sketch(PLAYBOOK, read_traits, HABITS, draw_bidding)
+TEMPERAMENTS = Temperaments(
+    playbook=PLAYBOOK,
+    rule_files=("better", "eecs280", "simple", "three-trump", "z-score"),
+    veterans_teacher="simple",
+    read_traits=read_traits,
+    trait_weights=_TRAIT_WEIGHTS,
+    draw_bidding=draw_bidding,
+)

@@ -1,20 +1,19 @@
-"""One small network that predicts the moves of all the usual kinds of player at once.
+"""The likelihood network: one small network that predicts the moves of all the usual types of player at once.
 
-Most of a search's passes only weigh deals, for which a rough policy will do. A reader takes a third of the time that
-the kinds' own networks do. Rollouts are still played by those.
+Most of a search's passes only weigh deals, for which a rough policy will do. This takes a third of the time that the
+types' own networks do. Rollouts are still played by those.
 """
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.agents.choices import best_of
-from offjack.agents.networks.checkpoint import read_tensors
+from offjack.agents.networks.checkpoint import SHIPPED, read_tensors
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.networks.scorer import CHUNK
 from offjack.envs.game import Game
@@ -25,31 +24,35 @@ from offjack.runtime.native.memory import borrowed
 
 
 @dataclass(frozen=True)
-class Reader:
+class LikelihoodNetwork:
     network: Perceptron
-    """Its outputs are the logits of one kind after another."""
-    kinds: int
+    """It has a policy for each type."""
+
+    @property
+    def types(self) -> int:
+        return self.network.policies
 
     def total_probs(self, rows: Rows, which: Array, legal: Array, sets: Array) -> Array:
-        """[positions, kinds]: the probability of a set of actions in each. `legal` are sets too."""
-        probs = np.empty((len(which), self.kinds))
+        """[positions, types]: the probability of a set of actions in each. `legal` are sets too."""
+        probs = np.empty((len(which), self.types))
         for part in (slice(start, start + CHUNK) for start in range(0, len(which), CHUNK)):
-            logits = self.network.outputs(rows, which[part], self.kinds * self.network.game.actions)[0]
-            _add_up(logits.reshape(len(logits), self.kinds, -1), legal[part], sets[part], probs[part])
+            _add_up(self.network.every_policy(rows, which[part])[0], legal[part], sets[part], probs[part])
         return probs
 
 
-def reader_path(game: Game) -> Path:
-    return Path(str(files("offjack.checkpoints") / "readers" / f"{game.name}.safetensors"))
+def likelihood_path(game: Game, folder: Path = SHIPPED) -> Path:
+    return folder / "likelihood" / f"{game.name}.safetensors"
 
 
-def shipped_reader(players: Sequence[Agent]) -> Reader | None:
-    """The reader of these players, one for each kind, if they are the very ones that it copied."""
+def stored_likelihood_network(players: Sequence[Agent], folder: Path = SHIPPED) -> LikelihoodNetwork | None:
+    """That of these players, one for each type, if they are the very ones that it copied."""
     game = players[0].game
-    tensors, entries = read_tensors(reader_path(game))
+    if not likelihood_path(game, folder).is_file():
+        return None
+    tensors, entries = read_tensors(likelihood_path(game, folder))
     if entries["players"] != identify(players):
         return None
-    return Reader(Perceptron(game, tensors, "the reader"), len(players))
+    return LikelihoodNetwork(Perceptron(game, tensors, "the likelihood network", policies=len(players)))
 
 
 def identify(players: Sequence[Agent]) -> str:
@@ -62,11 +65,11 @@ def identify(players: Sequence[Agent]) -> str:
 def _add_up(logits: Array, legal: Array, sets: Array, probs: Array) -> None:
     logits = borrowed(logits)
     for i in range(len(logits)):
-        for kind in range(logits.shape[1]):
-            own, actions, inside, total = logits[i, kind], legal[i], 0.0, 0.0
+        for policy in range(logits.shape[1]):
+            own, actions, inside, total = logits[i, policy], legal[i], 0.0, 0.0
             top = own[best_of(own, actions)]
             while actions:
                 action, actions = lowest(actions), actions & (actions - 1)
                 odds = np.exp(own[action] - top)
                 inside, total = inside + has(sets[i], action) * odds, total + odds
-            probs[i, kind] = inside / total
+            probs[i, policy] = inside / total

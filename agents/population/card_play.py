@@ -1,4 +1,4 @@
-"""Card play by habit, and slips."""
+"""Card play by weighing a few traits of each card, and slips."""
 
 from functools import cache
 
@@ -7,7 +7,7 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.agents.choices import draw_actions, members
 from offjack.agents.compiled import CompiledAgent, Decide, PolicyKernels, compile_policy
-from offjack.agents.population.sketch import OCCASIONS, TRAITS, Sketch, sketch_of
+from offjack.agents.population.temperaments import OCCASIONS, TRAITS, Temperaments, temperaments_of
 from offjack.agents.rules.agent import MAX_STYLES
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, PLAY, Array, Row, Rows, partner
@@ -18,16 +18,16 @@ _SETTINGS = np.dtype([("weights", "f4", (OCCASIONS, TRAITS)), ("values", "f4", T
 _SLIPS = 0x5119  # a seed, so that slips are drawn apart from other random choices
 
 
-class Habits(CompiledAgent):
+class TraitPlayer(CompiledAgent):
     """Plays the card whose traits weigh the most. It makes no bid, and all else as `basic` does."""
 
     def __init__(self, game: Game, weights: Array) -> None:
-        super().__init__(game, "habits")
+        super().__init__(game, "traits")
         self.settings = np.zeros(1, _SETTINGS)
         self.settings["weights"] = weights
 
     def kernels(self) -> PolicyKernels:
-        return compile_policy(self.game.engine, _follow(sketch_of(self.game)))
+        return compile_policy(self.game.engine, _compile_choice(temperaments_of(self.game)))
 
 
 class Slipping(Agent):
@@ -57,22 +57,22 @@ def _with_slips(legal: Array, actions: Array, rates: Array) -> Array:
 
 
 @cache
-def _follow(sketch: Sketch) -> Decide:
-    decline, play, read_traits = sketch.playbook.decline, sketch.playbook.play, sketch.read_traits
+def _compile_choice(temperaments: Temperaments) -> Decide:
+    decline, play, read_traits = temperaments.playbook.decline, temperaments.playbook.play, temperaments.read_traits
 
     @inline
-    def follow_habits(view: Row, options: int, habits: Row) -> int:
+    def choose(view: Row, options: int, settings: Row) -> int:
         if view.phase != PLAY:
-            return decline(view, options) if view.phase == AUCTION else play(view, options, habits.styles)
+            return decline(view, options) if view.phase == AUCTION else play(view, options, settings.styles)
         occasion = 0 if view.seat == view.leader else 1 if view.winner == partner(view.seat) else 2
         best, most = 0, -np.inf
         while options:
             card, options, weight = lowest(options), options & (options - 1), 0.0
-            read_traits(view, card, habits.values)
+            read_traits(view, card, settings.values)
             for trait in range(TRAITS):
-                weight += habits.weights[occasion, trait] * habits.values[trait]
+                weight += settings.weights[occasion, trait] * settings.values[trait]
             if weight > most:
                 best, most = card, weight
         return best
 
-    return follow_habits
+    return choose

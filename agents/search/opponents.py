@@ -1,0 +1,70 @@
+"""The opponent model: each other seat is a player that the search was told of, or one of several types."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from offjack.agents.base import Agent
+from offjack.agents.search.likelihood import LikelihoodNetwork
+from offjack.envs.rows import SEATS, Array
+
+NOISE_RATE = 0.08
+"""The probability allowed that a known player acts at random instead.
+
+It bounds what one surprise can cost a deal, so that an opponent who plays otherwise misleads the search
+only so far. If no deal explains an action, all pay alike and nothing changes.
+"""
+ODD_ONE_OUT = 0.4  # the probability that a seat's type is drawn apart from that of the table
+
+
+class PlayerType(NamedTuple):
+    """A model of a seat's moves: a player's policy at a temperature, with some noise. In rollouts that player sits."""
+
+    player: Agent
+    temperature: float = 1.0
+    noise: float = NOISE_RATE
+    share: float = 1.0
+    """How common the type is."""
+
+
+def usual_types(own: Agent, typical: Agent | None) -> list[PlayerType]:
+    """A player like the searcher's own; a person, who has the same ideas less surely; and a plain rule-follower."""
+    types = [PlayerType(own, noise=0.02, share=0.5), PlayerType(own, temperature=5.0, noise=0.03, share=0.35)]
+    return [*types, PlayerType(typical, noise=0.01, share=0.15)] if typical else types
+
+
+class OpponentModel:
+    """`known` has the player at some places clockwise from the searcher. The others are each of one of `types`.
+
+    A lineup is a type for each place. The searcher's own place holds the first type. `likelihood_network` stands in
+    for the policies of `types`.
+    """
+
+    def __init__(
+        self,
+        types: Sequence[PlayerType],
+        known: Mapping[int, Agent],
+        likelihood_network: LikelihoodNetwork | None = None,
+    ) -> None:
+        self.open_types, self.known, self.likelihood_network = list(types), dict(known), likelihood_network
+        self.types = list(dict.fromkeys([*types, *map(PlayerType, known.values())]))
+        self.players = list(dict.fromkeys(each.player for each in self.types))
+        possible = [
+            [self.types.index(PlayerType(known[place]))] if place in known else range(len(types))
+            for place in range(1, SEATS)
+        ]
+        self.lineups: Array = np.array(list(product([0], *possible)), np.int8)
+        player_of_type = np.array([self.players.index(each.player) for each in self.types], np.int8)
+        self.seatings: Array = player_of_type[self.lineups]
+        """Laid out as `lineups`: who, of `players`, plays the rollouts there."""
+
+        shares = np.array([each.share for each in types]) / sum(each.share for each in types)
+        given_table = ODD_ONE_OUT * shares + (1 - ODD_ONE_OUT) * np.eye(len(types))
+        unknown = [place for place in range(1, SEATS) if place not in known]
+        self.prior: Array = shares @ given_table[:, self.lineups[:, unknown]].prod(axis=2)
+        """The probability of each lineup, before any move is seen."""
+
+    def knowing(self, players: Mapping[int, Agent]) -> "OpponentModel":
+        return OpponentModel(self.open_types, self.known | dict(players), self.likelihood_network)
