@@ -16,7 +16,7 @@ from offjack.runtime.errors import InputError, printable, raise_if_interrupted
 BAD_INPUT, FAILED = 2, 1
 
 app = typer.Typer(
-    help="Euchre and 10-point Pitch: measure, train and ask the bots.",
+    help="Trick-taking card games: measure, train and ask the bots.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -35,6 +35,7 @@ for command in (
     strangers.profile,
     training.curves,
     training.export,
+    studies.card,
     studies.study,
     studies.chances,
     players.advise,

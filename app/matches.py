@@ -122,7 +122,7 @@ def diff(
 ) -> None:
     """Show where A and B differ, and what each difference is worth."""
     from offjack.eval import diff
-    from offjack.eval.differences.result import say_example
+    from offjack.eval.examples import say_example
 
     game = open_game(name, rule)
     for path in csv, html:

@@ -5,16 +5,25 @@ import math
 import sys
 from collections.abc import Sequence
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from offjack.runtime.errors import printable
+from offjack.runtime.errors import InputError, printable, quote
 
 if TYPE_CHECKING:
+    from offjack.envs.engine import Engine
     from offjack.envs.game import Game
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help="euchre or pitch.")]
+_ENVS = getattr(find_spec("offjack.envs"), "submodule_search_locations", ())
+# The names in `GAMES`, from their folders: importing the games would make `--help` ten times as slow.
+GAME_NAMES = sorted(path.parent.name for folder in _ENVS for path in Path(folder).glob("*/rules.py"))
+GameName = Annotated[
+    str, typer.Argument(metavar="GAME", help=f"{', '.join(GAME_NAMES)}; or your own, as FILE.py:NAME or MODULE:NAME.")
+]
 HouseRules = Annotated[
     list[str] | None, typer.Option("--rule", metavar="KEY=VALUE", help="A house rule; may be repeated.")
 ]
@@ -33,7 +42,32 @@ def open_game(name: str, rules: Sequence[str] | None = None) -> "Game":
     from offjack.runtime.options import parse_pairs
 
     announce_compilation()
-    return Game(load_game(name).engine, parse_pairs(rules or ()))
+    return Game(_own_engine(name.strip()) if ":" in name else load_game(name).engine, parse_pairs(rules or ()))
+
+
+def _own_engine(text: str) -> "Engine":
+    """What `FILE.py:NAME` or `MODULE:NAME` names. The text must be the user's own, never a file's or a request's."""
+    from offjack.agents.commands import typed_names
+    from offjack.envs.engine import Engine
+
+    source, _, name = text.rpartition(":")
+    file = Path(source).expanduser() if source.endswith(".py") else None
+    if file and not file.is_file():
+        raise InputError(f"there is no file {quote(source, 200)}: check the path")
+    if file:
+        sys.path.append(str(file.resolve().parent))  # so that it can import its neighbours too
+    try:
+        module = import_module(file.stem if file else source)
+    except Exception as error:
+        raise InputError(f"cannot load {text} ({error!r}): check that Python can import it from here") from error
+    if file and not file.samefile(getattr(module, "__file__", None) or "."):
+        raise InputError(f"Python has another module called {file.stem}: rename {source}")
+    engine = getattr(module, name, None)
+    if not isinstance(engine, Engine):
+        engines = [key for key, value in vars(module).items() if isinstance(value, Engine)]
+        raise InputError(f"{source} has no Engine called {quote(name)}: it has {', '.join(engines) or 'none'}")
+    typed_names[engine] = text
+    return engine
 
 
 @cache

@@ -15,6 +15,7 @@ from offjack.app.shared import (
     Ray,
     Seed,
     Workers,
+    interval,
     open_game,
     print_json,
     print_table,
@@ -62,6 +63,40 @@ def study(
         print()
     if out:
         print(printable(f"The report is {out / report.name}.html"))
+
+
+def card(
+    name: GameName,
+    rule: HouseRules = None,
+    scale: Annotated[float, typer.Option(help="Multiply the number of deals that it is found on.")] = 1.0,
+    seed: Seed = 0,
+    workers: Workers = None,
+    ray: Ray = None,
+    force: Annotated[bool, typer.Option("--force", help="Find it again, even if one is kept.")] = False,
+) -> int:
+    """Find a short bidding card for your house rules, print it, and keep it as the agent `card`."""
+    from offjack.agents.playbook import needs_playbook
+    from offjack.agents.rules.cards import kept_card
+    from offjack.agents.rules.files import read_rule_set
+    from offjack.eval.studies.card_page import card_text
+    from offjack.eval.studies.discovery import keep_card
+    from offjack.eval.studies.study import Study
+    from offjack.runtime.cluster import open_pool
+
+    game = open_game(name, rule)
+    published, path = needs_playbook(game, "a card").published, kept_card(game)
+    if path.is_file() and not force:
+        print(card_text(game, read_rule_set(path)), end="\n\n")
+        print(printable(f"This card was kept earlier, in {path}. Add --force to find it again."))
+        return 0
+    found, gain, kept = keep_card(Study(game, open_pool(workers, ray), seed=seed, scale=scale, progress=True))
+    print(card_text(game, found), end="\n\n")
+    print(f"Against {published}, on {gain.count:,} new deals: {interval(gain.value, gain.ci95)} points per hand.")
+    if not kept:
+        print("That is no clear gain, so this card is not kept. A larger --scale may find a better one.")
+        return 1
+    print(printable(f"It is now the agent `card` at this table. To print it, open {path.with_suffix('.html')}"))
+    return 0
 
 
 def chances(

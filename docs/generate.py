@@ -12,8 +12,7 @@ from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, load_game
 from offjack.envs.encodings import rule_features
 from offjack.envs.features import Features
-from offjack.eval.studies.report import card_page
-from offjack.eval.studies.vocabulary import vocabulary_of
+from offjack.eval.studies.card_page import card_page
 from offjack.runtime.options import spell_pairs
 from offjack.train.settings import BiddingSettings, PlaySettings, Settings
 
@@ -92,7 +91,7 @@ def pages() -> dict[Path, str]:
     texts = {f"reference/{page.__name__}.md": "\n\n".join(page()) + "\n" for page in (encoding, facts, settings)}
     for game in map(load_game, GAMES):
         card = read_rule_set(rule_files(game)["card"])
-        texts[f"cards/{game.name}.html"] = card_page(card, vocabulary_of(game).choosing, spell_pairs(game.rules))
+        texts[f"cards/{game.name}.html"] = card_page(game, card)
     return {docs / name: text for name, text in texts.items()}
 
 

@@ -17,7 +17,7 @@ from offjack.envs.game import Game, game_for
 from offjack.envs.rng import MAX_SEED, Stream
 from offjack.envs.rows import NOBODY, Array
 from offjack.eval.duplicate import OWN, Match
-from offjack.eval.per_deal import Ledger, board_columns
+from offjack.eval.per_deal import BoardWriter, board_columns
 from offjack.eval.stats import Mean, rounded
 from offjack.eval.swings import Swing, biggest, swings_of
 from offjack.runtime.cluster import open_pool
@@ -106,11 +106,11 @@ def compare(
     check_output(sheet, overwrite, force="add --force, or overwrite=True,", inputs=inputs)
     match = make_match(game_for(compare, game, house_rules), (a, partner_a), (b, partner_b), play, seed)
     pool = open_pool(workers, ray)
-    with Ledger(per_deal, sheet) as ledger:
+    with BoardWriter(per_deal, sheet) as writer:
         result = run_match(
-            match, size, pool, games is not None, swings, ledger if per_deal or sheet else None, progress
+            match, size, pool, games is not None, swings, writer if per_deal or sheet else None, progress
         )
-    return replace(result, per_deal=ledger.columns())
+    return replace(result, per_deal=writer.columns())
 
 
 def make_match(game: Game, a: object, b: object, play: object, seed: int, stream: Stream = Stream.MATCH) -> Match:
@@ -137,24 +137,24 @@ def run_match(
     pool: Pool,
     whole_games: bool = False,
     swings: str | os.PathLike[str] | None = None,
-    ledger: Ledger | None = None,
+    writer: BoardWriter | None = None,
     progress: bool = False,
 ) -> Comparison:
     paths = []
     if swings is not None:
         from offjack.eval.swing_records import prepare_folder, save_swings  # slow to import
 
-        paths = prepare_folder(swings, match.game.name)
+        paths = prepare_folder(swings, match.game)
     mean, counts, top = Mean(), Counter[str](), list[Swing]()
     work = partial(_tally_games, match) if whole_games else partial(_tally_deals, match, bool(paths))
     shard_size = max(match.shard_size // 4, 1) if whole_games else match.shard_size
     with progress_bar(f"{match.a.name} against {match.b.name}", size, progress) as advance:
-        for part in pool.map(partial(work, ledger is not None), shards(size, shard_size)):
+        for part in pool.map(partial(work, writer is not None), shards(size, shard_size)):
             mean += part.mean
             counts.update(part.counts)
             top = biggest(top + part.swings)
-            if ledger:
-                ledger.add(part.columns)
+            if writer:
+                writer.add(part.columns)
             advance(part.mean.count)
     if paths:
         save_swings(match, top, paths)

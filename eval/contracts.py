@@ -1,51 +1,45 @@
-"""Contract tables: how each deal turns out under every contract.
+"""Contract tables: how each deal turns out under each contract, so that many auctions need one playing of it.
 
-With the table in hand, the auction is a small tree whose leaves are known. This holds only for card play
-that ignores the bids that did not win, as `basic` does.
+With the table in hand, the auction is a small tree whose leaves are known. That is exact for card play that ignores
+the bids that did not win, as `basic` does. Any other player plays a contract as after the first auction to reach it.
 """
-
-from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from offjack.agents.base import Agent
-from offjack.envs.engine import Engine
 from offjack.envs.game import Game
-from offjack.envs.rng import Stream
-from offjack.envs.rows import AUCTION, DONE, NOBODY, SEATS, Array, Rows
-from offjack.runtime.options import Value
+from offjack.envs.rows import DONE, SEATS, Array, Rows
+from offjack.runtime.native.hashing import fork
+from offjack.runtime.native.jit import kernel
 
 
-@dataclass(frozen=True)
 class ContractTable:
-    columns: Array
-    """[the maker's place from the dealer, the winning bid]: the contract's column."""
-    points: Array
-    """[deal, column, team]"""
-    claims: Array
+    """A contract is played out, with `player` in all seats, when an auction first ends in it."""
+
+    def __init__(self, player: Agent) -> None:
+        self.player = player
+        self.keys = np.empty(0, np.int64)  # in rising order
+        self.points, self.claims = np.empty((2, 0, 2), np.int8)
 
     def finish(self, rows: Rows, deals: Array) -> None:
-        """Fill in the results of positions whose auction is over. `deals` are their rows of the table."""
-        made = np.flatnonzero(rows["maker"] != NOBODY)
-        columns = self.columns[_places(rows)[made], rows["bid"][made]]
-        rows["points"][made] = self.points[deals[made], columns]
-        rows["claim"][made] = self.claims[deals[made], columns]
+        """Fill in the results of positions whose auction is over. `deals` tell which of them are of one deal."""
+        unplayed = np.flatnonzero(rows["phase"] != DONE)
+        keys, firsts, kinds = np.unique(_keys(rows, deals, unplayed), return_index=True, return_inverse=True)
+        places = np.searchsorted(self.keys, keys)
+        new = np.append(self.keys, 0)[places] != keys
+        if new.any():
+            played = rows.take(unplayed[firsts[new]])
+            self.player.play(played)
+            self.keys = np.insert(self.keys, places[new], keys[new])
+            self.points = np.insert(self.points, places[new], played["points"], axis=0)
+            self.claims = np.insert(self.claims, places[new], played["claim"], axis=0)
+        found = np.searchsorted(self.keys, keys)[kinds]
+        rows["points"][unplayed], rows["claim"][unplayed] = self.points[found], self.claims[found]
         rows["phase"] = DONE
 
 
 def contract_table(deals: Rows, player: Agent) -> ContractTable:
-    """Play out every contract of these fresh deals, with `player` in all seats. They must share their house rules."""
-    game, routes = player.game, _routes(player.game.engine, tuple(player.game.rules_of(deals).items()))
-    columns = np.zeros((SEATS, game.actions), np.int64)
-    points, claims = np.zeros((2, len(deals), len(routes), 2), np.int8)
-    for column, (contract, route) in enumerate(routes.items()):
-        rows = deals.take(np.arange(len(deals)))
-        for action in route:
-            game.step(rows, np.full(len(rows), action))
-        player.play(rows)
-        columns[contract], points[:, column], claims[:, column] = column, rows["points"], rows["claim"]
-    return ContractTable(columns, points, claims)
+    return ContractTable(player)
 
 
 def branch(game: Game, rows: Rows, actions: Array) -> tuple[Rows, Array, Array]:
@@ -56,20 +50,14 @@ def branch(game: Game, rows: Rows, actions: Array) -> tuple[Rows, Array, Array]:
     return children, parents, taken
 
 
-def _places(rows: Rows) -> Array:
-    return (rows["maker"] - rows["dealer"]) % SEATS
-
-
-@cache
-def _routes(engine: Engine, house_rules: tuple[tuple[str, Value], ...]) -> dict[tuple[int, int], tuple[int, ...]]:
-    """One auction that ends in each contract. The calls allowed must not depend on the cards."""
-    routes: dict[tuple[int, int], tuple[int, ...]] = {}
-    game = Game(engine, dict(house_rules))
-    rows = game.deal([0], stream=Stream.ENV)
-    while len(rows):
-        rows = branch(game, rows, game.legal(rows))[0]
-        ended = rows[(rows["phase"] != AUCTION) & (rows["maker"] != NOBODY)]
-        for place, row in zip(_places(ended), ended, strict=True):
-            routes.setdefault((int(place), int(row["bid"])), tuple(row["history"][: row["turn"]].tolist()))
-        rows = rows[rows["phase"] == AUCTION]
-    return routes
+@kernel
+def _keys(rows: Rows, deals: Array, which: Array) -> Array:
+    """The hands are part of a contract, since a call may have changed them."""
+    keys = np.empty(len(which), np.int64)
+    for i, place in enumerate(which):
+        row = rows[place]
+        key = fork(fork(fork(fork(deals[place], row.maker), row.bid), row.trump), row.alone)
+        for seat in range(SEATS):
+            key = fork(key, row.hands[seat])
+        keys[i] = key
+    return keys

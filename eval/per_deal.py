@@ -13,7 +13,7 @@ from offjack.runtime.files import open_atomically
 from offjack.runtime.sheets import csv_columns
 
 
-class Ledger(ExitStack):
+class BoardWriter(ExitStack):
     """Takes the columns of one shard after another. The file appears, whole, when the match ends."""
 
     def __init__(self, keep: bool, path: Path | None) -> None:

@@ -13,6 +13,7 @@ from typing import BinaryIO
 from offjack.runtime.errors import InputError, quote
 
 MAX_MARKS = 50
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -27,16 +28,16 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def decode(data: bytes, mend: str = "check that it is the right file") -> str:
+def decode(data: bytes, remedy: str = "check that it is the right file") -> str:
     """Text as editors save it: UTF-8, UTF-16 or Windows-1252, with or without a BOM, with any line ends."""
-    import charset_normalizer  # here, so that `--help` need not wait for it
+    import chardet  # here, so that `--help` need not wait for it
 
-    text = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-    ).best()
-    if text is None:
-        raise InputError(f"this is not text: {mend}")
-    return re.sub(r"\r\n?", "\n", str(text)).rstrip("\x1a")
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    try:
+        text = data.decode(encoding or "")
+    except (LookupError, UnicodeDecodeError):
+        raise InputError(f"this is not text: {remedy}") from None
+    return re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
 
 
 def check_format(found: object, newest: int) -> None:

@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
-from offjack.agents.euchre import bidding, play, solving
+from offjack.agents.euchre import bidding, card, kinds, play, solving
 from offjack.agents.playbook import Playbook
 from offjack.envs.euchre.layout import DEFENCE
 
 PLAYBOOK = Playbook(
     folder=Path(__file__).with_name("rules"),
     published="better",
-    facts=bidding.FACTS,
-    bids=bidding.BIDS,
+    auction=bidding.AUCTION_FACTS,
+    holding=bidding.HOLDING_FACTS,
+    calls=bidding.CALLS,
+    other_bids=("defend",),
     answer=(DEFENCE, "defend"),
     styles=play.STYLES,
     suits=bidding.suits,
@@ -19,6 +21,13 @@ PLAYBOOK = Playbook(
     decline=bidding.decline,
     play=play.play,
     objection=bidding.objection,
+    situation=("round", "same_colour"),
+    hand_kind=kinds.HAND_KIND,
+    say_hand_kind=kinds.say_hand_kind,
+    legend=kinds.LEGEND,
+    tidy=kinds.tidy,
+    play_kinds=kinds.PLAY_KINDS,
+    card=card.CARD,
     bounds=solving.bounds,
     position_key=solving.position_key,
     distinct_moves=solving.distinct_moves,

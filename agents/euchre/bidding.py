@@ -1,8 +1,8 @@
-"""The facts that Euchre's rule files can ask about."""
+"""The facts that Euchre's rule files can ask about, with their words, and the calls that they can make."""
 
 from collections.abc import Mapping
 
-from offjack.agents.playbook import Fact
+from offjack.agents.playbook import SEAT, STUCK, Fact, card_fact, fact_places
 from offjack.envs.euchre.layout import (
     ACE,
     DECK,
@@ -26,35 +26,50 @@ from offjack.envs.euchre.layout import (
 from offjack.envs.euchre.rules import SUIT_SIZE, legal, open_suits, turned_down, up_suit
 from offjack.envs.rows import AUCTION, Array, Row, left_of, partner, places_from, team
 from offjack.runtime.native.bits import count, has
-from offjack.runtime.native.jit import constants, inline
+from offjack.runtime.native.jit import inline
+from offjack.runtime.options import Value
 
-BIDS = ("pass", "name", "alone", "defend")
-_NAMES, _DEFENDS = BIDS.index("name"), BIDS.index("defend")
+CALLS = {"name": "name trump", "alone": "go alone"}
+_NAMES, _DEFENDS = 1, 3  # places among the playbook's bids
+_UP_RANKS = dict(enumerate(("9", "10", "jack", "queen", "king", "ace"), 9))
 
-FACTS = {
-    "round": Fact("The round of bidding.", 2, 1),
-    "seat": Fact("1, 2 or 3 from the dealer's left, and 4 for the dealer.", 4, 1),
+
+def _say_up_card(low: int, high: int) -> str:
+    return f"up-card {_UP_RANKS[low]}" + (f" to {_UP_RANKS[high]}" if low != high else "")
+
+
+AUCTION_FACTS = {
+    "round": Fact("The round of bidding.", 2, 1, ("round one", "round two")),
+    "seat": SEAT,
     "dealer": Fact("You are the dealer."),
-    "stuck": Fact("You may not pass."),
-    "same_colour": Fact("The suit is of the up-card's colour."),
-    "jack_up": Fact("The up-card is a jack."),
-    "up_rank": Fact("The up-card's rank: 9, 10, and 11 to 14 for jack to ace.", 14, 9),
+    "stuck": STUCK,
+    "same_colour": Fact(
+        "The suit is of the up-card's colour.", words=("naming the other colour", "naming the up-card's colour")
+    ),
+    "jack_up": Fact("The up-card is a jack.", words=("no jack up", "a jack up")),
+    "up_rank": Fact("The up-card's rank: 9, 10, and 11 to 14 for jack to ace.", 14, 9, _say_up_card),
     "up_to_partner": Fact("Your partner would take the up-card."),
     "up_to_opponent": Fact("An opponent would take the up-card."),
     "jack_to_partner": Fact("Your partner would take the up-card, and it is a jack."),
     "jack_to_opponent": Fact("An opponent would take the up-card, and it is a jack."),
-    "trumps": Fact("How many trumps you hold, the left bower included.", 6),
-    "right_bower": Fact("You hold the jack of trump."),
-    "other_trumps": Fact("How many trumps you hold besides the right bower.", 6),
-    "left_bower": Fact("You hold the other jack of trump's colour."),
-    "ace": Fact("You hold the ace of trump."),
-    "king": Fact("You hold the king of trump."),
-    "queen": Fact("You hold the queen of trump."),
-    "outside_aces": Fact("How many aces you hold outside trump.", 3),
-    "outside_kings": Fact("How many kings you hold outside trump.", 3),
-    "voids": Fact("In how many of the three outside suits you hold nothing.", 3),
 }
-AT = constants({name: place for place, name in enumerate(FACTS)})
+HOLDING_FACTS = {
+    "trumps": Fact("How many trumps you hold, the left bower included.", 6, 0, "{} trump{s}", "for each trump"),
+    "right_bower": card_fact("You hold the jack of trump.", "right bower", "more for the right bower"),
+    "other_trumps": Fact("How many trumps you hold besides the right bower.", 6),
+    "left_bower": card_fact("You hold the other jack of trump's colour.", "left bower", "more for the left bower"),
+    "ace": card_fact("You hold the ace of trump.", "ace of trump", "more for the ace of trump"),
+    "king": card_fact("You hold the king of trump.", "king of trump"),
+    "queen": card_fact("You hold the queen of trump.", "queen of trump"),
+    "outside_aces": Fact("How many aces you hold outside trump.", 3, 0, "{} outside ace{s}", "for each outside ace"),
+    "outside_kings": Fact(
+        "How many kings you hold outside trump.", 3, 0, "{} outside king{s}", "for each outside king"
+    ),
+    "voids": Fact(
+        "In how many of the three outside suits you hold nothing.", 3, 0, "{} void{s}", "for each outside suit you lack"
+    ),
+}
+AT = fact_places(AUCTION_FACTS, HOLDING_FACTS)
 
 
 @inline
@@ -118,7 +133,7 @@ def decline(view: Row, options: int) -> int:
     return NAME + 3 - (best & 3)
 
 
-def objection(bid: str, ranges: Mapping[str, tuple[int, int]]) -> str | None:
+def objection(bid: str, ranges: Mapping[str, tuple[int, int]], rules: Mapping[str, Value]) -> str | None:
     if ranges["round"][1] == 1 and ranges["same_colour"][1] == 0:
         return "in round 1 only the up-card's suit can be named: change the round, or drop `not same_colour`"
     return None

@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
-from offjack.agents.pitch import bidding, play, solving
+from offjack.agents.pitch import bidding, card, kinds, play, solving
 from offjack.agents.playbook import Playbook
 
 PLAYBOOK = Playbook(
     folder=Path(__file__).with_name("rules"),
     published="ladder",
-    facts=bidding.FACTS,
-    bids=bidding.BIDS,
+    auction=bidding.AUCTION_FACTS,
+    holding=bidding.HOLDING_FACTS,
+    calls=bidding.CALLS,
+    other_bids=("lowest",),
+    adjust=bidding.adjust,
+    suit_count=1,
     styles=play.STYLES,
     suits=bidding.suits,
     read_facts=bidding.read_facts,
@@ -17,6 +21,13 @@ PLAYBOOK = Playbook(
     decline=bidding.decline,
     play=play.play,
     objection=bidding.objection,
+    situation=("standing_bid", "partner_bid"),
+    hand_kind=kinds.HAND_KIND,
+    say_hand_kind=kinds.say_hand_kind,
+    legend=kinds.LEGEND,
+    tidy=kinds.tidy,
+    play_kinds=kinds.PLAY_KINDS,
+    card=card.CARD,
     bounds=solving.bounds,
     position_key=solving.position_key,
     distinct_moves=solving.distinct_moves,

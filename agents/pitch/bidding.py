@@ -1,8 +1,9 @@
 """The facts that Pitch's rule files can ask about. The holding is always that of the bidder's own suit."""
 
 from collections.abc import Mapping
+from functools import partial
 
-from offjack.agents.playbook import NO_ACTION, Fact
+from offjack.agents.playbook import NO_ACTION, SEAT, STUCK, Fact, card_fact, fact_places
 from offjack.envs.pitch.layout import (
     ACE,
     BID,
@@ -22,33 +23,59 @@ from offjack.envs.pitch.layout import (
 from offjack.envs.pitch.rules import is_stuck, lowest_bid, standing_bid
 from offjack.envs.rows import Array, Row, partner
 from offjack.runtime.native.bits import count, has, lowest
-from offjack.runtime.native.jit import constants, inline
+from offjack.runtime.native.jit import inline
+from offjack.runtime.options import Value
 
-BIDS = ("pass", *map(str, range(LOWEST_BID, HIGHEST_BID + 1)), "lowest")
-_LOWEST = BIDS.index("lowest")
+CALLS = {str(amount): f"bid {amount}" for amount in range(LOWEST_BID, HIGHEST_BID + 1)}
+_LOWEST = 1 + len(CALLS)  # the place of "lowest" among the playbook's bids
+_AMOUNT = LOWEST_BID - 1  # plus the place of a call
 
-FACTS = {
-    "standing_bid": Fact("The highest bid so far, or 0.", HIGHEST_BID),
-    "opponent_bid": Fact("The standing bid if it is an opponent's, or else 0.", HIGHEST_BID),
-    "partner_bid": Fact("The standing bid if it is your partner's, or else 0.", HIGHEST_BID),
-    "seat": Fact("1, 2 or 3 from the dealer's left, and 4 for the dealer.", 4, 1),
+
+def _say_bid(whose: str, nobody: str, low: int, high: int) -> str:
+    if high < LOWEST_BID:
+        return nobody
+    if low == 0:
+        return f"{whose} is not above {high}"
+    low = max(low, LOWEST_BID)
+    return f"{whose} is {low}" + ("" if low == high else " or more" if high == HIGHEST_BID else f" to {high}")
+
+
+def _bid_fact(meaning: str, whose: str, nobody: str) -> Fact:
+    return Fact(meaning, HIGHEST_BID, words=partial(_say_bid, whose, nobody))
+
+
+AUCTION_FACTS = {
+    "seat": SEAT,
     "dealer": Fact("You are the dealer."),
-    "stuck": Fact("You may not pass."),
-    "trumps": Fact("How many trumps you hold, the off-jack and jokers included.", 10),
-    "tops": Fact("How many of the ace, king, queen, jack, off-jack and jokers you hold.", 7),
-    "other_tops": Fact("How many of those you hold besides the ace.", 6),
-    "low_trumps": Fact("How many trumps you hold from the 10 down.", 9),
-    "ace": Fact("You hold the ace."),
-    "king": Fact("You hold the king."),
-    "queen": Fact("You hold the queen."),
-    "jack": Fact("You hold the jack."),
-    "off_jack": Fact("You hold the other jack of trump's colour."),
-    "jokers": Fact("How many jokers you hold.", 2),
-    "ten": Fact("You hold the 10."),
-    "three": Fact("You hold the 3."),
-    "two": Fact("You hold the 2."),
+    "stuck": STUCK,
+    "opponent_bid": _bid_fact(
+        "The standing bid if it is an opponent's, or else 0.", "an opponent's bid", "no opponent holds the bid"
+    ),
+    "partner_bid": _bid_fact(
+        "The standing bid if it is your partner's, or else 0.", "partner's bid", "partner does not hold the bid"
+    ),
+    "standing_bid": _bid_fact("The highest bid so far, or 0.", "the standing bid", "no bid yet"),
 }
-AT = constants({name: place for place, name in enumerate(FACTS)})
+HOLDING_FACTS = {
+    "trumps": Fact("How many trumps you hold, the off-jack and jokers included.", 10, words="{} trump{s}"),
+    "ace": card_fact("You hold the ace.", "ace", "for the ace"),
+    "tops": Fact("How many of the ace, king, queen, jack, off-jack and jokers you hold.", 7),
+    "other_tops": Fact("How many of those you hold besides the ace.", 6, words="{} top{s} besides the ace"),
+    "king": card_fact("You hold the king.", "king", "for the king"),
+    "queen": card_fact("You hold the queen.", "queen", "for the queen"),
+    "jack": card_fact("You hold the jack.", "jack", "for the jack"),
+    "off_jack": card_fact("You hold the other jack of trump's colour.", "off-jack", "for the off-jack"),
+    "jokers": Fact("How many jokers you hold.", 2, words="{} joker{s}", counted="for each joker"),
+    "low_trumps": Fact(
+        "How many trumps you hold from the 10 down.",
+        9,
+        counted="for each trump from the 10 down, even one that also counts by name",
+    ),
+    "ten": card_fact("You hold the 10.", "10"),
+    "three": card_fact("You hold the 3.", "3", "for the 3"),
+    "two": card_fact("You hold the 2.", "2", "for the 2"),
+}
+AT = fact_places(AUCTION_FACTS, HOLDING_FACTS)
 
 
 @inline
@@ -82,9 +109,21 @@ def read_facts(view: Row, suit: int, out: Array) -> None:
 
 @inline
 def bid_action(view: Row, suit: int, bid: int) -> int:
-    """A bid that does not top the standing one does not apply. An opening is raised to the table's minimum."""
-    amount = lowest_bid(view) if bid == _LOWEST else LOWEST_BID + bid - 1
-    return BID + max(amount, lowest_bid(view)) if standing_bid(view) < amount <= HIGHEST_BID else NO_ACTION
+    return BID + _AMOUNT + bid
+
+
+@inline
+def adjust(view: Row, bid: int) -> int:
+    """A rule applies only if its bid may be made, but an opening is raised to the table's minimum."""
+    least, standing = lowest_bid(view), standing_bid(view)
+    amount = least if bid == _LOWEST else _AMOUNT + bid
+    if not standing:
+        amount = max(amount, least)
+    if not least <= amount <= HIGHEST_BID:
+        return NO_ACTION
+    if least == standing and amount < HIGHEST_BID:  # a dealer who may match gains nothing by more, short of a 10
+        amount = standing
+    return amount - _AMOUNT
 
 
 @inline
@@ -92,8 +131,9 @@ def decline(view: Row, options: int) -> int:
     return lowest(options)
 
 
-def objection(bid: str, ranges: Mapping[str, tuple[int, int]]) -> str | None:
+def objection(bid: str, ranges: Mapping[str, tuple[int, int]], rules: Mapping[str, Value]) -> str | None:
     standing = max(ranges[fact][0] for fact in ("standing_bid", "opponent_bid", "partner_bid"))
-    if bid.isdigit() and int(bid) <= standing:
+    matches = rules["dealer_matches"] in (("top_bid", "any") if standing == HIGHEST_BID else ("any",))
+    if bid.isdigit() and int(bid) < (standing if matches else standing + 1):
         return f"{bid} cannot be bid over a standing {standing}: bid more, or change the conditions"
     return None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.compiled import CompiledAgent, Decide, PolicyKernels, compile_policy
-from offjack.agents.playbook import NO_ACTION, PASSES, Playbook, playbook_of
+from offjack.agents.playbook import MAX_FACTS, MAX_STYLES, NO_ACTION, PASSES, Playbook, needs_playbook
 from offjack.agents.rules.files import (
     FAR,
     MAX_CONDITIONS,
@@ -23,11 +23,9 @@ from offjack.runtime.native.bits import count, has, lowest
 from offjack.runtime.native.jit import inline
 from offjack.runtime.options import codes, settle
 
-MAX_FACTS, MAX_STYLES = 48, 8
-
 _BOOK = np.dtype(
     [
-        ("values", "i4", MAX_FACTS + MAX_COUNTS),  # scratch: the game's facts, the shared ones, then the counts
+        ("values", "i4", MAX_FACTS + len(SHARED_FACTS) + MAX_COUNTS),  # scratch, in this order
         ("styles", "i4", MAX_STYLES),
         ("counts", "i4"),
         ("weights", "i4", (MAX_COUNTS, MAX_FACTS)),
@@ -46,20 +44,19 @@ class RuleAgent(CompiledAgent):
 
     def __init__(self, game: Game, rule_set: RuleSet, name: str) -> None:
         super().__init__(game, name)
-        playbook = playbook_of(game)
-        if playbook is None or rule_set.game != game.name:
+        playbook = needs_playbook(game, "a rule file")
+        if rule_set.game != game.name.lower():
             raise InputError(f"these rules are for {quote(rule_set.game)}, not {game.name}: use a file for {game.name}")
         self.rule_set = rule_set
-        self.settings = _compile(rule_set, playbook)
+        self.settings = _compile(rule_set, playbook, game)
         self.own_play = bool(rule_set.play or self.settings["answers"][0])
 
     def kernels(self) -> PolicyKernels:
-        playbook: Any = playbook_of(self.game)
-        return compile_policy(self.game.engine, _follow(playbook))
+        return compile_policy(self.game.engine, _follow(needs_playbook(self.game, "a rule file")))
 
 
-def _compile(rule_set: RuleSet, playbook: Playbook) -> Array:
-    conditions = check_rule_set(rule_set, playbook)
+def _compile(rule_set: RuleSet, playbook: Playbook, game: Game) -> Array:
+    conditions = check_rule_set(rule_set, playbook, game.rules)
     places = {name: place for place, name in enumerate([*playbook.facts, *SHARED_FACTS, *rule_set.counts])}
     books = np.zeros(1, _BOOK)
     book = books[0]
@@ -102,7 +99,8 @@ def _read_score(view: Row, out: Array, at: int) -> None:
 @cache
 def _follow(playbook: Playbook) -> Decide:
     suits, read_facts, bid_action = playbook.suits, playbook.read_facts, playbook.bid_action
-    decline, play, bidding = playbook.decline, playbook.play, len(playbook.facts)
+    adjust, decline, play = playbook.adjust, playbook.decline, playbook.play
+    suit_count, bidding = playbook.suit_count, len(playbook.facts)
     first_count = bidding + len(SHARED_FACTS)
     answer_phase, answer = (
         (playbook.answer[0], playbook.bids.index(playbook.answer[1])) if playbook.answer else (-1, -1)
@@ -116,7 +114,7 @@ def _follow(playbook: Playbook) -> Decide:
             return play(view, options, book.styles)
         _read_score(view, book.values, bidding + 1)
         best, best_margin = NO_ACTION, -1
-        for suit in range(4):
+        for suit in range(suit_count):
             if not has(suits(view), suit):
                 continue
             read_facts(view, suit, book.values)
@@ -131,12 +129,13 @@ def _follow(playbook: Playbook) -> Decide:
                 clears = _margin(book, rule, first_count)
                 if clears < 0 or (book.bids[rule] == answer) != (view.phase == answer_phase):
                     continue
-                bid = bid_action(view, suit, book.bids[rule])
                 if book.bids[rule] == PASSES:
                     action, margin = NO_ACTION, -1
-                elif bid != NO_ACTION:
+                    continue
+                bid = adjust(view, book.bids[rule])
+                if bid != NO_ACTION:
                     margin = clears if action == NO_ACTION else margin
-                    action = bid
+                    action = bid_action(view, suit, bid)
             if margin > best_margin and has(options, action):
                 best, best_margin = action, margin
         return decline(view, options) if best == NO_ACTION else best

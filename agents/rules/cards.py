@@ -2,30 +2,30 @@
 
 import hashlib
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import platformdirs
 
+from offjack.agents.commands import game_argument, rule_arguments
 from offjack.agents.playbook import playbook_of
-from offjack.envs.game import GAMES, Game
+from offjack.envs.game import Game
 from offjack.runtime.errors import InputError, shell_command
-from offjack.runtime.options import Value, spell_pairs
+from offjack.runtime.options import Value
 
 CARD = "card"
 
 
 def card_file(game: Game) -> Path | None:
     """None at a table where no card is known to beat the published rules."""
+    return kept_card(game) if playbook_of(game) and kept_card(game).is_file() else shipped_card(game)
+
+
+def shipped_card(game: Game) -> Path | None:
     playbook = playbook_of(game)
-    if playbook is None:
-        return None
-    if kept_card(game).is_file():
-        return kept_card(game)
-    return playbook.rule_files().get(CARD) if shipped_card_serves(game) else None
-
-
-def shipped_card_serves(game: Game) -> bool:
-    return not _changed_rules(game)
+    if playbook and any(_is_among(game, mixes) for mixes in playbook.card.serves):
+        return playbook.rule_files().get(CARD)
+    return None
 
 
 def kept_card(game: Game) -> Path:
@@ -36,10 +36,12 @@ def kept_card(game: Game) -> Path:
 
 def no_card(game: Game) -> InputError:
     """The refusal of `card` where `card_file` has none."""
-    words = ["offjack", CARD, game.name if game.name in GAMES else "FILE.py:NAME"]
-    for name, value in _changed_rules(game).items():
-        words += ["--rule", spell_pairs({name: value})]
+    words = ["offjack", CARD, game_argument(game), *rule_arguments(_changed_rules(game))]
     return InputError(f"no card is known to beat the published rules at this table; find one: {shell_command(words)}")
+
+
+def _is_among(game: Game, mixes: Mapping[str, Sequence[Value]]) -> bool:
+    return _changed_rules(game).keys() <= mixes.keys() and all(game.rules[name] in mixes[name] for name in mixes)
 
 
 def _changed_rules(game: Game) -> dict[str, Value]:

@@ -15,11 +15,23 @@ from offjack.runtime.native.jit import kernel
 
 
 def read_facts(game: Game, playbook: Playbook, rows: Rows) -> tuple[Array, Array]:
-    """The facts [rows, suit, fact], and the action of each bid [rows, suit, bid]: NO_ACTION for a suit not offered."""
-    facts = np.zeros((len(rows), 4, len(playbook.facts)), np.int8)
-    actions = np.full((len(rows), 4, len(playbook.bids)), NO_ACTION, np.int8)
+    """The facts [rows, suit, fact], and the action of passing and of each call [rows, suit, bid].
+
+    A call that is not legal has NO_ACTION, and so has all of a suit that is not offered. Where passing is not
+    allowed, its action is the least bad bid.
+    """
+    facts = np.zeros((len(rows), playbook.suit_count, len(playbook.facts)), np.int8)
+    actions = np.full((len(rows), playbook.suit_count, 1 + len(playbook.calls)), NO_ACTION, np.int8)
     _reader(game.engine, playbook)(game.view(rows), facts, actions)
     return facts, actions
+
+
+def suit_meant(offered: Array, first: Array, second: Array) -> Array:
+    """The suit that the first action calls, or else the second, or else the first on offer."""
+    by_first, by_second = (
+        (offered[:, :, PASSES + 1 :] == action[:, None, None]).any(axis=2) for action in (first, second)
+    )
+    return (4 * by_first + 2 * by_second + (offered[:, :, PASSES] != NO_ACTION)).argmax(axis=1)
 
 
 def columns(playbook: Playbook, facts: Array, names: Iterable[str]) -> Array:
@@ -42,11 +54,13 @@ def _reader(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array, Array]
 
     def read_offers(views: Rows, facts: Array, actions: Array) -> None:
         for i, view in enumerate(views):
-            for suit in range(4):
+            options = legal(view)
+            for suit in range(actions.shape[1]):
                 if has(suits(view), suit):
                     read_facts(view, suit, facts[i, suit])
-                    actions[i, suit, PASSES] = decline(view, legal(view))
+                    actions[i, suit, PASSES] = decline(view, options)
                     for bid in range(PASSES + 1, actions.shape[2]):
-                        actions[i, suit, bid] = bid_action(view, suit, bid)
+                        action = bid_action(view, suit, bid)
+                        actions[i, suit, bid] = action if has(options, action) else NO_ACTION
 
     return kernel(read_offers)

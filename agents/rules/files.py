@@ -5,16 +5,16 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import tomli_w
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from offjack.agents.playbook import Fact, Playbook
+from offjack.agents.playbook import Condition, Fact, Playbook
 from offjack.runtime.documents import MAX_TOML_BYTES, parse_toml, validate
 from offjack.runtime.errors import InputError, blame, quote, unknown
 from offjack.runtime.files import check_format, decode, read_bytes
-from offjack.runtime.options import settle
+from offjack.runtime.options import Value, settle
 
 FORMAT = 1
 MAX_RULES, MAX_CONDITIONS, MAX_COUNTS, MAX_WEIGHT = 200, 12, 8, 100
@@ -74,12 +74,6 @@ class RuleSet(BaseModel):
         return hashlib.sha256(content.encode()).hexdigest()
 
 
-class Condition(NamedTuple):
-    fact: str
-    low: int
-    high: int
-
-
 def read_rule_set(path: Path) -> RuleSet:
     """Read a rule file. `check_rule_set` tells whether its words mean anything in a game."""
     data = read_bytes(path, MAX_TOML_BYTES)
@@ -100,10 +94,8 @@ def facts_of(rule_set: RuleSet, playbook: Playbook) -> dict[str, Fact]:
     facts = {**playbook.facts, **SHARED_FACTS}
     for name, weights in rule_set.counts.items():
         with blame(f"count {quote(name)}"):
-            if name in (
-                *playbook.facts,
-                "bidding",
-            ):  # the other shared facts are newer than some files, so they give way
+            # The other shared facts are newer than some files, so they give way.
+            if name in playbook.facts or name == "bidding":
                 raise InputError("that is already the name of a fact: choose another")
             for fact in sorted(weights.keys() - playbook.facts.keys()):
                 raise unknown("fact", fact, playbook.facts)
@@ -112,7 +104,7 @@ def facts_of(rule_set: RuleSet, playbook: Playbook) -> dict[str, Fact]:
     return facts
 
 
-def check_rule_set(rule_set: RuleSet, playbook: Playbook) -> list[list[Condition]]:
+def check_rule_set(rule_set: RuleSet, playbook: Playbook, house_rules: Mapping[str, Value]) -> list[list[Condition]]:
     """Check every word against the game, and return each rule's conditions."""
     settle("card-play switch", playbook.styles, rule_set.play)
     facts, checked, names = facts_of(rule_set, playbook), [], set()
@@ -123,7 +115,7 @@ def check_rule_set(rule_set: RuleSet, playbook: Playbook) -> list[list[Condition
             if rule.bid not in playbook.bids:
                 raise InputError(f"there is no bid {quote(rule.bid)}: use one of {', '.join(playbook.bids)}")
             conditions = [parse_condition(text, facts) for text in rule.when]
-            if objection := playbook.objection(rule.bid, _ranges(conditions, facts)):
+            if objection := playbook.objection(rule.bid, _ranges(conditions, facts), house_rules):
                 raise InputError(objection)
         names.add(rule.name)
         checked.append(conditions)
@@ -140,7 +132,7 @@ def parse_condition(text: str, facts: Mapping[str, Fact]) -> Condition:
         raise unknown("fact", name, facts)
     if not sign:
         sign, number = ("=", "0") if negated else (">=", "1")
-    value, (_, high, low) = int(number), facts[name]
+    value, low, high = int(number), facts[name].low, facts[name].high
     bounds = {
         "=": (value, value),
         ">=": (value, high),

@@ -1,118 +1,127 @@
-"""Sorting differences into rows, and putting each row in words. A row's key is eight small numbers."""
+"""Sorting differences into rows, and putting each row in words. A row's key is its kind, and then small numbers."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from offjack.agents.playbook import Condition, Playbook, PlayKinds, say_seats
 from offjack.agents.rules.facts import columns
-from offjack.agents.rules.files import Condition
+from offjack.agents.rules.phrases import exactly, say, say_call, spell
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
-from offjack.envs.rows import PLAY, SEATS, Array, Rows, partner, places_from, team
+from offjack.envs.rows import AUCTION, SEATS, Array, Rows, places_from, team
 from offjack.eval.differences.groups import Group
 from offjack.eval.differences.splits import OTHER_SUIT, Calls, Splits
-from offjack.eval.differences.wording import SEAT_WORDS, Wording
-from offjack.runtime.native.bits import count
 from offjack.runtime.native.jit import kernel
 
-KEY_SIZE = 8
-_GROUPED, _UNGROUPED, _PLAY, _EQUAL = range(4)
+GROUPED, UNGROUPED, RARE_CALLS, PLAY, EQUAL_CARDS, RARE_PLAYS = range(6)
 _ROLES = ("maker", "maker's partner", "defender")
-_MOMENTS = ("leading to the first trick", "leading later", "following, partner ahead", "following, an opponent ahead")
-_SEAT_RUNS = {
-    (1, 2): "first or second seat",
-    (2, 3): "second or third seat",
-    (3, 4): "third seat or dealer",
-    (1, 3): "any seat but the dealer",
-    (2, 4): "any seat but the first",
-    (1, 4): "any seat",
-}
-_MOST_TRUMPS = 3
+_DEFENDER, _MOST_TRUMPS = 2, 3
 
 
-def auction_keys(wording: Wording, groups: Sequence[Group], calls: Calls) -> Array:
-    """A difference that fits no group is sorted by its seat, its situation and its kind of holding."""
-    names, (first, second, third) = list(wording.playbook.facts), columns(wording.playbook, calls.facts, wording.kind).T
-    situation = columns(wording.playbook, calls.facts, ("seat", *wording.situation))
-    keys = np.column_stack([np.full_like(first, _UNGROUPED), calls.a, calls.b, situation, first * 8 + second, third])
-    pairs = calls.a.astype(int) * 256 + calls.b
-    places = {pair: np.flatnonzero(pairs == pair) for pair in {group.a * 256 + group.b for group in groups}}
+class _PlayKey(NamedTuple):
+    kind: int
+    a: int
+    b: int
+    role: int
+    moment: int
+    trumps: int
+    a_is_higher: int
+
+
+def keys_of(game: Game, playbook: Playbook, groups: Sequence[Group], splits: Splits, calls: Calls) -> Array:
+    """`calls` are those of the splits in the auction."""
+    bidding, names = splits.rows["phase"] == AUCTION, _sorting_facts(playbook)
+    width = max(3 + len(names), len(_PlayKey._fields))
+    call_keys, play_keys = (np.zeros((part.sum(), width), np.int16) for part in (bidding, ~bidding))
+
+    call_keys[:, 0], call_keys[:, 1], call_keys[:, 2] = UNGROUPED, calls.a, calls.b
+    call_keys[:, 3 : 3 + len(names)] = columns(playbook, calls.facts, names)
+    places = {(a, b): np.flatnonzero((calls.a == a) & (calls.b == b)) for a, b in {group[:2] for group in groups}}
     for number, group in reversed(list(enumerate(groups))):
-        fitting = places[group.a * 256 + group.b]
+        fitting = places[group.a, group.b]
         for fact, low, high in group.conditions:
-            values = calls.facts[fitting, names.index(fact)]
+            values = calls.facts[fitting, list(playbook.facts).index(fact)]
             fitting = fitting[(low <= values) & (values <= high)]
-        keys[fitting] = _GROUPED, *divmod(number, 128), *[0] * (KEY_SIZE - 3)
+        call_keys[fitting] = GROUPED, number, *[0] * (width - 2)
+
+    if len(play_keys):
+        plays = splits.where(~bidding)
+        _play_sorter(game.engine, playbook.play_kinds)(game.view(plays.rows), plays.a, plays.b, play_keys)
+    keys = np.empty((len(bidding), width), np.int16)
+    keys[bidding], keys[~bidding] = call_keys, play_keys
     return keys
 
 
-def play_keys(game: Game, wording: Wording, splits: Splits) -> Array:
-    keys = np.zeros((len(splits.rows), KEY_SIZE), np.int8)
-    if len(keys):
-        _play_sorter(game.engine, wording.move_kind, wording.trumps)(game.view(splits.rows), splits.a, splits.b, keys)
-    return keys
+def rare_key(key: Sequence[int]) -> tuple[int, ...]:
+    """The row into which this one goes if it has too few boards."""
+    return (RARE_CALLS if key[0] < PLAY else RARE_PLAYS,)
+
+
+def _sorting_facts(playbook: Playbook) -> tuple[str, ...]:
+    """For a difference of the auction that fits no group."""
+    return "seat", *playbook.situation, *playbook.hand_kind
 
 
 @cache
-def _play_sorter(engine: Engine, move_kind: Callable[..., int], trumps: int) -> Callable[..., None]:
-    lowest_equal = engine.lowest_equal
+def _play_sorter(engine: Engine, kinds: PlayKinds) -> Callable[..., None]:
+    lowest_equal, move, moment, trumps_held = engine.lowest_equal, kinds.move, kinds.moment, kinds.trumps_held
 
     def sort_plays(views: Rows, a: Array, b: Array, keys: Array) -> None:
+        """Each key is laid out as `_PlayKey`."""
         for i, view in enumerate(views):
+            key = keys[i]
             if lowest_equal(view, a[i]) == lowest_equal(view, b[i]):
-                keys[i, 0] = _EQUAL
+                key[0] = EQUAL_CARDS
                 continue
-            keys[i, 0], keys[i, 1], keys[i, 2] = _PLAY, move_kind(view, a[i]), move_kind(view, b[i])
-            keys[i, 3] = 2 if team(view.seat) != team(view.maker) else places_from(view.maker, view.seat) // 2
-            keys[i, 4], keys[i, 5] = view.phase, min(count(view.hands[view.seat] & trumps), _MOST_TRUMPS)
-            if view.phase == PLAY:
-                keys[i, 6] = 3 - (view.winner == partner(view.seat)) if view.tricks[view.trick] else view.trick > 0
-            keys[i, 7] = keys[i, 1] == keys[i, 2] and a[i] > b[i]
+            move_a, move_b = move(view, a[i]), move(view, b[i])
+            role = _DEFENDER if team(view.seat) != team(view.maker) else places_from(view.maker, view.seat) // 2
+            key[0], key[1], key[2], key[3] = PLAY, move_a, move_b, role
+            key[4], key[5] = moment(view), min(trumps_held(view), _MOST_TRUMPS)
+            key[6] = move_a == move_b and a[i] > b[i]
 
     return kernel(sort_plays)
 
 
-def describe(wording: Wording, groups: Sequence[Group], key: Sequence[int]) -> dict[str, Any]:
+def describe(playbook: Playbook, groups: Sequence[Group], key: Sequence[int]) -> dict[str, Any]:
     """A row's words. That of a group has its conditions and A's bid too, as a rule file would write them."""
-    if key[0] == _EQUAL:
+    if key[0] == RARE_CALLS:
+        return _words("auction", "any seat", "any auction", "the rarest differences", "one call", "another")
+    if key[0] == RARE_PLAYS:
+        return _words("play", "any seat", "any time", "the rarest differences", "one move", "another")
+    if key[0] == EQUAL_CARDS:
         return _words("play", "any seat", "any time", "cards that come to the same", "one of them", "another")
-    if key[0] == _PLAY:
-        _, a, b, role, phase, trumps, moment, a_higher = key
-        moves = [
-            wording.moves[kind] + (f" (the {'higher' if higher else 'lower'})" if a == b else "")
-            for kind, higher in ((a, a_higher), (b, not a_higher))
-        ]
-        holding = f"{trumps or 'no'}{' or more' * (trumps == _MOST_TRUMPS)} trump{'s' * (trumps != 1)}"
-        return _words("play", _ROLES[role], wording.phases.get(phase) or _MOMENTS[moment], holding, *moves)
-    if key[0] == _UNGROUPED:
-        values = zip(("seat", *wording.situation, *wording.kind), (*key[3:6], *divmod(key[6], 8), key[7]), strict=True)
-        exact = [Condition(name, value, value) for name, value in values]
-        return _auction_words(wording, key[1], key[2], exact, f"some hands with {wording.say(exact, wording.holding)}")
-    group = groups[key[1] * 128 + key[2]]
-    holding = wording.say(group.conditions, wording.holding) or "any hand"
-    rule = {"when": [text for c in group.conditions for text in _spell(wording, c)], "bid": [*wording.calls][group.a]}
-    return (
-        _auction_words(wording, group.a, group.b, group.conditions, holding) | rule | {"purity": round(group.share, 3)}
-    )
+    if key[0] == PLAY:
+        return _play_words(playbook.play_kinds, _PlayKey(*key[: len(_PlayKey._fields)]))
+    if key[0] == UNGROUPED:
+        names = _sorting_facts(playbook)
+        words = _call_words(playbook, exactly(names, key[3 : 3 + len(names)]), key[1], key[2])
+        return words | {"holding": f"some hands with {words['holding']}"}
+    group = groups[key[1]]
+    words = _call_words(playbook, group.conditions, group.a, group.b)
+    if group.a != OTHER_SUIT:
+        words |= {"when": spell(playbook.facts, group.conditions), "bid": playbook.bids[group.a]}
+    return words | {"purity": round(float(group.share), 3)}
 
 
-def _auction_words(wording: Wording, a: int, b: int, conditions: list[Condition], holding: str) -> dict[str, Any]:
-    low, high = next((c[1:] for c in conditions if c.fact == "seat"), (1, SEATS))
-    seats = _SEAT_RUNS.get((low, high)) or SEAT_WORDS[low - 1]
-    calls = ["another suit" if call == OTHER_SUIT else [*wording.calls.values()][call] for call in (a, b)]
-    return _words(
-        "auction", seats, wording.say(wording.needed(conditions), wording.auction) or "any auction", holding, *calls
-    )
+def _call_words(playbook: Playbook, conditions: list[Condition], a: int, b: int) -> dict[str, Any]:
+    seats = next((say_seats(low, high) for fact, low, high in conditions if fact == "seat"), say_seats(1, SEATS))
+    situation = say(playbook, conditions, playbook.auction.keys() - {"seat"}) or "any auction"
+    holding = say(playbook, conditions, playbook.holding) or "any hand"
+    calls = ["another suit" if call == OTHER_SUIT else say_call(playbook, call) for call in (a, b)]
+    return _words("auction", seats, situation, holding, *calls)
+
+
+def _play_words(kinds: PlayKinds, key: _PlayKey) -> dict[str, Any]:
+    a, b = kinds.moves[key.a], kinds.moves[key.b]
+    if a == b:
+        heights = ("higher", "lower") if key.a_is_higher else ("lower", "higher")
+        a, b = (f"{a} (the {height})" for height in heights)
+    holdings = {0: "no trumps", 1: "1 trump", 2: "2 trumps", _MOST_TRUMPS: f"{_MOST_TRUMPS} or more trumps"}
+    return _words("play", _ROLES[key.role], kinds.moments[key.moment], holdings.get(key.trumps, "any hand"), a, b)
 
 
 def _words(*words: str) -> dict[str, Any]:
     return dict(zip(("stage", "seat", "situation", "holding", "a", "b"), words, strict=True))
-
-
-def _spell(wording: Wording, condition: Condition) -> list[str]:
-    (name, low, high), fact = condition, wording.playbook.facts[condition.fact]
-    if low == high:
-        return [f"{name} = {low}" if fact.high > 1 else name if low else f"not {name}"]
-    return [f"{name} >= {low}"] * (low > fact.low) + [f"{name} <= {high}"] * (high < fact.high)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from offjack.eval.differences.wording import SEAT_WORDS
+from offjack.agents.playbook import SEAT_WORDS
+from offjack.eval.examples import say_example
 from offjack.eval.stats import rounded
 from offjack.runtime.options import Value, spell_pairs
 from offjack.runtime.sheets import csv_bytes
@@ -32,6 +33,8 @@ class Diff:
     """The largest first, whether a gain or a loss to A."""
     by_seat_and_holding: list[dict[str, Any]]
     """The differences of the auction again, in a fixed grid."""
+    legend: str
+    """How to read the names of its holdings."""
 
     def to_dict(self) -> dict[str, Any]:
         """What `offjack diff --json` prints."""
@@ -61,8 +64,3 @@ class Diff:
         hottest = max((abs(cell["points_per_hand"]) for cell in self.by_seat_and_holding), default=0) or 1
         words = {"seats": SEAT_WORDS, "say_example": say_example, "rules": spell_pairs(self.house_rules)}
         return pages.get_template("diff.html").render(diff=self, grid=grid, hottest=hottest, **words)
-
-
-def say_example(example: dict[str, Any]) -> str:
-    context = "; ".join(filter(None, (example["facts"], example["moves"] and f"after {example['moves']}")))
-    return f"{example['hand']}{f' ({context})' if context else ''}: {example['a']}, not {example['b']}"

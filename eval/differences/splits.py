@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offjack.agents.playbook import NO_ACTION, PASSES
-from offjack.agents.rules.facts import read_facts
+from offjack.agents.playbook import PASSES, Playbook
+from offjack.agents.rules.facts import read_facts, suit_meant
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, Array, Rows, join
-from offjack.eval.differences.wording import Wording
 from offjack.eval.duplicate import Match
 
 OTHER_SUIT = -1
@@ -33,7 +32,7 @@ class Calls(NamedTuple):
     facts: Array
     """[decisions, facts], of the suit that A named, or else B."""
     a: Array
-    """The place of A's call among the wording's `calls`."""
+    """The place of A's call among the playbook's `bids`."""
     b: Array
 
 
@@ -56,16 +55,14 @@ def shared_auction(match: Match, deals: range, tables: tuple[Rows, Rows]) -> Spl
     return Splits(*map(join, zip(*found, strict=True)))
 
 
-def calls_of(game: Game, wording: Wording, splits: Splits, every_suit_passed: bool = False) -> Calls:
+def calls_of(game: Game, playbook: Playbook, splits: Splits, every_suit_passed: bool = False) -> Calls:
     """One entry a decision. With `every_suit_passed`, a pass by both has one for each suit that was offered."""
-    playbook = wording.playbook
     facts, actions = read_facts(game, playbook, splits.rows)
     a, b = np.full((2, *actions.shape[:2]), OTHER_SUIT, np.int8)
-    for call, bid in enumerate(wording.calls):  # of two bids that come to one action, the later names it
-        offered = actions[:, :, playbook.bids.index(bid)]
-        a[offered == splits.a[:, None]], b[offered == splits.b[:, None]] = call, call
-    suit = (4 * (a > PASSES) + 2 * (b > PASSES) + (actions[:, :, PASSES] != NO_ACTION)).argmax(axis=1)
-    chosen = np.arange(4) == suit[:, None]
+    for bid in range(actions.shape[2]):  # passing comes first, so a seat that may not pass gets the name of its call
+        offered = actions[:, :, bid]
+        a[offered == splits.a[:, None]], b[offered == splits.b[:, None]] = bid, bid
+    chosen = np.arange(playbook.suit_count) == suit_meant(actions, splits.a, splits.b)[:, None]
     if every_suit_passed:
         both_pass = ((a <= PASSES) & (b <= PASSES)).all(axis=1, keepdims=True)
         chosen |= both_pass & (a == PASSES)

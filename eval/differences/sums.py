@@ -1,6 +1,7 @@
 """Boards' values added up by key, in a space that does not grow with the number of boards."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,50 +9,62 @@ import numpy as np
 
 from offjack.envs.rows import Array
 from offjack.eval.differences.splits import Splits
+from offjack.eval.finding import group, totals
 from offjack.eval.stats import Mean, rounded
 
 EXAMPLES = 2
+FEWEST_BOARDS = 10
 Key = tuple[int, ...]
 
 
 @dataclass
 class Sums:
     totals: dict[Key, Array] = field(default_factory=dict)
-    """How many boards, the sum of their values, and of the squares."""
+    """How many boards, the sum of their values, the sum of the squares, and how many were not tied."""
     examples: dict[Key, list[tuple[Splits, int]]] = field(default_factory=dict)
     """The earliest boards of each key, as places in a few splits."""
 
     @classmethod
     def of(cls, keys: Array, values: Array, splits: Splits) -> "Sums":
-        """`keys` is int8[boards, 8]."""
-        _, kinds, counts = np.unique(keys.view(np.int64)[:, 0], return_inverse=True, return_counts=True)
-        order, starts = np.argsort(kinds, kind="stable"), counts.cumsum() - counts
-        kept = order[np.minimum(starts[:, None] + np.arange(EXAMPLES), (starts + counts - 1)[:, None])]
-        few, found = (
-            Splits(*(column.take(kept.ravel()) for column in splits)),
-            list(map(tuple, keys[kept[:, 0]].tolist())),
-        )
-        totals = np.column_stack([counts, np.bincount(kinds, values), np.bincount(kinds, values * values)])
+        firsts, groups = group(keys)
+        found, counts = list(map(tuple, keys[firsts].tolist())), np.bincount(groups)
+        later = np.setdiff1d(np.arange(len(keys)), firsts, assume_unique=True)[::-1]
+        seconds = firsts.copy()
+        seconds[groups[later]] = later
+        few = Splits(*(column.take(np.column_stack([firsts, seconds]).ravel()) for column in splits))
+        sums = totals(groups, np.column_stack([np.ones(len(values)), values, values * values, values != 0]))
         examples = [[(few, i * EXAMPLES + n) for n in range(min(count, EXAMPLES))] for i, count in enumerate(counts)]
-        return cls(dict(zip(found, totals, strict=True)), dict(zip(found, examples, strict=True)))
+        return cls(dict(zip(found, sums, strict=True)), dict(zip(found, examples, strict=True)))
 
-    def add(self, other: "Sums") -> None:
-        for key, totals in other.totals.items():
-            self.totals[key] = self.totals.get(key, 0) + totals
-            self.examples[key] = (self.examples.get(key, []) + other.examples[key])[:EXAMPLES]
+    def add(self, other: "Sums", rename: Callable[[Key], Key] = tuple) -> None:
+        for old, sums in other.totals.items():
+            key = rename(old)
+            self.totals[key] = self.totals.get(key, 0) + sums
+            self.examples[key] = (self.examples.get(key, []) + other.examples[old])[:EXAMPLES]
+
+    def pooled(self, rare_key: Callable[[Key], Key]) -> "Sums":
+        """The same, with the keys that have too few boards for an interval of their own put together."""
+        pooled = Sums()
+        pooled.add(self, lambda key: key if self.totals[key][0] >= FEWEST_BOARDS else rare_key(key))
+        return pooled
 
     def figures(self, deals: int) -> Iterator[tuple[Key, dict[str, Any]]]:
-        """Each key's part of the match's points per hand. It is not rounded, so that the parts add up."""
-        for key, (boards, total, squares) in sorted(self.totals.items()):
+        """Each key's part of the match's points per hand. It is not rounded, so that the parts add up.
+
+        A few boards can be alike by chance, so every interval imagines two more: one won and one lost, each by as
+        much as is usual for a board that is not tied.
+        """
+        _, _, all_squares, untied = sum(self.totals.values(), np.zeros(4))
+        usual = math.sqrt(all_squares / untied) if untied else 1.0
+        imagined = Mean.of([usual, -usual])
+        for key, (boards, total, squares, _) in sorted(self.totals.items()):
             part, each = Mean(deals, float(total), float(squares)), Mean(int(boards), float(total), float(squares))
-            yield (
-                key,
-                {
-                    "boards": int(boards),
-                    "frequency": rounded(boards / deals),
-                    "points_per_hand": part.value,
-                    "ci95": rounded(part.ci95),
-                    "points_each_time": rounded(2 * each.value),  # a board's value is the mean of two tables
-                    "each_time_ci95": rounded(2 * each.ci95),
-                },
-            )
+            figures = {
+                "boards": int(boards),
+                "frequency": rounded(boards / deals),
+                "points_per_hand": part.value,
+                "ci95": rounded((part + imagined).ci95),
+                "points_each_time": rounded(2 * each.value),  # a board's value is the mean of two tables
+                "each_time_ci95": rounded(2 * (each + imagined).ci95),
+            }
+            yield key, figures

@@ -1,4 +1,4 @@
-"""Fitting a point count and a short table of thresholds to what bids are worth."""
+"""Fitting a point count, and a few lines that say what to bid with it, to what bids are worth."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,20 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from offjack.agents.playbook import PASSES
+from offjack.agents.playbook import PASSES, Condition, Fact, Playbook
 from offjack.agents.rules.facts import columns, holds
 from offjack.envs.rows import Array
-from offjack.eval.studies.decisions import Offers, group, totals
-from offjack.eval.studies.vocabulary import Vocabulary
+from offjack.eval.finding import Finder, Found, group, totals
+from offjack.eval.studies.decisions import Offers
 
+POINTS = "points"
 WEIGHTS = range(-5, 10)
+CONDITION_PRICE = 0.5  # of a line's
 
 
-class Line(NamedTuple):
-    """On this occasion, make this bid with at least this count. The highest bid that applies is made."""
+class CardLine(NamedTuple):
+    """Under these conditions, make this bid with at least this count. The highest bid that applies is made."""
 
     bid: int
-    occasion: int
+    conditions: list[Condition]
     threshold: int
 
 
@@ -30,102 +32,70 @@ class Leaks:
 
     facts: Array
     gains: Array
-    """[facts, the playbook's bids]"""
+    """[facts, passing and the playbook's calls]"""
     possible: Array
 
     @classmethod
     def of(cls, offered: Offers, weight: float) -> "Leaks":
         gains = offered.values - offered.values[:, PASSES, None]
-        return cls.merged([cls(offered.facts, np.nan_to_num(gains) * weight, ~np.isnan(gains))])
+        return cls(offered.facts, np.nan_to_num(gains) * weight, ~np.isnan(gains))
 
     @classmethod
     def merged(cls, parts: Iterable["Leaks"]) -> "Leaks":
         facts, gains, possible = map(np.concatenate, zip(*((p.facts, p.gains, p.possible) for p in parts), strict=True))
-        firsts, groups = group(facts)
+        firsts, groups = group(np.hstack([facts, possible]))
         return cls(facts[firsts], totals(groups, gains), possible[firsts])
 
-
-def fit_count(words: Vocabulary, leaks: Leaks, price: float, start: Array | None = None) -> tuple[Array, list[Line]]:
-    """A weight for each countable fact, and the lines. Their occasions count on into the special hands."""
-    weights = _Fitter(words, words.occasions.values(), leaks, price).weights(start)
-    occasions = [*words.occasions.values(), *words.special_hands.values()]
-    return weights, _Fitter(words, occasions, leaks, price).lines(weights)
+    def where_free(self, playbook: Playbook) -> "Leaks":
+        """Those of the seats that may pass."""
+        free = ~holds(playbook, self.facts, ["stuck"])
+        return Leaks(self.facts[free], self.gains[free], self.possible[free])
 
 
-class _Fitter:
-    """`price` is the gain, in points per hand, below which one more line is not worth remembering."""
+def fit_count(playbook: Playbook, leaks: Leaks, price: float, start: dict[str, int] | None = None) -> dict[str, int]:
+    """A weight for each countable fact. `price` is the gain, in points per hand, that is worth one more line."""
+    names, free = [name for name, fact in playbook.facts.items() if fact.counted], leaks.where_free(playbook)
+    fitter = _CountFitter(playbook, names, free if len(free.facts) else leaks, price)
+    starts = [np.array([start.get(name, 0) for name in names])] if start else map(fitter.regression, (4, 6, 8))
+    weights = max(map(fitter.climb, starts), key=fitter.promise)
+    return {name: int(weight) for name, weight in zip(names, weights, strict=True) if weight}
 
-    def __init__(self, words: Vocabulary, occasions: Iterable[tuple[str, ...]], leaks: Leaks, price: float) -> None:
-        playbook = words.playbook
-        free = np.flatnonzero(~holds(playbook, leaks.facts, ["stuck"]))
-        facts, bids = leaks.facts[free], [PASSES, *map(playbook.bids.index, words.bids)]
-        applies = np.stack([holds(playbook, facts, conditions) for conditions in occasions], axis=1)
-        possible = leaks.possible[free][:, bids]
-        firsts, kinds = group(np.hstack([applies, possible]))  # situations that no line can tell apart
-        self.applies, self.possible = applies[firsts], possible[firsts]
-        hands = columns(playbook, facts, words.countable)
+
+class _CountFitter:
+    def __init__(self, playbook: Playbook, countable: list[str], leaks: Leaks, price: float) -> None:
+        situations = columns(playbook, leaks.facts, ("seat", *playbook.situation))
+        firsts, kinds = group(np.hstack([situations, leaks.possible]))
+        hands = columns(playbook, leaks.facts, countable)
         cells, members = group(np.column_stack([kinds, hands]))
-        self.kinds, self.hands, self.gains = kinds[cells], hands[cells], totals(members, leaks.gains[free][:, bids])
-        self.max_lines, self.price = words.max_lines, price
+        self.possible, self.price = leaks.possible[firsts], price
+        self.kinds, self.hands, self.gains = kinds[cells], hands[cells], totals(members, leaks.gains)
 
-    def weights(self, start: Array | None = None) -> Array:
-        """Climb from the given weights, or from a regression's at a few scales. Of equals, the smaller win."""
-        starts = [self._regression(largest) for largest in (4, 6, 8)] if start is None else [start]
-        return max(map(self._climb, starts), key=self._promise)
-
-    def _regression(self, largest: int) -> Array:
+    def regression(self, largest: int) -> Array:
         """Weights that tell the hands worth the lowest bid from the rest."""
         gain = self.gains[np.arange(len(self.gains)), 1 + self.possible[self.kinds, 1:].argmax(axis=1)]
-        design, stress = np.hstack([self.hands, np.eye(len(self.applies))[self.kinds]]), np.sqrt(np.abs(gain))
+        design, stress = np.hstack([self.hands, np.eye(len(self.possible))[self.kinds]]), np.sqrt(np.abs(gain))
         fitted = np.linalg.lstsq(design * stress[:, None], np.sign(gain) * stress)[0][: self.hands.shape[1]]
-        return np.clip(np.round(fitted * largest / np.abs(fitted).max()), WEIGHTS[0], WEIGHTS[-1]).astype(np.int64)
+        scaled = fitted * largest / (np.abs(fitted).max() or 1)
+        return np.clip(np.round(scaled), WEIGHTS[0], WEIGHTS[-1]).astype(np.int64)
 
-    def _climb(self, weights: Array) -> Array:
+    def climb(self, weights: Array) -> Array:
         while True:
-            best = max([weights, *_neighbours(weights)], key=self._promise)
+            best = max([weights, *_neighbours(weights)], key=self.promise)
             if best is weights:
                 return weights
             weights = best
 
-    def _table(self, weights: Array) -> tuple[Array, int]:
-        """The gains by [kind of situation, count - lowest, bid], and the lowest count."""
+    def promise(self, weights: Array) -> float:
+        """The gain if every situation had its own thresholds, less a little for large and many weights."""
         counts = self.hands @ weights
         width = int(np.ptp(counts)) + 1
-        places, size = self.kinds * width + counts - counts.min(), len(self.applies) * width
+        places, size = self.kinds * width + counts - counts.min(), len(self.possible) * width
         table = np.stack([np.bincount(places, column, size) for column in self.gains.T], axis=1)
-        return table.reshape(len(self.applies), width, -1), int(counts.min())
-
-    def _promise(self, weights: Array) -> float:
-        """The gain if every situation had its own thresholds, less a little for large and many weights."""
-        table = np.where(self.possible[:, None], self._table(weights)[0], -np.inf)
+        by_count = table.reshape(len(self.possible), width, -1).swapaxes(0, 1)
         best = np.zeros(self.possible.shape)
-        for gains in table.swapaxes(0, 1):  # as the count rises, the bid may only rise
+        for gains in np.where(self.possible, by_count, -np.inf):  # as the count rises, the bid may only rise
             best = np.maximum.accumulate(best, axis=1) + gains
         return float(best.max(axis=1).sum()) - self.price * (np.abs(weights).sum() / 2 + np.count_nonzero(weights))
-
-    def lines(self, weights: Array) -> list[Line]:
-        """Add the best line while it pays its price, each time trying to better every line already there."""
-        table, lowest = self._table(weights)
-        lines: list[Line] = []
-        while len(lines) < self.max_lines:
-            line, gain = self._best_line(table, lines)
-            if gain <= self.price:
-                break
-            lines.append(line)
-            for _ in range(2 * len(lines)):
-                lines.append(self._best_line(table, lines[1:])[0])
-                del lines[0]
-        return sorted({line._replace(threshold=line.threshold + lowest) for line in lines})
-
-    def _best_line(self, table: Array, lines: list[Line]) -> tuple[Line, float]:
-        bids = np.zeros(table.shape[:2], np.int64)
-        for bid, occasion, threshold in sorted(lines):
-            bids[self.applies[:, occasion] & self.possible[:, bid], threshold:] = bid
-        raises = (np.arange(table.shape[2]) > bids[..., None]) & self.possible[:, None]
-        change = (table - np.take_along_axis(table, bids[..., None], axis=2)) * raises
-        gains = np.einsum("ko,kcb->boc", self.applies, change[:, ::-1].cumsum(axis=1)[:, ::-1])
-        gains -= self.price * np.arange(gains.shape[1])[:, None] / (10 * gains.shape[1])  # simpler occasions first
-        return Line(*map(int, np.unravel_index(gains.argmax(), gains.shape))), float(gains.max())
 
 
 def _neighbours(weights: Array) -> Iterator[Array]:
@@ -133,3 +103,39 @@ def _neighbours(weights: Array) -> Iterator[Array]:
     for step in (*steps, *(first + second for first, second in combinations(steps, 2))):
         if step.any() and WEIGHTS[0] <= (weights + step).min() and (weights + step).max() <= WEIGHTS[-1]:
             yield weights + step
+
+
+def fit_lines(playbook: Playbook, leaks: Leaks, price: float, count: dict[str, int]) -> list[CardLine]:
+    """Add the best line while it pays its price, each time trying to better every line already there."""
+    leaks = leaks.where_free(playbook)
+    if not len(leaks.facts):
+        return []
+    points = columns(playbook, leaks.facts, count) @ np.array(list(count.values()), np.int64)
+    facts = {name: playbook.facts[name] for name in playbook.worded if name in (*playbook.auction, *playbook.hand_kind)}
+    values = np.column_stack([columns(playbook, leaks.facts, facts), points])
+    firsts, cells = group(np.hstack([values, leaks.possible]))
+    facts[POINTS] = Fact("", int(points.max()), int(points.min()))
+    finder = Finder(facts, values[firsts], rising=(POINTS, *playbook.holding))
+    gains, possible = totals(cells, leaks.gains), leaks.possible[firsts]
+
+    def best_line(others: list[tuple[int, Found]], bid: int, start: Found | None = None) -> tuple[int, Found]:
+        made = np.full(len(gains), PASSES)
+        for other, rule in others:
+            made[rule.holds & possible[:, other] & (made < other)] = other
+        change = (gains[:, bid] - gains[np.arange(len(gains)), made]) * (possible[:, bid] & (made < bid))
+        return bid, finder.best(change, CONDITION_PRICE * price, start)
+
+    lines: list[tuple[int, Found]] = []
+    while len(lines) < playbook.card.max_lines:
+        line = max((best_line(lines, bid) for bid in range(PASSES + 1, gains.shape[1])), key=lambda new: new[1].gain)
+        if line[1].gain <= price:
+            break
+        lines.append(line)
+        for _ in range(2 * len(lines)):
+            lines = [*lines[1:], best_line(lines[1:], *lines[0])]
+    found = []
+    for bid, rule in lines:
+        threshold = next((low for fact, low, _ in rule.conditions if fact == POINTS), int(points.min()))
+        if rule.gain > 0:
+            found.append(CardLine(bid, [c for c in rule.conditions if c.fact != POINTS], threshold))
+    return sorted(found, key=lambda line: (line.bid, len(line.conditions), line))

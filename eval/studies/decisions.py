@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
-from offjack.agents.playbook import NO_ACTION, PASSES, Playbook
+from offjack.agents.playbook import NO_ACTION, PASSES, needs_playbook
 from offjack.agents.rules.facts import read_facts
 from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows, join, team_sign
@@ -18,21 +18,21 @@ class Offers:
     """One entry for each suit that could be bid at each decision."""
 
     decision: Array
-    suit: Array
     facts: Array
     """[offers, facts]"""
+    actions: Array
+    """[offers, passing and the playbook's calls]"""
     values: Array
-    """[offers, the playbook's bids]: points to the bidder's team, or NaN where the bid cannot be made."""
+    """The same: points to the bidder's team, or NaN where the call cannot be made."""
 
 
-def offers(game: Game, playbook: Playbook, rows: Rows, values: Array) -> Offers:
+def offers(game: Game, rows: Rows, values: Array) -> Offers:
     """Restate `values[rows, actions]` in a playbook's terms. Where passing is barred, "pass" is the least bid."""
-    facts, actions = read_facts(game, playbook, rows)
+    facts, actions = read_facts(game, needs_playbook(game, "a study"), rows)
     decision, suit = np.nonzero(actions[:, :, PASSES] != NO_ACTION)
     actions = actions[decision, suit]
-    return Offers(
-        decision, suit, facts[decision, suit], np.where(actions >= 0, values[decision[:, None], actions], np.nan)
-    )
+    worth = np.where(actions != NO_ACTION, values[decision[:, None], actions], np.nan)
+    return Offers(decision, facts[decision, suit], actions, worth)
 
 
 def auction_decisions(deals: Rows, ours: Agent, theirs: Agent, table: int) -> tuple[Rows, Array]:
@@ -58,14 +58,3 @@ def hindsight(contracts: ContractTable, deals: Rows, ours: Agent, theirs: Agent,
     values = np.full((len(rows), game.actions), np.nan)
     values[parents, actions] = game.rewards(children) * team_sign(table)
     return rows, values
-
-
-def group(keys: Array) -> tuple[Array, Array]:
-    """The first place of each distinct row of small numbers, and each row's group."""
-    rows = np.ascontiguousarray(keys, np.int8).view(f"V{keys.shape[1]}")[:, 0]
-    return np.unique(rows, return_index=True, return_inverse=True)[1:]
-
-
-def totals(groups: Array, values: Array) -> Array:
-    """Sum `values[rows, columns]` by group."""
-    return np.stack([np.bincount(groups, column) for column in values.T], axis=1)

@@ -1,4 +1,4 @@
-"""The published Euchre guide, derived again and its assertions measured; and the words for Euchre's cards."""
+"""The published Euchre guide, derived again and its assertions measured."""
 
 from dataclasses import astuple
 from functools import partial
@@ -11,21 +11,17 @@ from offjack.agents.base import Agent
 from offjack.agents.euchre import PLAYBOOK
 from offjack.agents.registry import load, load_rules
 from offjack.agents.rules.facts import columns, holds
-from offjack.agents.rules.files import Rule
-from offjack.envs.euchre.layout import CARDS
-from offjack.envs.euchre.layout import NAME as NAME_ACTION
-from offjack.envs.euchre.names import action_names, hand_names
 from offjack.envs.rng import Stream
-from offjack.envs.rows import Array, Row
-from offjack.eval.contracts import contract_table
+from offjack.envs.rows import Array
+from offjack.eval.contracts import ContractTable
 from offjack.eval.duplicate import Match
+from offjack.eval.finding import group, totals
 from offjack.eval.stats import Mean, rounded
-from offjack.eval.studies.decisions import group, hindsight, offers, totals
+from offjack.eval.studies.decisions import hindsight, offers
 from offjack.eval.studies.judging import without
 from offjack.eval.studies.panel import figures
 from offjack.eval.studies.report import Section
 from offjack.eval.studies.study import CHEAP_DEALS, Study
-from offjack.eval.studies.vocabulary import Vocabulary
 
 GUIDE_WEIGHTS = (7, 4, 1)
 GUIDE_HANDS = {
@@ -136,11 +132,9 @@ def _derive(study: Study, deals: int) -> tuple[list[dict[str, Any]], ...]:
 def _name_or_pass(bidder: Agent, seed: int, numbers: range) -> tuple[Array, Array]:
     game = bidder.game
     deals = game.deal(numbers, seed=seed, stream=Stream.MINING)
-    contracts = contract_table(deals, bidder)
-    offered = [offers(game, PLAYBOOK, *hindsight(contracts, deals, bidder, bidder, table)) for table in range(2)]
-    return np.concatenate([o.facts for o in offered], dtype="i1"), np.concatenate(
-        [o.values for o in offered], dtype="f4"
-    )
+    contracts = ContractTable(bidder)
+    offered = [offers(game, *hindsight(contracts, deals, bidder, bidder, table)) for table in range(2)]
+    return np.concatenate([o.facts for o in offered]), np.concatenate([o.values for o in offered], dtype="f4")
 
 
 def _threshold(hands: Array, gains: Array, weights: tuple[int, ...]) -> tuple[int | None, float]:
@@ -182,65 +176,3 @@ def _assertions(study: Study, deals: int) -> list[dict[str, Any]]:
         return astuple(sum(study.over_deals(name, work, deals, 4096), Mean()))
 
     return [{"name": name} | figures(Mean(*study.step(name, name, partial(measure, name)))) for name in pairs]
-
-
-def _example(row: Row, suit: int) -> str:
-    hand, named = " ".join(hand_names(row, row["seat"])), action_names(row)[NAME_ACTION + suit]
-    return f"{hand} in {named}, {CARDS[row['up_card']]} {'turned down' if suit else 'up'}"
-
-
-_SEATS = {"first seat": "seat = 1", "second seat": "seat = 2", "third seat": "seat = 3", "dealer": "dealer"}
-VOCABULARY = Vocabulary(
-    playbook=PLAYBOOK,
-    situation=("round", "seat", "same_colour"),
-    holding=("right_bower", "other_trumps", "outside_aces"),
-    counting=(
-        "Take each suit that you could name. Its trumps include the left bower, and as dealer in round one the up-card"
-    ),
-    choosing=(
-        "Where several lines fit, follow the last. Between suits, take the one that clears the first line "
-        "that it fits by most. Where no line fits, pass."
-    ),
-    example=_example,
-    countable={
-        "trumps": "for each trump",
-        "right_bower": "more for the right bower",
-        "left_bower": "more for the left",
-        "ace": "more for the ace of trump",
-        "outside_aces": "for each outside ace",
-        "outside_kings": "for each outside king",
-        "voids": "for each outside suit you lack",
-    },
-    occasions={
-        "Anywhere": (),
-        "In round one": ("round = 1",),
-        "In round two": ("round = 2",),
-        **{f"In round one, as {seat}": ("round = 1", condition) for seat, condition in _SEATS.items()},
-        **{f"In round two, as {seat}": ("round = 2", condition) for seat, condition in _SEATS.items()},
-        "In round one, unless a jack is up": ("round = 1", "not jack_up"),
-        "In round one, as second seat with a jack up": ("round = 1", "seat = 2", "jack_up"),
-        "In round one, as first seat with no jack up": ("round = 1", "seat = 1", "not jack_up"),
-        "In round one, as third seat with no jack up": ("round = 1", "seat = 3", "not jack_up"),
-        **{
-            f"In round two, as {seat} in {colour}": ("round = 2", _SEATS[seat], condition)
-            for seat in ("first seat", "second seat", "third seat")
-            for colour, condition in (("the up-card's colour", "same_colour"), ("the other colour", "not same_colour"))
-        },
-    },
-    special_hands={
-        "Holding an outside ace": ("outside_aces",),
-        "Holding two outside aces": ("outside_aces >= 2",),
-        "Holding both bowers": ("right_bower", "left_bower"),
-        "Holding four trumps": ("trumps >= 4",),
-    },
-    bids={"name": "name trump", "alone": "go alone"},
-    standing_rules=(
-        Rule(
-            name="stuck", says="As a stuck dealer, name your best count.", when=("stuck", "points >= -50"), bid="name"
-        ),
-    ),
-    max_lines=len(GUIDE_HANDS),
-    net_weight=0.3,
-    net_deals=CHEAP_DEALS // 6,
-    published=published,
-)

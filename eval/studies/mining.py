@@ -1,25 +1,31 @@
 """Mining: what hands are worth, and where a rule set gives most away, by a bot's valuation. It only proposes."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from offjack.agents.base import Agent
-from offjack.agents.playbook import PASSES
+from offjack.agents.playbook import PASSES, Playbook
 from offjack.agents.registry import Search
 from offjack.agents.rules.agent import RuleAgent
-from offjack.agents.rules.facts import columns
+from offjack.agents.rules.facts import columns, holds
+from offjack.agents.rules.phrases import exactly, say, spell
 from offjack.envs.rng import Stream
 from offjack.envs.rows import NOBODY, Array, Rows, join
+from offjack.eval.examples import example, say_example
+from offjack.eval.finding import Finder, Found, group
 from offjack.eval.stats import Mean, rounded
-from offjack.eval.studies.decisions import Offers, auction_decisions, group, offers
+from offjack.eval.studies.decisions import Offers, auction_decisions, offers
+from offjack.eval.studies.panel import figures
 from offjack.eval.studies.report import Section
 from offjack.eval.studies.study import DEALS, Study
-from offjack.eval.studies.vocabulary import Vocabulary, vocabulary_of
 from offjack.runtime.errors import InputError
 
 LEAKS, EXAMPLES, FEWEST = 15, 2, 10
+SMALLEST_SHARE = 0.01
+"""What a rule must gain to be proposed, as a share of all that the rules give away."""
 
 
 def mine(study: Study, rules: RuleAgent) -> list[Section]:
@@ -33,8 +39,8 @@ def mine(study: Study, rules: RuleAgent) -> list[Section]:
         Section(
             "leaks",
             f"Where {rules.name} gives most away",
-            f"{by}: the gain in points per hand from one other call throughout. The bot may misprice bids, and "
-            "these are the largest of many figures, so judge a rule before you believe it.",
+            f"{by}: the gain in points per hand from one other call throughout. The bot may misprice bids, so judge "
+            "a rule before you believe it.",
             leaks,
             forest=True,
         ),
@@ -46,10 +52,35 @@ def _mine(study: Study, rules: RuleAgent, deals: int) -> tuple[list[dict[str, An
         raise InputError(f"{study.bot.name} cannot value bids: use expert, best or search:rollout=AGENT")
     parts = study.over_deals("mining", partial(_value, study.bot, rules, study.seed), deals, study.bot.shard_size)
     rows, values, numbers = map(join, zip(*parts, strict=True))
-    words = vocabulary_of(study.game)
-    offered = offers(study.game, words.playbook, rows, values)
-    chosen = values[np.arange(len(rows)), rules.act(study.game.view(rows))]
-    return _hand_values(words, offered, rows), _leaks(words, offered, rows, chosen, numbers, deals)
+    offered, chosen = offers(study.game, rows, values), rules.act(study.game.view(rows))
+    missed = np.nan_to_num(offered.values - values[np.arange(len(rows)), chosen][offered.decision, None])
+    # Passing is one choice however many suits were offered, so it counts once: with the suit that was named.
+    missed[:, PASSES] *= (offered.actions == chosen[offered.decision, None]).any(axis=1)
+    missed[holds(study.playbook, offered.facts, ["stuck"]), PASSES] = 0
+
+    leaks: list[dict[str, Any]] = []
+    deal = numbers[offered.decision]
+    choosing = deal % 2 == 0  # the other half of the deals price the rules, so that the choice does not flatter them
+    for bid, rule in _propose(study.playbook, offered, missed * choosing[:, None]):
+        fitting = np.flatnonzero(rule.holds & ~choosing & (missed[:, bid] != 0))
+        fitting = fitting[np.unique(offered.decision[fitting], return_index=True)[1]]  # only one suit can be named
+        # Both teams' decisions are counted, so a team meets half of them.
+        gain = Mean.of(np.bincount(deal[fitting] // 2, missed[fitting, bid] / 2, deals // 2))
+        if len(fitting) < FEWEST or gain.value <= 0:
+            continue
+        worst = fitting[np.argsort(-missed[fitting, bid], kind="stable")[:EXAMPLES]]
+        cases = zip(offered.decision[worst], offered.actions[worst, bid], chosen[offered.decision[worst]], strict=True)
+        leaks.append(
+            {
+                "name": say(study.playbook, rule.conditions) or "any hand",
+                "better call": study.playbook.bids[bid],
+                "decisions": len(fitting),
+                **figures(gain),
+                "when": ", ".join(spell(study.playbook.facts, rule.conditions)),
+                "examples": " / ".join(say_example(example(study.game, rows, *case)) for case in cases),
+            }
+        )
+    return _hand_values(study.playbook, offered, rows), sorted(leaks, key=lambda leak: -leak["gain"])[:LEAKS]
 
 
 def _value(bot: Search, rules: Agent, seed: int, numbers: range) -> tuple[Rows, Array, Array]:
@@ -59,60 +90,32 @@ def _value(bot: Search, rules: Agent, seed: int, numbers: range) -> tuple[Rows, 
     return rows, bot.evaluate(rows).values, numbers.start + np.concatenate(places)
 
 
-def _spell(words: Vocabulary, facts: Array, names: tuple[str, ...]) -> str:
-    """A row of facts, as a rule file's conditions."""
-    values = zip(names, columns(words.playbook, facts[None], names)[0], strict=True)
-    flag = {name: fact.high == 1 for name, fact in words.playbook.facts.items()}
-    return ", ".join(f"{name} = {v}" if not flag[name] else name if v else f"not {name}" for name, v in values)
+def _propose(playbook: Playbook, offered: Offers, missed: Array) -> Iterator[tuple[int, Found]]:
+    """The best rule for any bid, then the best for the decisions that it leaves, and so on."""
+    facts = {name: playbook.facts[name] for name in playbook.worded}
+    finder, left = Finder(facts, columns(playbook, offered.facts, facts)), missed.copy()
+    least = SMALLEST_SHARE * missed.max(axis=1, initial=0).sum()
+    for _ in range(LEAKS if least else 0):
+        rules = [finder.best(gains, least / 4) for gains in left.T]
+        bid = int(np.argmax([rule.gain for rule in rules]))
+        if rules[bid].gain < least:
+            return
+        yield bid, rules[bid]
+        left[np.isin(offered.decision, offered.decision[rules[bid].holds & (left[:, bid] != 0)])] = 0
 
 
-def _groups(decisions: Array, facts: Array) -> tuple[Array, Array]:
-    """As `group`. But only one suit can be named, so of a hand's suits with the same facts, the later get group -1."""
-    firsts, groups = group(facts)
-    once = np.unique(decisions * len(firsts) + groups, return_index=True)[1]
-    return firsts, np.where(np.isin(np.arange(len(groups)), once), groups, -1)
-
-
-def _hand_values(words: Vocabulary, offered: Offers, rows: Rows) -> list[dict[str, Any]]:
-    free = ~columns(words.playbook, offered.facts, ["stuck"])[:, 0].astype(bool)
-    opening = np.flatnonzero(free & (rows["maker"][offered.decision] == NOBODY))
-    facts, over_passing = offered.facts[opening], offered.values[opening] - offered.values[opening, PASSES, None]
-    firsts, groups = _groups(offered.decision[opening], columns(words.playbook, facts, words.holding))
-    table: list[dict[str, Any]] = []
-    for number, first in enumerate(firsts):
-        members = np.ma.masked_invalid(over_passing[groups == number]).mean(axis=0).filled(np.nan)
-        worth = {f"bid {bid}": rounded(members[words.playbook.bids.index(bid)]) for bid in words.bids}
-        table.append(
-            {"holding": _spell(words, facts[first], words.holding), "hands": int((groups == number).sum())} | worth
-        )
-    return [row for row in table if row["hands"] >= FEWEST]
-
-
-def _leaks(
-    words: Vocabulary, offered: Offers, rows: Rows, chosen: Array, numbers: Array, deals: int
-) -> list[dict[str, Any]]:
-    playbook = words.playbook
-    missed = np.nan_to_num(offered.values - chosen[offered.decision, None])
-    firsts, groups = _groups(offered.decision, columns(playbook, offered.facts, words.situation + words.holding))
-    # Passing is one choice however many suits were offered, so it counts once: with the suit worth most.
-    strongest = np.lexsort((-np.nan_to_num(offered.values[:, PASSES + 1]), groups < 0, offered.decision))
-    missed[strongest[1:][np.diff(offered.decision[strongest]) == 0], PASSES] = 0
-    leaks: list[dict[str, Any]] = []
-    for number, first in enumerate(firsts):
-        members = np.flatnonzero(groups == number)
-        bid = int(missed[members].sum(axis=0).argmax())
-        # Both teams' decisions are counted, so a team meets half of them.
-        gain = Mean.of(np.bincount(numbers[offered.decision[members]], missed[members, bid] / 2, deals))
-        if len(members) >= FEWEST and gain.value > 0:
-            worst = members[np.argsort(-missed[members, bid], kind="stable")[:EXAMPLES]]
-            leaks.append(
-                {
-                    "name": _spell(words, offered.facts[first], words.situation + words.holding),
-                    "better call": playbook.bids[bid],
-                    "decisions": len(members),
-                    "gain": rounded(gain.value),
-                    "ci95": rounded(gain.ci95),
-                    "examples": " / ".join(words.example(rows[offered.decision[i]], offered.suit[i]) for i in worst),
-                }
-            )
-    return sorted(leaks, key=lambda leak: -leak["gain"])[:LEAKS]
+def _hand_values(playbook: Playbook, offered: Offers, rows: Rows) -> list[dict[str, Any]]:
+    opening = np.flatnonzero(~holds(playbook, offered.facts, ["stuck"]) & (rows["maker"][offered.decision] == NOBODY))
+    kinds = columns(playbook, offered.facts[opening], playbook.hand_kind)
+    firsts, groups = group(kinds)
+    once = np.unique(offered.decision[opening] * len(firsts) + groups, return_index=True)[1]  # of a hand's like suits
+    over_passing = (offered.values - offered.values[:, PASSES, None])[opening[once]]
+    legal = [bid for bid in range(PASSES + 1, over_passing.shape[1]) if not np.isnan(over_passing[:, bid]).all()]
+    table = []
+    for number, kind in enumerate(kinds[firsts]):
+        hands = over_passing[groups[once] == number]
+        if len(hands) >= FEWEST:
+            means = np.ma.masked_invalid(hands).mean(axis=0).filled(np.nan)
+            worth = {f"bid {playbook.bids[bid]}": rounded(means[bid]) for bid in legal}
+            table.append({"holding": say(playbook, exactly(playbook.hand_kind, kind)), "hands": len(hands)} | worth)
+    return table

@@ -1,4 +1,4 @@
-"""The published study of 10-point Pitch, rerun; and the words for Pitch's cards."""
+"""The published study of 10-point Pitch, rerun."""
 
 import math
 import tomllib
@@ -11,10 +11,8 @@ from typing import Any
 import numpy as np
 
 from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
-from offjack.agents.pitch import PLAYBOOK
 from offjack.agents.registry import load, load_rules
 from offjack.agents.rules.files import Rule, RuleSet
-from offjack.envs.pitch.names import hand_names
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Array, team_sign
 from offjack.eval.duplicate import SEATINGS
@@ -23,8 +21,7 @@ from offjack.eval.studies.decisions import auction_decisions
 from offjack.eval.studies.judging import against_bot, freeze, is_kept, judge, take_a_look
 from offjack.eval.studies.panel import Contrast, figures
 from offjack.eval.studies.report import Section
-from offjack.eval.studies.study import CHEAP_DEALS, DEALS, Study
-from offjack.eval.studies.vocabulary import Vocabulary
+from offjack.eval.studies.study import DEALS, Study
 
 MISPRICED = {
     "open_three_or_two_clean": "open without the ace",
@@ -156,49 +153,3 @@ def _price(
             results.append(game.rewards(after) * team_sign(table))
         thought, found = thought + Mean.of(np.subtract(*valuations)), found + Mean.of(np.subtract(*results))
     return np.array([thought, found])
-
-
-VOCABULARY = Vocabulary(
-    playbook=PLAYBOOK,
-    situation=("opponent_bid", "partner_bid", "dealer"),
-    holding=("ace", "other_tops", "three"),
-    counting=(
-        "Take the suit that would give you the most trumps, counting the off-jack and the jokers; "
-        "of equals, the one with the higher trumps, compared from the top"
-    ),
-    choosing=(
-        "A line fits only if its bid is above the standing one, even partner's. Where several fit, follow the last. "
-        "Where none does, pass, or as a stuck dealer bid the least you may."
-    ),
-    example=lambda row, _: " ".join(hand_names(row, row["seat"])),
-    countable={
-        "ace": "for the ace",
-        "king": "for the king",
-        "queen": "for the queen",
-        "jack": "for the jack",
-        "off_jack": "for the off-jack",
-        "jokers": "for each joker",
-        "low_trumps": "for each trump from the 10 down, even one that also counts by name",
-        "three": "for the 3",
-        "two": "for the 2",
-    },
-    occasions={
-        "Whenever you can": (),
-        "Unless partner holds the bid": ("not partner_bid",),
-        "With no bid yet": ("standing_bid = 0",),
-        "Over an opponent": ("opponent_bid",),
-        **{f"Over an opponent's {bid}": (f"opponent_bid = {bid}",) for bid in range(4, 9)},
-        **{f"Over partner's {bid}": (f"partner_bid = {bid}",) for bid in (4, 5)},
-        "Unless you deal or partner holds the bid": ("not dealer", "not partner_bid"),
-        "With no bid yet, unless you deal": ("standing_bid = 0", "not dealer"),
-        "First to speak": ("seat = 1",),
-        "Third to speak, after two passes": ("seat = 3", "standing_bid = 0"),
-        "As dealer, over an opponent": ("dealer", "opponent_bid"),
-    },
-    special_hands={"Holding the ace": ("ace",)},
-    bids={str(bid): f"bid {bid}" for bid in range(4, 10)},
-    max_lines=7,  # the count is the eighth sentence
-    net_weight=0.12,  # good play changes the worth of a bid far more than in Euchre
-    net_deals=CHEAP_DEALS // 12,
-    published=published,
-)

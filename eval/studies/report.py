@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader
 
-from offjack.agents.rules.files import RuleSet
 from offjack.runtime.files import write_atomically
 from offjack.runtime.sheets import csv_bytes
 
 FORMAT = 1
-_PAGES = Environment(
+PAGES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True, keep_trailing_newline=True
 )
 
@@ -52,16 +51,11 @@ class Report(NamedTuple):
         plots = {s.key: inline_image(forest_plot(s.rows)) for s in self.sections if s.forest and s.rows}
         write_atomically(folder / f"{self.name}.json", json.dumps(self.to_dict(), indent=2) + "\n")
         write_atomically(
-            folder / f"{self.name}.html", _PAGES.get_template("report.html").render(report=self, plots=plots)
+            folder / f"{self.name}.html", PAGES.get_template("report.html").render(report=self, plots=plots)
         )
         for section in self.sections:
             if section.rows:
                 write_atomically(folder / f"{self.name}.{section.key}.csv", csv_bytes(section.columns(), section.rows))
-
-
-def card_page(card: RuleSet, choosing: str, house_rules: str) -> str:
-    """A rule set in plain words, on one printable page."""
-    return _PAGES.get_template("card.html").render(card=card, choosing=choosing, house_rules=house_rules)
 
 
 def provenance() -> dict[str, str | None]:

@@ -1,12 +1,15 @@
 """The stages of `offjack study`."""
 
+from importlib import import_module
+from importlib.util import find_spec
+
 from offjack.agents.registry import load_rules
+from offjack.envs.game import GAMES
 from offjack.eval.studies.discovery import discover
 from offjack.eval.studies.judging import final, freeze, judge
 from offjack.eval.studies.mining import mine
-from offjack.eval.studies.report import Report, provenance
+from offjack.eval.studies.report import Report, Section, provenance
 from offjack.eval.studies.study import Study
-from offjack.eval.studies.vocabulary import vocabulary_of
 from offjack.runtime.errors import InputError, unknown
 
 ON_A_RULE_FILE = {"mine": mine, "judge": judge, "freeze": freeze, "final": final}
@@ -15,12 +18,12 @@ STAGES = (*ON_A_RULE_FILE, "published", "discover")
 
 def run_stage(study: Study, stage: str, rule_file: str | None = None, full: bool = False) -> Report:
     """Run one stage, and save its report if the study has a folder. The rule file defaults to the published one."""
-    stage, words = stage.strip().lower(), vocabulary_of(study.game)
+    stage = stage.strip().lower()
     if stage not in STAGES:
         raise unknown("stage", stage, STAGES)
     if rule_file and stage not in ON_A_RULE_FILE:
         raise InputError(f"the stage {stage} takes no rule file: leave it out")
-    rules = load_rules(study.game, rule_file or words.playbook.published)
+    rules = load_rules(study.game, rule_file or study.playbook.published)
     about = {"stage": stage} | provenance() | study.identity()
     with study.opened():
         if stage in ON_A_RULE_FILE:
@@ -28,10 +31,18 @@ def run_stage(study: Study, stage: str, rule_file: str | None = None, full: bool
             about |= {"rule_file": rules.name, "rule_file_sha256": digest}
             name, sections = f"{stage}-{digest[:8]}", ON_A_RULE_FILE[stage](study, rules)
         elif stage == "published":
-            name, sections = "published-full" if full else stage, words.published(study, full)
+            name, sections = "published-full" if full else stage, _published(study, full)
         else:
             name, sections = stage, discover(study)
         report = Report(name, about | study.made_by(), sections)
         if study.folder:
             report.save(study.folder)
     return report
+
+
+def _published(study: Study, full: bool) -> list[Section]:
+    """A shipped game's published study is the module of its name here."""
+    module = f"{__package__}.{study.game.name}"
+    if study.game.name not in GAMES or not find_spec(module):
+        raise InputError(f"{study.game.name} has no published study to rerun: use another stage")
+    return import_module(module).published(study, full)

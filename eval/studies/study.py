@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from offjack.agents.base import Agent
+from offjack.agents.playbook import Playbook, needs_playbook
 from offjack.agents.registry import load
 from offjack.agents.rules.agent import RuleAgent
 from offjack.agents.rules.files import RuleSet
@@ -19,7 +19,7 @@ from offjack.envs.game import Game
 from offjack.envs.rng import MAX_SEED, Stream
 from offjack.eval.studies.report import provenance
 from offjack.runtime.errors import InputError, blame, quote, whole_number
-from offjack.runtime.files import check_format, read_bytes, write_atomically
+from offjack.runtime.files import check_format, files_named, read_bytes, write_atomically
 from offjack.runtime.folder import job_folder, read_manifest
 from offjack.runtime.pool import Pool, Result, shards
 from offjack.runtime.progress import progress_bar
@@ -51,6 +51,10 @@ class Study:
         if not 0 < self.scale <= MAX_SCALE:
             raise InputError(f"the scale must be above 0 and at most {MAX_SCALE}, not {quote(self.scale)}")
 
+    @property
+    def playbook(self) -> Playbook:
+        return needs_playbook(self.game, "a study")
+
     @cached_property
     def bot(self) -> Agent:
         return load(self.game, self.bot_name)
@@ -63,7 +67,7 @@ class Study:
 
     def identity(self) -> dict[str, Any]:
         """All that the figures depend on, apart from the code and the rules under study."""
-        own = [Path(word) for word in re.split("[,=@]", self.bot_name) if Path(word).is_file()]
+        own = [path for path in files_named(self.bot_name) if path.suffix != ".py"]
         return {
             "game": self.game.name,
             "house_rules": self.game.rules,
@@ -79,9 +83,12 @@ class Study:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        """The shipped networks are part of the code: a folder stays the same study's when a release replaces them."""
+        """A folder stays the same study's when a release replaces the shipped networks, or adds a house rule."""
         job: dict[str, Any] = {"job": "study"} | self.identity()
         job["checkpoints"] = job["checkpoints"] | self._first_checkpoints()
+        if stored := self.folder and read_manifest(self.folder, ("house_rules",)):
+            known = stored["house_rules"].keys() | self.game.changed_rules.keys()
+            job["house_rules"] = {name: value for name, value in self.game.rules.items() if name in known}
         with job_folder(self.folder, job) if self.folder else nullcontext():
             yield
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from offjack.agents import Agent, load
 from offjack.agents.rules.files import RuleSet, read_rule_set
+from offjack.agents.rules.phrases import say_holding
 from offjack.agents.shipped import rule_files
 from offjack.envs import euchre, load_game, pitch
 from offjack.envs.cards import parse_cards
@@ -23,7 +24,7 @@ def slots(cards):
 
 def euchre_choice(trick, holding, agent="basic", phase=PLAY, gone=""):
     """What is played, with clubs trump, from a view put together by hand."""
-    rows = np.zeros(1, EUCHRE.engine.row)
+    rows = EUCHRE.blank.copy()
     row, trick = rows[0], slots(trick)
     row["phase"], row["table"], row["viewer"], row["maker"] = phase, -1, -1, 1
     row["played"][3] = sum(1 << card for card in slots(gone))
@@ -257,3 +258,30 @@ def test_a_rule_can_answer_a_loner_from_the_hand_as_it_is(when, answer, tmp_path
         assert move == "QH" or env.action_name(agent.choose(env)) == "pass"
         env.step(env.action_id(move))
     assert env.action_name(agent.choose(env)) == answer
+
+
+@pytest.mark.parametrize(
+    ("matches", "when", "bid", "calls", "call"),
+    [
+        ("never", "opponent_bid", 5, ["pass", "pass", "4"], "bid 5"),
+        ("top_bid", "opponent_bid", 5, ["pass", "pass", "4"], "bid 5"),
+        ("any", "opponent_bid", 5, ["pass", "pass", "4"], "bid 4"),
+        ("any", "opponent_bid", '"lowest"', ["pass", "pass", "6"], "bid 6"),
+        ("any", "opponent_bid = 5", 5, ["pass", "pass", "5"], "bid 5"),
+        ("any", "opponent_bid = 5", 5, ["5"], "pass"),
+        ("any", "opponent_bid", 5, ["pass", "pass", "6"], "pass"),
+        ("any", "opponent_bid", 10, ["pass", "pass", "6"], "bid 10"),
+        ("top_bid", "opponent_bid = 10", 10, ["pass", "pass", "10"], "bid 10"),
+    ],
+)
+def test_a_dealer_who_may_match_pays_no_more_than_the_standing_bid(matches, when, bid, calls, call, tmp_path):
+    (tmp_path / "mine.toml").write_text(f'game = "pitch"\n[[rule]]\nname = "a"\nwhen = "{when}"\nbid = {bid}')
+    env = seated(pitch, len(calls) + 1, "AC KC QC 7C 2D 4D 2H 4H 2S", calls, dealer_matches=matches)
+    assert env.action_name(load("pitch", tmp_path / "mine.toml", dealer_matches=matches).choose(env)) == call
+
+
+def test_a_holding_is_said_in_the_suit_that_is_named():
+    env = seated(euchre, 1, "JS JC AS AD 9H", ["pass"] * 4, "9D")
+    said = [say_holding(EUCHRE, env.position, np.array([env.action_id(suit)]))[0] for suit in ("spades", "hearts")]
+    assert said[0] == "3 trumps, the right bower, the left bower, the ace of trump, 1 outside ace, 1 void"
+    assert said[1] == "1 trump, 2 outside aces"

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from offjack.agents import load
+from offjack.agents.compiled import Random
 from offjack.agents.shipped import network_files, rule_files, yardstick
 from offjack.envs import load_game
 from offjack.envs.rng import Stream, deal_key
 from offjack.eval import compare, diff, gate
-from offjack.eval.contracts import contract_table
+from offjack.eval.contracts import ContractTable
 from offjack.eval.duplicate import Match
 from offjack.eval.gating import SequentialTest, fixed_test
 from offjack.eval.stats import Mean
@@ -174,13 +175,16 @@ def test_streams_share_no_key_and_no_deal(game):
 
 
 def test_a_contract_table_holds_what_the_play_would_give(game):
-    deals, player = game.deal(range(500)), load(game, "basic")
-    table = contract_table(deals, player)
-    load(game, "random").play(deals, until=1)
-    looked_up = deals.copy()
-    table.finish(looked_up, np.arange(500))
-    player.play(deals)
-    assert np.array_equal(looked_up["points"], deals["points"])
+    player = load(game, "basic")
+    table = ContractTable(player)
+    for seed in range(3):  # later auctions meet contracts that earlier ones have played
+        deals = game.deal(range(500), seed=seed // 2)  # the last time, as if a call had changed the cards
+        Random(game, seed).play(deals, until=1)
+        looked_up = deals.copy()
+        table.finish(looked_up, np.arange(500))
+        player.play(deals)
+        assert np.array_equal(looked_up["points"], deals["points"])
+    assert len(table.keys) < 1500
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import csv
 import json
 import tracemalloc
 
+import numpy as np
 import pytest
 
 from offjack.agents import load
@@ -19,7 +20,7 @@ MATCHES = [
         "simple",
         {"play": "own", "defend_alone": True, "stick_the_dealer": False, "canadian_loner": True},
     ),
-    ("euchre", "random", "card", {"play": "own", "partner_a": "better", "defend_alone": True}),
+    ("euchre", "random", "z-score", {"play": "own", "partner_a": "better", "defend_alone": True}),
     ("pitch", "learned", "ladder", {"play": "careful", "min_bid": 5}),
     ("pitch", "net", "random", {"play": "own", "stock": "bidder_takes_all", "stick_the_dealer": False}),
 ]
@@ -105,3 +106,28 @@ def test_the_command_writes_json_csv_and_a_page_in_which_names_stay_text(offjack
     assert "already there" in refused(*command)
     assert "folder that exists" in refused("diff", "pitch", "ladder", "never", "--csv", "no/rows.csv")
     assert "not euchre" in refused("diff", "euchre", name, "better")
+
+
+def test_every_row_has_an_honest_interval():
+    def rows(deals, seed):
+        found = diff("euchre", "basic:lead=simple", "basic:discard=lowest", deals=deals, seed=seed, workers=1)
+        return {
+            tuple(row[part] for part in ("seat", "situation", "holding", "a", "b")): row for row in found.differences
+        }
+
+    truth, covered = rows(200_000, 0), []
+    for seed in range(1, 41):
+        for key, row in rows(600, seed).items():
+            assert row["ci95"] > 0 and row["each_time_ci95"] > 0
+            if key[2] != "the rarest differences":
+                assert row["boards"] >= 10
+                covered.append(abs(row["points_each_time"] - truth[key]["points_each_time"]) <= row["each_time_ci95"])
+    assert len(covered) > 200 and np.mean(covered) > 0.94
+
+
+def test_a_matched_bid_is_named_as_it_is_made():
+    rows = diff("pitch", "ladder", "never", deals=5000, dealer_matches="any").differences
+    examples = [(row["a"], example["a"]) for row in rows if row["a"] != "one call" for example in row["examples"]]
+    assert all(said == made for said, made in examples)
+    rows = diff("pitch", "ladder", "basic", deals=20_000, dealer_matches="any").differences
+    assert any(row["seat"] == "dealer" and row["a"] == "bid 4" and "bid is 4" in row["situation"] for row in rows)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from offjack.agents import load
+from offjack.agents.playbook import playbook_of
 from offjack.agents.rules.facts import columns
 from offjack.agents.rules.files import read_rule_set
 from offjack.agents.shipped import rule_files, yardstick
@@ -18,12 +19,11 @@ from offjack.eval import compare
 from offjack.eval.duplicate import Match
 from offjack.eval.stats import Mean
 from offjack.eval.studies import discovery, panel
-from offjack.eval.studies.counts import Leaks, Line, fit_count
+from offjack.eval.studies.counts import CardLine, Leaks, fit_count, fit_lines
 from offjack.eval.studies.decisions import offers
 from offjack.eval.studies.judging import is_kept
-from offjack.eval.studies.pitch import VOCABULARY, _contrast
+from offjack.eval.studies.pitch import _contrast
 from offjack.eval.studies.study import Study
-from offjack.eval.studies.vocabulary import vocabulary_of
 from offjack.runtime.pool import Pool
 
 QUICK = "--scale", 0.002, "--bot", "expert:samples=4"
@@ -90,6 +90,10 @@ def test_mining_finds_the_leak_of_never_bidding(game, offjack, tmp_path):
     assert worst["gain"] > worst["ci95"]
     assert worst["better call"] != "pass"
     assert worst["examples"]
+    rule = f'[[rule]]\nname = "found"\nwhen = "{worst["when"]}"\nbid = "{worst["better call"]}"'
+    (tmp_path / "better.toml").write_text(f'game = "{game.name}"\n{rule}')
+    gained = compare(game, tmp_path / "better.toml", tmp_path / "mute.toml", deals=5000)
+    assert gained.points_per_hand > gained.ci95
     assert result["hand_values"]
 
 
@@ -129,27 +133,36 @@ def test_rule_names_stay_text(offjack, tmp_path):
 
 
 def test_the_fitter_recovers_a_planted_count():
-    playbook = VOCABULARY.playbook
-    facts = np.zeros((4000, len(playbook.facts)), int)
-    facts[:, [list(playbook.facts).index(fact) for fact in VOCABULARY.countable]] = np.random.default_rng(0).integers(
-        2, size=(4000, 9)
-    )
-    count = columns(playbook, facts, ["ace", "king", "queen"]) @ [2, 1, 1]
-    gains = np.full((4000, len(playbook.bids)), -1.0)
-    gains[:, 0], gains[:, 1] = 0, count - 1.5
-    weights, lines = fit_count(VOCABULARY, Leaks(facts, gains, np.ones(gains.shape, bool)), price=10)
-    chosen = columns(playbook, facts, VOCABULARY.countable) @ weights >= lines[0].threshold
-    assert np.array_equal(chosen, count >= 2)
-    assert lines == [Line(1, 0, lines[0].threshold)]
+    playbook = playbook_of(load_game("pitch"))
+    lows = [fact.low for fact in playbook.facts.values()]
+    counted = [bool(fact.counted) for fact in playbook.facts.values()]
+    facts = lows + counted * np.random.default_rng(0).integers(2, size=(4000, len(lows)))
+    planted = columns(playbook, facts, ["ace", "king", "queen"]) @ [2, 1, 1]
+    gains = np.full((4000, 1 + len(playbook.calls)), -1.0)
+    gains[:, 0], gains[:, 1] = 0, planted - 1.5
+    leaks = Leaks(facts, gains, np.ones(gains.shape, bool))
+    count = fit_count(playbook, leaks, price=10)
+    lines = fit_lines(playbook, leaks, 10, count)
+    assert np.array_equal(columns(playbook, facts, count) @ [*count.values()] >= lines[0].threshold, planted >= 2)
+    assert lines == [CardLine(1, [], lines[0].threshold)]
 
 
-def test_discover_writes_a_card_that_beats_the_published_rules(offjack, tmp_path):
-    result = json.loads(offjack("study", "pitch", "discover", "--scale", 0.02, "--out", tmp_path, "--json")[1])
-    card = read_rule_set(tmp_path / "card.toml")
+def test_discover_writes_a_card_of_legal_calls_that_beats_the_published_rules(offjack, tmp_path):
+    command = "study", "pitch", "discover", "--rule", "min_bid=5", "--scale", 0.02, "--out", tmp_path, "--json"
+    result = json.loads(offjack(*command)[1])
+    card, page = read_rule_set(tmp_path / "card.toml"), (tmp_path / "card.html").read_text()
     assert result["frozen"][0]["sha256"] == card.digest()
-    assert card.rule[0].says in (tmp_path / "card.html").read_text().replace("&#39;", "'")
-    match = compare("pitch", tmp_path / "card.toml", "ladder")
+    assert card.rule[0].says in page.replace("&#39;", "'")
+    assert "bid 4" not in page and "min_bid" not in page
+    match = compare("pitch", tmp_path / "card.toml", "ladder", min_bid=5)
     assert match.points_per_hand > match.ci95
+
+
+def test_mining_speaks_only_of_legal_calls(offjack):
+    options = "--rule", "min_bid=5", "--bot", "expert:samples=4", "--scale", 0.04, "--json"
+    result = json.loads(offjack("study", "pitch", "mine", "never", *options)[1])
+    assert "bid 5" in result["hand_values"][0] and "bid 4" not in result["hand_values"][0]
+    assert result["leaks"] and "4" not in [leak["better call"] for leak in result["leaks"]]
 
 
 @pytest.mark.parametrize(("name", "rules", "least"), [("pitch", 7, 0.3), ("euchre", 14, 0.025)])
@@ -218,14 +231,14 @@ def test_mining_counts_a_hand_once_and_its_examples_say_the_suit_and_the_up_card
     options = "--rule", "stick_the_dealer=false", "--bot", "expert:samples=4", "--scale", 0.04, "--json"
     result = json.loads(offjack("study", "euchre", "mine", tmp_path / "mute.toml", *options)[1])
     game = load_game("euchre", stick_the_dealer=False)
-    rows, words, kinds = game.deal(range(200), stream=Stream.MINING), vocabulary_of(game), Counter()
+    rows, playbook, kinds = game.deal(range(200), stream=Stream.MINING), playbook_of(game), Counter()
     for _ in range(8):  # every seat passes twice
-        offered = offers(game, words.playbook, rows, np.zeros((200, game.actions)))
-        holdings = map(tuple, columns(words.playbook, offered.facts, words.holding))
+        offered = offers(game, rows, np.zeros((200, game.actions)))
+        holdings = map(tuple, columns(playbook, offered.facts, playbook.hand_kind))
         kinds.update(holding for _, holding in set(zip(offered.decision, holdings, strict=True)))
         game.step(rows, [game.engine.actions.index("pass")] * 200)
     assert result["hand_values"][0]["hands"] == kinds[0, 0, 0]
-    example = r"((\w\w ){5}in \w+, \w\w (up|turned down)( / )?)+"
+    example = r"((\w\w ){5}\(up-card \w\w[^)]*\): \w+( alone)?, not pass( / )?)+"
     assert result["leaks"] and all(re.fullmatch(example, row["examples"]) for row in result["leaks"])
 
 
@@ -242,7 +255,7 @@ def test_following_the_words_of_the_pitch_card_gives_the_agents_bid():
         names = dict(zip([*(rank + own for rank in "AKQJ"), "J" + other, "BJ", "LJ"], order, strict=False))
         return sorted(order.index(names.get(card, card[0])) for card in hand if card in names or card[1] == own)
 
-    rows = agent.game.deal(range(500))
+    rows = agent.game.deal(range(500), stream="match")
     for row, action in zip(rows, agent.act(agent.game.view(rows)), strict=True):
         suits = [trumps(agent.game.engine.hand_names(row, row["seat"]), *pair) for pair in ("CS", "SC", "DH", "HD")]
         points = sum(worth.get(order[card], 0) for card in min(suits, key=lambda cards: (-len(cards), cards)))

@@ -1,0 +1,26 @@
+"""A card in plain words, for the terminal and on one printable page."""
+
+import textwrap
+
+from offjack.agents.playbook import needs_playbook
+from offjack.agents.rules.files import RuleSet
+from offjack.envs.game import Game
+from offjack.eval.studies.report import PAGES
+from offjack.runtime.errors import printable
+
+
+def card_page(game: Game, card: RuleSet) -> str:
+    house_rules = [" ".join(rule.in_words(game.rules[rule.name])) for rule in game.engine.house_rules]
+    title = game.engine.words.title if game.engine.words else game.name.title()
+    page = PAGES.get_template("card.html")
+    return page.render(title=title, card=card, choosing=_choosing(game), house_rules=house_rules)
+
+
+def card_text(game: Game, card: RuleSet) -> str:
+    lines = [f"{number:2}. {printable(rule.says or rule.name)}" for number, rule in enumerate(card.rule, 1)]
+    count, choosing = (textwrap.fill(printable(text), 100) for text in (card.about, _choosing(game)))
+    return "\n".join([count, "", *lines, "", choosing])
+
+
+def _choosing(game: Game) -> str:
+    return needs_playbook(game, "a card").card.choosing(game.rules)

@@ -1,0 +1,75 @@
+"""The agent `card`: where the shipped one serves, and `offjack card` elsewhere."""
+
+import shlex
+
+import numpy as np
+import pytest
+
+from offjack.agents import load
+from offjack.agents.playbook import playbook_of
+from offjack.agents.rules.cards import card_file, kept_card
+from offjack.envs import load_game
+from offjack.eval import compare
+from offjack.eval.studies import discovery
+from offjack.runtime.pool import Pool
+
+RULES = {"stock": "one_draw", "min_bid": 5}
+
+
+def test_card_is_refused_where_it_loses_until_the_command_that_it_names_has_found_one(offjack, refused):
+    table = "--rule", "stock=one_draw", "--rule", "min_bid=5"
+    command = shlex.split(refused("compare", "pitch", "card", "ladder", *table).partition("find one: offjack ")[2])
+    assert command == ["card", "pitch", *table]
+    code, printed, _ = offjack(*command, "--scale", 0.03)
+    assert code == 0 and "bid 4" not in printed
+    card = load("pitch", "card", **RULES, target=21)
+    assert all(rule.says in printed for rule in card.rule_set.rule)
+    result = compare("pitch", "card", "ladder", **RULES)
+    assert result.points_per_hand > result.ci95
+    assert card_file(load_game("pitch", stock="one_draw")) is None
+    assert card_file(load_game("pitch")) == playbook_of(card.game).rule_files()["card"]
+
+    path = kept_card(card.game)
+    path.write_text(edited := path.read_text().replace("Take the suit", "Pick the suit"))
+    assert "Pick the suit" in offjack(*command)[1] and path.read_text() == edited
+    path.write_text(edited.replace("format = 1", "format = 2"))
+    assert "upgrade offjack" in refused("compare", "pitch", "card", "ladder", *table)
+
+
+def test_a_card_that_does_not_beat_the_published_rules_is_not_kept(offjack, monkeypatch):
+    monkeypatch.setattr(discovery, "find_card", lambda _: (load("pitch", "ladder4").rule_set, []))
+    code, printed, _ = offjack("card", "pitch", "--rule", "stock=one_draw")
+    assert code == 1 and "not kept" in printed
+    assert card_file(load_game("pitch", stock="one_draw")) is None
+
+
+def test_the_shipped_card_beats_the_published_rules_under_each_single_change_that_it_serves(game):
+    changes = [{rule.name: c} for rule in game.engine.house_rules for c in rule.choices if c != rule.default]
+    served = [table for table in (load_game(game, **change) for change in changes) if card_file(table)]
+    assert len(served) >= 4
+    for table in served:
+        result = compare(table, "card", playbook_of(game).published, deals=10_000)
+        assert result.points_per_hand > result.ci95, table.changed_rules
+
+
+def test_a_rule_that_was_not_measured_is_not_served(monkeypatch):
+    plan = playbook_of(load_game("euchre")).card
+    monkeypatch.delitem(plan.serves[0], "defend_alone")
+    assert card_file(load_game("euchre", canadian_loner=True)) and not card_file(load_game("euchre", defend_alone=True))
+
+
+def test_euchres_card_never_goes_alone_when_it_gives_an_opponent_the_right_bower():
+    game, card = load_game("euchre"), load("euchre", "card")
+    rows = game.deal(range(30_000))
+    rows = rows[np.isin(rows["up_card"], [place for place, name in enumerate(game.cards) if name[0] == "J"])]
+    calls = [game.engine.actions[action] for action in card.act(game.view(rows))]
+    assert sum(call != "pass" for call in calls) > 10
+    assert not any("alone" in call for call in calls)
+
+
+@pytest.mark.parametrize("stick", [True, False])
+def test_a_card_says_nothing_of_a_stuck_dealer_where_there_is_none(stick):
+    game = load_game("euchre", stick_the_dealer=stick)
+    cards = discovery._propose(discovery.Study(game, Pool(1), scale=0.003))
+    names = {rule["name"] for rule in cards[-1]["rule"]}
+    assert "no_march" in names and ("stuck" in names) == stick
