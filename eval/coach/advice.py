@@ -22,7 +22,7 @@ from offjack.runtime.errors import InputError, blame
 from offjack.runtime.pool import one_torch_thread
 
 FORMAT = 1
-SAMPLES = 1000
+SAMPLES = 900
 DEALER = 0
 UNSEEN = "(unseen)"
 SEAT_NAMES = ("the dealer", "seat 1", "seat 2", "seat 3")

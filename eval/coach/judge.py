@@ -22,7 +22,6 @@ from offjack.runtime.errors import InputError, whole_number
 
 Z95 = 1.96
 MIN_SAMPLES = 16  # with fewer, the margins themselves are mostly noise
-INFERENCE = 3  # unless the bot's settings are the user's; `best`'s own pool is sized for far fewer samples
 VALUE, POINTS, WIN, TAKEN = range(4)
 
 
@@ -30,12 +29,10 @@ def make_judge(game: Game, bot: object, samples: int, seed: int) -> Search:
     """A search that plays every hand to its end. An agent that does not search plays the rollouts of one."""
     agent = load(game, bot)
     if not isinstance(agent, Search):
-        agent = Search(game, agent, inference=INFERENCE, name=agent.name)
+        agent = Search(game, agent, name=agent.name)
     if any(player.open_hand for player in agent.players):
         raise InputError(f"{agent.name} sees all the cards, so it cannot judge what a player knew: use another bot")
     judge = copy(agent)
-    if agent.name == "best":
-        judge.inference = INFERENCE
     judge.samples = whole_number("samples", samples, MIN_SAMPLES, MAX_SAMPLES)
     judge.seed, judge.cutoff = whole_number("seed", seed, 0, MAX_SEED), None
     return judge

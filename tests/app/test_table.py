@@ -53,7 +53,7 @@ def test_no_response_holds_a_card_that_the_player_has_not_seen(name, seed):
     """The true deal is followed alongside, so that what has been seen is known apart from the server."""
     client = TestClient(make_app(judge="expert", seed=seed), base_url="http://localhost")
     game, (url, state) = load_game(name), start(client, name, "random")
-    rows, bot = game.start_games([0], seed=seed), load(game, "random")
+    rows, bot = game.start_games([0], seed=seed, stream="match"), load(game, "random")
     seen = set(game.engine.hand_names(rows[0], 0)) | cards_in(game.engine.describe(rows[0]).get("up-card", ""))
     hinted = False
     while state["scene"]["phase"] != "done":
@@ -250,4 +250,4 @@ def test_each_searching_bot_puts_the_profile_in_your_seat():
     game = load_game("euchre")
     you, sitting = load(game, "random"), Sitting(Saved("key", "euchre", game.rules, "best", "expert", 0), Games([]))
     for seat, bot in Bots(Games([]), [], "best").seated(sitting, you).items():
-        assert [place for place, player in bot.company.known.items() if player is you] == [-seat % 4]
+        assert [place for place, player in bot.opponent_model.known.items() if player is you] == [-seat % 4]

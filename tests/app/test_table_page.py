@@ -128,7 +128,7 @@ def test_a_hand_is_played_by_clicking(page, name, tmp_path):
     deal(page, name)
     assert your_turn(page)
     dealt = your_cards(page)
-    assert dealt == load_game(name).engine.hand_names(load_game(name).start_games([0], seed=SEED)[0], 0)
+    assert dealt == load_game(name).engine.hand_names(load_game(name).start_games([0], seed=SEED, stream="match")[0], 0)
     page.reload()
     assert your_turn(page) and your_cards(page) == dealt
     page.get_by_role("button", name="Hint").click()

@@ -326,6 +326,8 @@ def test_a_dealer_who_may_match_is_advised_on_it():
         advise(load_game("pitch", dealer_matches="top_bid"), NINE, "dealer", bids="5 p p 5", **QUICK)
 
 
-def test_best_coaches_from_a_smaller_pool_unless_one_is_asked_for(game):
-    assert make_judge(game, "best", 16, 0).inference < load(game, "best").inference
-    assert make_judge(game, "best:inference=8", 16, 0).inference == 8
+@pytest.mark.parametrize("bot", ["best", "search", "basic", "net", "best:partner=basic"])
+def test_the_coach_has_the_recommended_settings_however_it_is_named(bot):
+    judge, best = make_judge(EUCHRE, bot, 16, 0), load(EUCHRE, "best")
+    assert judge.inference == best.inference > 0
+    assert len(judge.opponent_model.players) > 1
