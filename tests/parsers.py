@@ -16,7 +16,8 @@ from unittest.mock import patch
 import numpy as np
 
 from offjack.agents import load, registry
-from offjack.agents.networks.checkpoint import Architecture, label_for, load_network, save_network, write_tensors
+from offjack.agents.networks.checkpoint import load_network, save_network, write_tensors
+from offjack.agents.networks.label import Architecture, label_for
 from offjack.agents.networks.perceptron import shapes_of
 from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, InputError, load_game
@@ -118,7 +119,7 @@ def checkpoint(data):
 
 
 def checkpoint_samples():
-    save_network(FILE, _tensors(), label_for(PITCH, Architecture(hidden=(1,)), 1, "bidding", "offjack train"))
+    save_network(FILE, _tensors(), label_for(PITCH, Architecture(hidden=(1,)), "bidding", "offjack train"))
     data = FILE.read_bytes()
     entries = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
     return ["\n".join(f"{key} {value}" for key, value in entries.items() if key != "sha256").encode()]
