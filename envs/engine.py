@@ -89,6 +89,8 @@ class Engine:
     more_features: Features = field(default_factory=Features)
     """What a player would count: it follows from `features`, but a network learns far sooner if it is spelled out."""
     encode_more: Callable[[Row, Array], None] = no_features
+    overwrites: bool = False
+    """Whether `encode` and `encode_more` write every feature, zeros too. That saves clearing the array first."""
     mover: Callable[[Row, int], int] = _untold
     """(view, turn): the seat that took that turn. Without it, a history's tokens do not tell the seats apart."""
     holding: Callable[[Row, int], int] = _hand

@@ -57,13 +57,20 @@ def mark_seats(out: Array, at: int, viewer: int, seats: int) -> None:
 
 
 @inline
-def mark_count(out: Array, at: int, number: int, width: int) -> None:
-    """Mark one of the numbers from 0 up. The first stands for all below it too, and the last for all above."""
-    out[at + index(min(max(number, 0), width - 1))] = 1
+def one_hot(number: int, width: int) -> int:
+    """The set of one of the numbers from 0 up. The first stands for all below it too, and the last for all above."""
+    return 1 << min(max(number, 0), width - 1)
+
+
+@inline
+def clear(out: Array, start: int, stop: int) -> None:
+    for feature in range(start, stop):
+        out[feature] = 0
 
 
 @inline
 def mark_score(out: Array, at: int, view: Row, close: tuple[int, ...]) -> None:
+    clear(out, at, at + 3 + 2 * len(close))
     if view.target:
         out[at] = 1
         for side in range(2):

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from offjack.envs.engine import Engine
 from offjack.envs.history import tokenizer
 from offjack.envs.house_rules import under
-from offjack.envs.kernels import find_winners, hand_number, kernels_of
+from offjack.envs.kernels import blank_row, find_winners, hand_number, kernels_of
 from offjack.envs.observation import observation_size
 from offjack.envs.rng import MAX_SEED, Stream
 from offjack.envs.rows import DONE, MAX_TARGET, NOBODY, SEATS, Array, Rows, copied, put
@@ -71,9 +71,7 @@ class Game:
         self.cards = engine.deck(self.rules)
         self.actions = engine.action_count(self.rules)
         self.observation_size = observation_size(engine, self.rules)
-        self.blank = np.zeros(1, engine.row)
-        self.blank["rules"][0, : len(engine.house_rules)] = codes(engine.house_rules, self.rules)
-        self.blank["deck_size"] = len(self.cards)
+        self.blank = blank_row(engine, codes(engine.house_rules, self.rules), len(self.cards))
 
     def __reduce__(self) -> tuple[Any, ...]:
         built_in = self.name in GAMES and self.engine is sys.modules[f"offjack.envs.{self.name}"].ENGINE
@@ -122,8 +120,8 @@ class Game:
         decks, size = np.asarray(decks), len(self.cards)
         if decks.shape != (len(self.check(like)), size) or (np.sort(decks) != np.arange(size)).any():
             raise InputError(f"each position needs a deck that holds every number below {size} once")
-        rows = np.zeros(len(like), self.engine.row)
-        self.kernels.deal_decks(rows, like, np.ascontiguousarray(decks, np.int8))
+        rows = np.empty(len(like), self.engine.row)
+        self.kernels.deal_decks(rows, self.blank, like, np.ascontiguousarray(decks, np.int8))
         return rows
 
     def start_games(self, games: ArrayLike, *, seed: int = 0, stream: Stream | str = "training") -> Rows:
@@ -237,8 +235,8 @@ class Game:
         whole = np.flatnonzero(known["viewer"] == NOBODY)
         put(known, whole, self.view(known, whole))
         known["rng_key"] = whole_number("seed", seed, 0, MAX_SEED)
-        worlds = np.zeros((len(views), whole_number("samples", samples, 1, 2**20)), self.engine.row)
-        self.kernels.imagine(known, _hashes(known), worlds)
+        worlds = np.empty((len(views), whole_number("samples", samples, 1, 2**20)), self.engine.row)
+        self.kernels.imagine(known, self.blank, _hashes(known), worlds)
         return worlds
 
     def replay(self, worlds: Rows, turns: ArrayLike, which: Array | None = None) -> None:

@@ -3,7 +3,7 @@
 Kernels check no bounds. `Game` checks what it hands them, and is the way to call them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -15,13 +15,13 @@ from offjack.envs.rng import deal_key, fork, roll, shuffle
 from offjack.envs.rows import (
     AUCTION,
     DONE,
+    NO_CARD,
     NO_SUIT,
     NOBODY,
     SEATS,
     Array,
     Row,
     Rows,
-    clear_table,
     game_winner,
     left_of,
 )
@@ -35,15 +35,29 @@ ILLEGAL, HAND_OVER = -1, -2
 _RNG_KEY, _DEALER = -2, -3  # counters of a deal's key; the shuffle uses those from 0 up
 
 
+def blank_row(engine: Engine, rules: Sequence[int], deck_size: int) -> Rows:
+    """One row as it is before any deal, under house rules as kernels know them."""
+    blank = np.zeros(1, engine.row)
+    blank["rules"][0, : len(rules)], blank["deck_size"], blank["phase"] = rules, deck_size, AUCTION
+    blank["viewer"], blank["maker"], blank["leader"] = NOBODY, NOBODY, NOBODY
+    blank["trump"], blank["table"] = NO_SUIT, NO_CARD
+    return blank
+
+
 @inline
-def _prepare(row: Row, like: Row, dealer: int, rng_key: int) -> None:
-    """Ready a row of zeros for `start`, with the score and house rules of another."""
+def _seat_dealer(row: Row, dealer: int, rng_key: int) -> None:
+    row.dealer, row.seat, row.rng_key = dealer, left_of(dealer), rng_key
+
+
+@inline
+def _prepare(rows: Rows, place: int, blank: Rows, like: Row, rng_key: int) -> None:
+    """Ready a row for `start`, with the dealer, score and house rules of another."""
+    rows[place] = blank[0]
+    row = rows[place]
     for rule in range(len(row.rules)):
         row.rules[rule] = like.rules[rule]
     row.score[0], row.score[1], row.target, row.deck_size = like.score[0], like.score[1], like.target, like.deck_size
-    row.dealer, row.seat, row.phase, row.rng_key = dealer, left_of(dealer), AUCTION, rng_key
-    row.viewer, row.maker, row.leader, row.trump = NOBODY, NOBODY, NOBODY, NO_SUIT
-    clear_table(row)
+    _seat_dealer(row, like.dealer, rng_key)
 
 
 @inline
@@ -99,8 +113,8 @@ class Kernels:
         def deal_one(rows: Rows, place: int, blank: Rows, key: int, dealer: int, deck: Array) -> None:
             """`blank` is one row, and `deck` is scratch. With NOBODY as the dealer, one is drawn."""
             rows[place] = blank[0]
-            _prepare(rows[place], blank[0], roll(key, _DEALER, SEATS) if dealer == NOBODY else dealer, _rng_key(key))
-            _shuffled(key, deck, blank[0].deck_size if deck_varies else deck_size)
+            _seat_dealer(rows[place], roll(key, _DEALER, SEATS) if dealer == NOBODY else dealer, _rng_key(key))
+            _shuffled(key, deck, blank[0].deck_size if deck_varies else len(deck))
             start(rows[place], deck)
 
         @inline
@@ -122,9 +136,9 @@ class Kernels:
             for i, number in enumerate(numbers):
                 deal_one(rows, i, blank, deal_key(seed, stream, number), dealers[i] if len(dealers) else NOBODY, deck)
 
-        def deal_decks(rows: Rows, like: Rows, decks: Array) -> None:
+        def deal_decks(rows: Rows, blank: Rows, like: Rows, decks: Array) -> None:
             for i, row in enumerate(rows):
-                _prepare(row, like[i], like[i].dealer, like[i].rng_key)
+                _prepare(rows, i, blank, like[i], like[i].rng_key)
                 start(row, decks[i])
 
         @inline
@@ -235,7 +249,7 @@ class Kernels:
             step(row, action)
             return HAND_OVER if row.phase == DONE else row.seat
 
-        def imagine(views: Rows, keys: Array, worlds: Rows) -> None:
+        def imagine(views: Rows, blank: Rows, keys: Array, worlds: Rows) -> None:
             samples = worlds.shape[1]
             decks, histories = np.empty((samples, deck_size), np.int8), np.empty((samples, turns), np.int8)
             for i, seen in enumerate(views):
@@ -244,9 +258,9 @@ class Kernels:
                         histories[j, turn] = seen.history[turn]
                 key = fork(keys[i], 0)
                 sample(seen, decks, histories, key)
-                for j in range(samples):
-                    world = worlds[i, j]
-                    _prepare(world, seen, seen.dealer, _rng_key(key + j))
+                own = borrowed(worlds)[i]
+                for j, world in enumerate(own):
+                    _prepare(own, j, blank, seen, _rng_key(key + j))
                     start(world, decks[j])
                     for turn in range(turns):
                         world.history[turn] = histories[j, turn]

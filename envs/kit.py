@@ -3,7 +3,7 @@
 from offjack.envs.adapters.aec import wrapped_env
 from offjack.envs.auction import DEALER_MATCHES, NumberedAuction
 from offjack.envs.engine import Engine
-from offjack.envs.features import Features, mark_count, mark_score, mark_seat, mark_seats, over, score_part
+from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, one_hot, over, score_part
 from offjack.envs.house_rules import HouseRule
 from offjack.envs.rng import fork, pick, pick_several, roll, shuffle
 from offjack.envs.rows import (
@@ -69,12 +69,12 @@ __all__ = [
     "lay_out",
     "left_of",
     "lowest",
-    "mark_count",
     "mark_score",
     "mark_seat",
     "mark_seats",
     "mark_set",
     "of_makers",
+    "one_hot",
     "ordinary_sampler",
     "over",
     "partner",

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from offjack.envs.engine import Engine
+from offjack.envs.features import clear
 from offjack.envs.house_rules import HouseRule, Rules, under
 from offjack.envs.rows import Array, Row
 from offjack.runtime.native.jit import inline
@@ -70,10 +71,10 @@ def encoder_of(engine: Engine) -> Encoder:
     encode, encode_more, usual_target = engine.encode, engine.encode_more, _usual_target(engine)
     base_size, base_rules = observation_size(engine, engine.default_rules), engine.house_rules[: engine.base_rules]
     more = base_size - engine.more_features.size
-    rule_count, target = len(base_rules), more - 1
+    rule_count, first_flag, target, overwrites = len(base_rules), engine.features.size, more - 1, engine.overwrites
 
     # For each rule and choice, its flag. A default has none, and marks the target's place, which is written last.
-    flag_of, free = np.full((rule_count + 1, 128), target, np.uint16), iter(range(engine.features.size, target))
+    flag_of, free = np.full((rule_count + 1, 128), target, np.uint16), iter(range(first_flag, target))
     for place, rule in enumerate(base_rules):
         for code, choice in enumerate(rule.choices):
             if choice != rule.default:
@@ -81,8 +82,9 @@ def encoder_of(engine: Engine) -> Encoder:
 
     @inline
     def encode_base(view: Row, out: Array) -> None:
-        for feature in range(len(out)):
-            out[feature] = 0
+        if overwrites:
+            clear(out, first_flag, target)
+        clear(out, base_size if overwrites else 0, len(out))
         encode(view, out)
         for place in range(rule_count):
             out[flag_of[place, np.uint8(view.rules[place])]] = 1

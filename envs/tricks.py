@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from offjack.envs.rows import SEATS, Field, Row, clear_table, team
+from offjack.envs.rows import NO_CARD, SEATS, Field, Row, clear_table, team
 from offjack.runtime.errors import InputError
 from offjack.runtime.native.bits import above, below, either, has, highest, lowest
 from offjack.runtime.native.jit import inline
@@ -27,8 +27,11 @@ _NEXT_ACTIVE = np.array(
 def trick_fields(tricks: int, sets: str = "i8") -> dict[str, Field]:
     """The fields that `TrickPlay` keeps, for `row_type`. `sets` is the type of a set of cards."""
     return {
+        "hands": (sets, SEATS),
         "played": (sets, SEATS),
         "tricks": (sets, tricks + 1),  # the last stays empty: it is "this trick" once the hand is over
+        "leads": (sets, 0),  # the cards that led the finished tricks
+        "losers": (sets, 0),  # the cards after which the other team was winning the trick
         "trick": ("i1", 0),  # how many are over
         "taken": ("i1", 2),  # each team's tricks
         "voids": ("i1", SEATS),  # the set of suits that each seat has failed to follow, by their places in the ranking
@@ -39,7 +42,7 @@ def trick_fields(tricks: int, sets: str = "i8") -> dict[str, Field]:
 def trick_ranges(tricks: int, cards: int) -> dict[str, range]:
     """What those fields may hold, for `Engine.ranges`."""
     return {
-        **dict.fromkeys(("played", "tricks"), range(1 << cards)),
+        **dict.fromkeys(("played", "tricks", "leads", "losers"), range(1 << cards)),
         **dict.fromkeys(("trick", "taken"), range(tricks + 1)),
         "voids": range(1 << MAX_SUITS),
         "sitting_out": range(1 << SEATS),
@@ -49,18 +52,27 @@ def trick_ranges(tricks: int, cards: int) -> dict[str, range]:
 @inline
 def lay(row: Row, card: int, wins: int) -> None:
     """The seat to act puts a card into this trick. `wins` is whether it beats those there."""
-    seat = index(row.seat)
-    row.hands[seat] ^= 1 << card
-    row.tricks[index(row.trick)] |= 1 << card
+    seat, laid = row.seat & 3, 1 << card  # the mask tells the compiler which fields a store cannot touch
+    row.winner = winner = either(wins, seat, row.winner)
+    row.losers |= team(seat ^ winner) << card
+    row.hands[seat] ^= laid
     row.table[seat] = card
-    row.winner = either(wins, seat, row.winner)
+    row.tricks[index(row.trick)] |= laid
 
 
 @inline
 def gather(row: Row) -> None:
     """End a trick."""
+    row.leads |= 1 << row.table[row.leader & 3]
     row.trick += 1
     clear_table(row)
+
+
+@inline
+def all_leads(row: Row) -> int:
+    """The cards that have been led, to this trick too."""
+    lead = row.table[row.leader & 3]
+    return row.leads | (lead != NO_CARD) << (lead & 63)
 
 
 @inline
@@ -87,8 +99,9 @@ class TrickPlay:
     """
 
     def __init__(self, rankings: Sequence[Ranking], ranking_of: Callable[[Row], int] = _only_ranking) -> None:
-        # The columns are by `index`, so that NO_CARD has one too, of no cards.
-        suit_of, same_suit, beaten_by = np.zeros((3, len(rankings), 256), np.int64)
+        # A card's lowest six bits look it up, so that NO_CARD is 63, which has no suit and which nothing beats.
+        same_suit, beaten_by = np.zeros((2, len(rankings), 64), np.int64)
+        void_shown = np.zeros((len(rankings), 64, 64), np.int8)  # by the lead and a card: the lead's suit, or none
         suit_cards = np.zeros((len(rankings), MAX_SUITS), np.int64)
         for ranking, suits in enumerate(rankings):
             if len(suits) > MAX_SUITS or any(list(suit) != sorted(suit) for suit in suits):
@@ -96,13 +109,14 @@ class TrickPlay:
             for suit, cards in enumerate(suits):
                 suit_cards[ranking, suit] = members = sum(1 << card for card in cards)
                 for card in cards:
-                    suit_of[ranking, card], same_suit[ranking, card] = suit, members
+                    same_suit[ranking, card] = members
+                    void_shown[ranking, card] = [(other not in cards) << suit for other in range(64)]
                     beaten_by[ranking, card] = members & above(card) | suit_cards[ranking, 0] & ~members
 
         @inline
         def legal(row: Row) -> int:
-            hand = row.hands[index(row.seat)]
-            following = hand & same_suit[index(ranking_of(row)), index(row.table[index(row.leader)])]
+            hand = row.hands[row.seat & 3]
+            following = hand & same_suit[index(ranking_of(row)), row.table[row.leader & 3] & 63]
             return either(following, following, hand)
 
         @inline
@@ -111,16 +125,17 @@ class TrickPlay:
 
         @inline
         def play(row: Row, card: int) -> None:
-            seat, leader, ranking = index(row.seat), index(row.leader), index(ranking_of(row))
-            lay(row, card, has(beaten_by[ranking, index(row.table[index(row.winner)])], card))
-            lead = index(row.table[leader])
+            seat, leader, ranking = row.seat & 3, row.leader & 3, index(ranking_of(row))
+            following, lead, best = next_active(row, seat), row.table[leader] & 63, row.table[row.winner & 3] & 63
             row.played[seat] |= 1 << card
-            row.voids[seat] |= (not has(same_suit[ranking, lead], card)) << suit_of[ranking, lead]
-            row.seat = following = next_active(row, seat)
+            row.voids[seat] |= void_shown[ranking, lead, index(card)]
+            lay(row, card, has(beaten_by[ranking, best], card))
+            row.seat = following
             if following == leader:
-                row.taken[team(row.winner)] += 1
+                winner = row.winner
+                row.taken[team(winner)] += 1
                 gather(row)
-                begin(row, row.winner)
+                row.seat = row.leader = winner
 
         @inline
         def lowest_equal(view: Row, unseen: int, card: int) -> int:

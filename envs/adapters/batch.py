@@ -14,7 +14,7 @@ from offjack.envs.kernels import kernels_of, record
 from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Rows, copied, team_sign
 from offjack.runtime.errors import InputError
 from offjack.runtime.native.bits import count, has, lowest
-from offjack.runtime.native.jit import kernel
+from offjack.runtime.native.jit import kernel, unchecked
 from offjack.runtime.native.memory import borrowed
 
 _NO_ACTIONS = np.empty(0, np.int64)
@@ -80,10 +80,8 @@ class BatchEnv:
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Take one action in each slot. If any is illegal, raise `ValueError` and take none."""
-        rows, actions = self._rows(), actions_for(self.size, actions)
-        if (bad := _first_illegal(self._options, actions)) >= 0:
-            raise self.game.illegal(rows, bad, actions[bad])
-        return self._advance(actions)
+        self._rows()
+        return self._advance(actions_for(self.size, actions))
 
     def _rows(self) -> Rows:
         if not self._dealt:
@@ -95,38 +93,47 @@ class BatchEnv:
         observation, mask = np.empty((size, self.observation_size), np.float32), np.empty((size, game.actions), np.int8)
         seat, rewards = np.empty(size, np.int64), np.zeros((size, SEATS), np.float32)
         shown = observation, mask, seat, rewards, np.zeros(size, np.bool_), np.zeros(size, np.bool_)
-        _compile(game.engine, self.skip_forced)(*self._episodes.state, actions, self._options, *shown)
+        bad = _entry(game.engine, self.skip_forced)(*self._episodes.state, actions, self._options, *shown)
+        if bad >= 0:
+            raise game.illegal(self._episodes.rows, bad, actions[bad])
         return BatchStep(*shown)
 
 
-@kernel
-def _first_illegal(options: Array, actions: Array) -> int:
-    for slot, action in enumerate(actions):
-        if not (0 <= action < MAX_ACTIONS and has(options[slot], action)):
-            return slot
-    return -1
-
-
 @cache
-def _compile(engine: Engine, skip_forced: bool) -> Callable[..., None]:
+def _entry(engine: Engine, skip_forced: bool) -> Callable[..., int]:
+    """The step, for arrays of just the types that `BatchEnv` makes."""
+    rows, counts, numbers = np.zeros(1, engine.row), np.zeros((1, 1), np.int64), np.zeros(1, np.int64)
+    floats, masks, flags = np.zeros((1, 1), np.float32), np.zeros((1, 1), np.int8), np.zeros(1, np.bool_)
+    examples = rows, counts, rows, numbers, numbers, floats, masks, numbers, floats, flags, flags
+    return unchecked(_compile(engine, skip_forced), *examples)
+
+
+def _compile(engine: Engine, skip_forced: bool) -> Callable[..., int]:
     legal, step, show, deck_size = engine.legal, engine.step, kernels_of(engine).show, len(engine.cards)
     begin, settle = dealing_of(engine).begin_one, dealing_of(engine).settle_one
 
     def advance(
         rows: Rows, counts: Array, blank: Rows, actions: Array, options: Array,
         observations: Array, masks: Array, seats: Array, rewards: Array, done: Array, truncated: Array,
-    ) -> None:  # fmt: skip
-        """All of a step in one call, since a call from Python costs as much as thirty slots do."""
+    ) -> int:  # fmt: skip
+        """All of a step in one call, since a call from Python costs as much as thirty slots do.
+
+        Returns -1; or, having changed nothing, a slot whose action is illegal.
+        """
+        for slot, action in enumerate(actions):
+            if not (0 <= action < MAX_ACTIONS and has(options[slot], action)):
+                return slot
         state, deck = (borrowed(rows), borrowed(counts), borrowed(blank)), np.empty(deck_size, np.int8)
         observations, masks = borrowed(observations), borrowed(masks)
         for slot, action in enumerate(actions):
-            record(rows[slot], action)
-            step(rows[slot], action)
-            while skip_forced and rows[slot].phase != DONE and count(legal(rows[slot])) == 1:
-                forced = lowest(legal(rows[slot]))
-                record(rows[slot], forced)
-                step(rows[slot], forced)
-            if rows[slot].phase == DONE:
+            row = rows[slot]
+            record(row, action)
+            step(row, action)
+            while skip_forced and row.phase != DONE and count(legal(row)) == 1:
+                forced = lowest(legal(row))
+                record(row, forced)
+                step(row, forced)
+            if row.phase == DONE:
                 done[slot], reward, truncated[slot] = settle(state, slot, deck)
                 for seat in range(SEATS):
                     rewards[slot, seat] = reward * team_sign(seat)
@@ -134,5 +141,6 @@ def _compile(engine: Engine, skip_forced: bool) -> Callable[..., None]:
                     begin(state, slot, deck)
         for slot, row in enumerate(rows):  # a loop of its own: a row is slow to copy just after it was written
             seats[slot], options[slot] = row.seat, show(row, NOBODY, observations[slot], masks[slot])
+        return -1
 
     return kernel(advance)

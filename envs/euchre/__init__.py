@@ -32,6 +32,7 @@ ENGINE = Engine(
     preferred=rules.preferred,
     more_features=counts.FEATURES,
     encode_more=counts.encode,
+    overwrites=True,
     mover=rules.mover,
     holding=rules.holding,
     action_names=names.action_names,

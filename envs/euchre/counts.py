@@ -1,17 +1,21 @@
 """The rest of Euchre's observation: what a player counts, and how each card came to be played."""
 
-from offjack.envs.euchre.layout import DECK, SAME_SUIT, SUIT_CARDS, SUIT_OF, TRICKS
-from offjack.envs.euchre.rules import beating, has_led, unseen, up_slot
-from offjack.envs.features import Features, mark_count
-from offjack.envs.rows import AUCTION, PLAY, SEATS, Array, Row, holder, places_from, team
-from offjack.runtime.native.bits import above, below, count, has, highest
+import numpy as np
+
+from offjack.envs.euchre.layout import DECK, SAME_SUIT, SUIT_CARDS, TRICKS, suits_in, topped_by
+from offjack.envs.euchre.rules import has_led, unseen, up_slot
+from offjack.envs.features import Features, clear, one_hot
+from offjack.envs.rows import AUCTION, PLAY, SEATS, Array, Row, left_of
+from offjack.envs.tricks import all_leads
+from offjack.runtime.native.bits import above, count, either, lowest
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import index, mark_set
 
 LEFT, HELD, TOPPED, SEAT_SUITS = 6, 5, 4, SEATS * 4
+ALL_HELD, ALL_LEFT = 4 * HELD, 4 * LEFT
 FEATURES = Features(
-    held=(4 * HELD, "How many cards I hold in each suit. Like each count here, it is one flag for each number from 0."),
-    left=(4 * LEFT, "After the auction, how many cards of each suit others may hold."),
+    held=(ALL_HELD, "How many cards I hold in each suit. Like each count here, it is one flag for each number from 0."),
+    left=(ALL_LEFT, "After the auction, how many cards of each suit others may hold."),
     up_card=(DECK, "The up-card, if another seat picked it up and has not played it."),
     seconds=(DECK, "My cards that just one unseen card of their suit tops."),
     trick_number=(TRICKS, "How many tricks are over."),
@@ -20,48 +24,43 @@ FEATURES = Features(
     thrown_by=(SEAT_SUITS, "The suits that each seat has played when it could not follow."),
     ducks=(DECK, "The cards that followed suit under an opponent's."),
 )
-AT = FEATURES.at
+AT, SIZE = FEATURES.at, FEATURES.size
+_SUIT_LED = np.pad(SAME_SUIT, (0, 65 - DECK))  # `lowest` gives 64 where nothing is led
 
 
 @inline
 def encode(view: Row, out: Array) -> None:
     me = view.viewer & 3
-    hand, hidden, seconds = view.hands[me], unseen(view, me), 0
-    for suit in range(4):
-        mark_count(out, AT.held + suit * HELD, count(hand & SUIT_CARDS[suit]), HELD)
+    hand, hidden = view.hands[me], unseen(view, me)
+    mark_set(out, AT.held, _lengths(hand, HELD), ALL_HELD)
     if view.phase == AUCTION:
+        clear(out, AT.left, SIZE)
         return
-    for suit in range(4):
-        left = hidden & SUIT_CARDS[suit]
-        under = below(max(highest(left), 0)) & SUIT_CARDS[suit]
-        seconds |= hand & under & above(highest(left & under))
-        mark_count(out, AT.left + suit * LEFT, count(left), LEFT)
-    mark_set(out, AT.seconds, seconds, DECK)
+    topped_once = topped_by(hidden)
+    mark_set(out, AT.left, _lengths(hidden, LEFT), ALL_LEFT)
     mark_set(out, AT.up_card, hidden & 1 << up_slot(view), DECK)
-    if view.phase == PLAY:
-        mark_count(out, AT.trick_number, view.trick, TRICKS)
-        _encode_occasions(view, out)
-    if has_led(view):
-        best = view.table[view.winner]
-        mark_count(out, AT.topped, count(hidden & SAME_SUIT[best] & above(best)), TOPPED)
+    mark_set(out, AT.seconds, hand & topped_once & ~topped_by(hidden & topped_once), DECK)
+    in_play, led = view.phase == PLAY, has_led(view)
+    best = index(either(led, view.table[index(view.winner)], 0))
+    mark_set(out, AT.trick_number, in_play << view.trick, TRICKS)
+    mark_set(out, AT.topped, either(led, one_hot(count(hidden & SAME_SUIT[best] & above(best)), TOPPED), 0), TOPPED)
+
+    leads, thrown, led_by, thrown_by = all_leads(view), 0, 0, 0
+    for trick in range(TRICKS):
+        thrown |= view.tricks[trick] & ~_SUIT_LED[lowest(view.tricks[trick] & leads)]
+    for places in range(SEATS):
+        played = view.played[left_of(me, places)]
+        led_by |= suits_in(played & leads) << 4 * places
+        thrown_by |= suits_in(played & thrown) << 4 * places
+    mark_set(out, AT.led_by, either(in_play, led_by, 0), SEAT_SUITS)
+    mark_set(out, AT.thrown_by, either(in_play, thrown_by, 0), SEAT_SUITS)
+    mark_set(out, AT.ducks, either(in_play, view.losers & ~thrown, 0), DECK)
 
 
 @inline
-def _encode_occasions(view: Row, out: Array) -> None:
-    played = view.played[0] | view.played[1] | view.played[2] | view.played[3]
-    led = thrown = ducks = lead = best = winner = 0
-    trick = -1
-    for turn in range(view.turn - count(played), view.turn):
-        card = index(view.history[turn])
-        seat = holder(view.played, card)
-        suit = 1 << places_from(view.viewer, seat) * 4 + SUIT_OF[card]
-        if trick < 0 or not has(view.tricks[trick], card):
-            trick, led, lead, best, winner = trick + 1, led | suit, card, card, seat
-        follows = has(SAME_SUIT[lead], card)
-        thrown |= (not follows) * suit
-        if has(beating(best), card):
-            best, winner = card, seat
-        ducks |= (follows & (team(seat) != team(winner))) << card
-    mark_set(out, AT.led_by, led, SEAT_SUITS)
-    mark_set(out, AT.thrown_by, thrown, SEAT_SUITS)
-    mark_set(out, AT.ducks, ducks, DECK)
+def _lengths(cards: int, width: int) -> int:
+    """For each suit in turn, a flag for how many of the cards are of it."""
+    flags = 0
+    for suit in range(4):
+        flags |= one_hot(count(cards & SUIT_CARDS[suit]), width) << suit * width
+    return flags

@@ -1,10 +1,10 @@
 """Euchre's observation. Cards are by slot, and seats are counted clockwise from the viewer."""
 
-from offjack.envs.euchre.layout import DECK, RANKS, SUIT_CARDS, SUIT_OF, TRICKS
+from offjack.envs.euchre.layout import DECK, RANKS, SUIT_CARDS, SUIT_OF, TRICKS, suits_in, topped_by
 from offjack.envs.euchre.rules import SUIT_SIZE, beating, has_led, turned_down, unseen, up_suit
-from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, over, score_part
+from offjack.envs.features import Features, clear, mark_score, mark_seat, mark_seats, over, score_part
 from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Row, left_of, team
-from offjack.runtime.native.bits import above, below, count, either, highest
+from offjack.runtime.native.bits import below, count, either
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import add_to_set, index, mark_set
 
@@ -41,26 +41,22 @@ AT = FEATURES.at
 def encode(view: Row, out: Array) -> None:
     me = view.viewer & 3
     hand, hidden, led = view.hands[me], unseen(view, me), has_led(view)
-    masters = my_voids = master_suits = 0
+    masters = hand & ~topped_by(hidden)
     for suit in range(4):
-        held = hand & SUIT_CARDS[suit]
-        tops = held & above(highest(hidden & SUIT_CARDS[suit]))
-        masters |= tops
-        my_voids |= (held == 0) << suit
-        master_suits |= (tops != 0) << suit
-        out[AT.lengths + suit] = over(count(held), 3)
-    mark_set(out, AT.my_voids, my_voids, 4)
-    mark_set(out, AT.masters, master_suits, 4)
+        out[AT.lengths + suit] = over(count(hand & SUIT_CARDS[suit]), 3)
+    mark_set(out, AT.my_voids, ~suits_in(hand), 4)
+    mark_set(out, AT.masters, suits_in(masters), 4)
 
     # With no card led, these two are no cards at all, and go unused. Reading them anyway saves a branch.
-    first, best = view.table[view.leader], view.table[view.winner]
+    first, best = view.table[view.leader & 3], view.table[index(view.winner)]
     mark_set(out, AT.winners, either(led, hand & beating(best), masters), DECK)
-    mark_set(out, AT.led, led << SUIT_OF[first], 4)
+    mark_set(out, AT.led, led << SUIT_OF[index(either(led, first, 0))], 4)
     mark_seat(out, AT.winning, me, either(led, view.winner, NOBODY))
 
     mark_set(out, AT.hand, hand, DECK)
     mark_set(out, AT.unseen, hidden, DECK)
     mark_set(out, AT.trick, view.tricks[index(view.trick)], DECK)
+    clear(out, AT.played_in, AT.played_in + DECK)
     for trick in range(TRICKS):
         add_to_set(out, AT.played_in, view.tricks[trick], DECK, (trick + 1) / TRICKS)
     for other in range(3):

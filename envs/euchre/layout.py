@@ -57,6 +57,29 @@ def slots(cards: int, anchor: int) -> int:
     return _SLOTS_OF_BYTE[anchor, 0, low] | _SLOTS_OF_BYTE[anchor, 1, middle] | _SLOTS_OF_BYTE[anchor, 2, high]
 
 
+_HALF = DECK // 2
+_HALVES = np.arange(1 << _HALF) << np.array([[0], [_HALF]])
+_SUITS_IN = np.sum([(_HALVES & cards != 0) << suit for suit, cards in enumerate(SUIT_CARDS)], axis=0, dtype=np.uint8)
+_ROOM_ABOVE_1, _ROOM_ABOVE_2, _ROOM_ABOVE_4 = (
+    sum(1 << slot for suit in RANKING for slot in suit[:-n]) for n in (1, 2, 4)
+)
+
+
+@inline
+def suits_in(cards: int) -> int:
+    """The set of suits that a set of slots has cards of. Each half of the deck is looked up."""
+    return _SUITS_IN[0, cards & (1 << _HALF) - 1] | _SUITS_IN[1, cards >> _HALF & (1 << _HALF) - 1]
+
+
+@inline
+def topped_by(cards: int) -> int:
+    """The slots below one of these in their own suit. Each step doubles the reach, in all four suits at once."""
+    under = cards >> 1 & _ROOM_ABOVE_1
+    under |= under >> 1 & _ROOM_ABOVE_1
+    under |= under >> 2 & _ROOM_ABOVE_2
+    return under | under >> 4 & _ROOM_ABOVE_4
+
+
 PASS = DECK
 NAME = PASS + 1  # plus a suit, as seen from the up-card
 NAME_ALONE = NAME + 4

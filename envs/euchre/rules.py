@@ -142,7 +142,7 @@ def unseen(view: Row, seat: int) -> int:
 @inline
 def beating(card: int) -> int:
     """The cards that would take the trick from `card`."""
-    return _BEATEN_BY[index(card)]
+    return _BEATEN_BY[card & 63]
 
 
 @inline

@@ -3,7 +3,7 @@
 The non-trumps that the viewer threw away are left out once trump is named: they can never be played.
 """
 
-from offjack.envs.features import Features, mark_score, mark_seat, mark_seats, over, score_part
+from offjack.envs.features import Features, clear, mark_score, mark_seat, mark_seats, over, score_part
 from offjack.envs.pitch.layout import (
     FULL_HAND,
     HIGHEST_BID,
@@ -80,7 +80,11 @@ def encode(view: Row, out: Array) -> None:
     if view.trump == NO_SUIT:
         for other, trumps in enumerate(holdings(view.dealt[me])[1:]):
             mark_set(out, AT.other_suits + other * SLOTS, trumps, SLOTS)
+        clear(out, AT.drawn, AT.phase)
+        clear(out, AT.kept, AT.length)
+        clear(out, AT.leader, AT.score)
     else:
+        clear(out, AT.other_suits, AT.drawn)
         _encode_play(view, out)
 
 
@@ -92,6 +96,7 @@ def _encode_play(view: Row, out: Array) -> None:
     mark_set(out, AT.unseen, hidden, SLOTS)
     mark_set(out, AT.masters, hand & above(highest(hidden | trick)), SLOTS)
     mark_set(out, AT.trick, trick, SLOTS)
+    clear(out, AT.played_in, AT.played_in + SLOTS)
     add_to_set(out, AT.played_in, view.buried, SLOTS, -1.0)
     for number in range(FULL_HAND):
         add_to_set(out, AT.played_in, view.tricks[number], SLOTS, (number + 1) / FULL_HAND)

@@ -101,10 +101,14 @@ BIDDER_FILLS, BIDDER_TAKES_ALL, REST_TO_PARTNER, ONE_DRAW = range(4)
 ROW = row_type(
     turns=SEATS + 1 + SLOTS,  # the auction, naming trump, and each trump played or buried
     house_rules=len(HOUSE_RULES),
+    hands=("i4", SEATS),
     dealt=("i8", SEATS),  # by the deck's numbers
     drawn=("i8", SEATS),  # the cards of the stock that each seat has looked at, by the deck's numbers
     shown=("i4", SEATS),  # the trumps that each seat has played or buried
     buried=("i4", 0),
+    leads=("i4", 0),  # the cards that led the finished tricks
+    supports=("i4", 0),  # the cards played while their own team was winning the trick, or led
+    losers=("i4", 0),  # the cards after which the other team was winning it
     tricks=("i4", FULL_HAND + 1),  # the last stays empty: it is "this trick" once the hand is over
     stock=("i1", MAX_STOCK),
     bids=("i1", SEATS),  # each seat's amount, or 0
@@ -115,7 +119,7 @@ ROW = row_type(
 )
 RANGES = {
     **dict.fromkeys(("dealt", "drawn"), range(1 << DECK)),
-    **dict.fromkeys(("shown", "buried", "tricks"), range(1 << SLOTS)),
+    **dict.fromkeys(("shown", "buried", "leads", "supports", "losers", "tricks"), range(1 << SLOTS)),
     **dict.fromkeys(("bids", "taken"), range(HIGHEST_BID + 1)),
     "stock": range(DECK),
     "kept": range(SLOTS + 1),

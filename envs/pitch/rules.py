@@ -264,10 +264,11 @@ def _lead(row: Row, seat: int) -> None:
 
 @inline
 def _play(row: Row, card: int) -> None:
-    seat = index(row.seat)
-    lay(row, card, 1 << card > row.tricks[index(row.trick)])
+    seat, wins = row.seat & 3, 1 << card > row.tricks[index(row.trick)]
+    row.supports |= team(~seat ^ row.winner) << card
     row.shown[seat] |= 1 << card
     row.taken[team(seat)] += (card == TWO) & (row.rules[RULE.two_goes_to] == 0)
+    lay(row, card, wins)
     following = _first_with_trump(row, left_of(seat), 3 - places_from(row.leader, seat))
     if following != NOBODY:
         row.seat = following
