@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import typer
 
 from offjack.app import interrupts
-from offjack.app.matches import print_comparison
 from offjack.app.shared import (
     Force,
     GameName,
@@ -23,9 +22,11 @@ from offjack.app.shared import (
     print_json,
     print_table,
 )
-from offjack.runtime.errors import printable
+from offjack.runtime.errors import InputError, printable, quote
 from offjack.runtime.files import check_output
 from offjack.runtime.options import parse_pairs
+
+MAX_SEEDS = 100
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder: the network, its state and its curves.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file of settings.")]
@@ -35,7 +36,7 @@ Model = Annotated[
     typer.Option(metavar="MODULE:MAKE", help="Your own network: make(observation_size, actions) -> nn.Module."),
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Carry on the run in --out.")]
-Device = Annotated[str, typer.Option(help="Where torch trains: cpu, cuda, mps.")]
+Device = Annotated[str, typer.Option(help="Where torch trains, and your own network plays: cpu, cuda, mps.")]
 TrainingSeed = Annotated[int | None, typer.Option("--seed", help="Short for --set seed=S.")]
 
 
@@ -47,6 +48,7 @@ def train(
     config: Config = None,
     changes: Changes = None,
     seed: TrainingSeed = None,
+    seeds: Annotated[str | None, typer.Option(metavar="0,1,2", help="A run for each seed, in DIR/seed-S.")] = None,
     resume: Resume = False,
     device: Device = "cpu",
     rule: HouseRules = None,
@@ -54,25 +56,27 @@ def train(
     ray: Ray = None,
 ) -> None:
     """Train a network, and print its path."""
-    from offjack.train import train
+    from offjack.train.stages import train, train_seeds
 
-    game, settings = open_game(name, rule), _settings(config, changes, seed)
-    given: dict[str, Any] = parse_pairs(rule or ())
+    game, settings, rules = open_game(name, rule), _settings(config, changes, seed), parse_pairs(rule or ())
+    options: dict[str, Any] = {"model": model, "resume": resume, "device": device, "workers": workers, "ray": ray}
     with _training():
-        path = train(
-            game,
-            stage,
-            out,
-            settings,
-            model=model,
-            resume=resume,
-            device=device,
-            workers=workers,
-            ray=ray,
-            progress=True,
-            **given,
-        )
-    print(path)
+        if seeds is None:
+            options.update(rules)
+            print(train(game, stage, out, settings, progress=True, **options))
+        elif seed is not None or "seed" in parse_pairs(changes or ()):
+            raise InputError("--seeds sets each run's seed: leave the other seed out")
+        else:
+            for path in train_seeds(game, stage, out, _seeds(seeds), settings, house_rules=rules, **options):
+                print(path, flush=True)
+
+
+def _seeds(text: str) -> list[int]:
+    words = text.replace(",", " ").split()
+    seeds = {int(word) for word in words if word.isdecimal() and len(word) < 20}
+    if not 0 < len(words) == len(seeds) <= MAX_SEEDS:
+        raise InputError(f"--seeds cannot be {quote(text)}: give up to {MAX_SEEDS} different whole numbers, as 0,1,2")
+    return sorted(seeds)
 
 
 def _settings(config: Path | None, changes: list[str] | None, seed: int | None) -> dict[str, Any]:
@@ -102,27 +106,25 @@ def exploit(
     from offjack.train.exploit import exploit
 
     game, settings = open_game(name, rule), _settings(config, changes, seed)
-    given: dict[str, Any] = parse_pairs(rule or ())
     out = out or Path("runs", f"exploit-{game.name}-{re.sub(r'[^a-zA-Z0-9]+', '-', agent)[-60:]}")
+    options: dict[str, Any] = {"resume": resume, "device": device, "workers": workers, "ray": ray}
     with _training():
-        result = exploit(
-            game,
-            agent,
-            out,
-            settings,
-            deals=deals,
-            model=model,
-            resume=resume,
-            device=device,
-            workers=workers,
-            ray=ray,
-            **given,
-        )
-    print_json(result.to_dict()) if as_json else print_comparison(result)
+        result = exploit(game, agent, out, settings, deals, model, house_rules=parse_pairs(rule or ()), **options)
+    if as_json:
+        print_json(result.to_dict())
+        return
+    start, end, gain = result
+    print(printable(f"{end.game}: an exploiter against {end.b}; {end.deals:,} duplicate deals, with 95% intervals"))
+    rows = [
+        [f"  at the start ({start.a})", interval(start.points_per_hand or 0, start.ci95)],
+        ["  at the end", interval(end.points_per_hand or 0, end.ci95)],
+        ["  gain", interval(gain.value, gain.ci95)],
+    ]
+    print_table(["", "points per hand"], rows)
 
 
 def curves(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders that train has written.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders that were given to train as --out.")],
     figure: Annotated[str | None, typer.Option(help="A column of curves.csv; points per hand by default.")] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the curves: .png or .svg.")] = None,
     force: Force = False,
@@ -156,7 +158,7 @@ def export(
     """Write a network as ONNX, and print its path."""
     from offjack.agents import export_onnx
 
-    check_output(file, force, (".onnx",))
+    check_output(file, force, (".onnx",), inputs=[agent])
     print(export_onnx(open_game(name), agent, file, overwrite=force))
 
 

@@ -30,6 +30,11 @@ class Report(NamedTuple):
     error: InputError | None
     seconds: float
 
+    def unpacked(self) -> Iterator[Any]:
+        yield from self.results
+        if self.error:
+            raise self.error
+
 
 class Cluster(Pool):
     """Every node needs offjack installed. A shard lost with its worker is run again, with the same result.
@@ -37,8 +42,8 @@ class Cluster(Pool):
     Jobs and results travel as pickles: as objects, Ray would hand over read-only arrays, which kernels refuse.
     """
 
-    def __init__(self, address: str) -> None:
-        super().__init__()
+    def __init__(self, address: str, workers: int | None = None) -> None:
+        super().__init__(workers)
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         with needs_extra("ray", "--ray"):
             import ray
@@ -59,13 +64,17 @@ class Cluster(Pool):
                     if not under_way:
                         return
                     report = self._fetch(under_way.popleft())
-                    yield from report.results
-                    if report.error:
-                        raise report.error
+                    yield from report.unpacked()
                     batch_size = max(int(TASK_SECONDS * len(report.results) / max(report.seconds, 1e-3)), 1)
         finally:
             for task in under_way:
                 self._ray.cancel(task)
+
+    def start(self, work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Callable[[], list[Result]]:
+        """Send a few shards at once. Returns a function that waits for their results."""
+        job = self._ray.put(self._pack(work))
+        tasks = [self._task.remote(job, self._pack([shard])) for shard in shards]
+        return lambda: [result for task in tasks for result in self._fetch(task).unpacked()]
 
     def _pack(self, content: object) -> bytes:
         try:
@@ -84,7 +93,7 @@ class Cluster(Pool):
 
 def open_pool(workers: int | None = None, ray: str | None = None) -> Pool:
     """The cluster at the address `ray`, or else `workers` threads on this machine."""
-    return Pool(workers) if ray is None else Cluster(ray)
+    return Pool(workers) if ray is None else Cluster(ray, workers)
 
 
 def _run(job: bytes, batch: bytes) -> bytes:
@@ -104,18 +113,18 @@ def _unpack(job: bytes) -> Callable[[Any], Any]:
     try:
         return pickle.loads(job)
     except (ImportError, AttributeError) as error:
-        mend = "install the same offjack, and your agents' modules, on every node"
-        raise InputError(f"the node {socket.gethostname()} cannot load this job ({error}): {mend}") from None
+        remedy = "install the same offjack, and your agents' modules, on every node"
+        raise InputError(f"the node {socket.gethostname()} cannot load this job ({error}): {remedy}") from None
 
 
 def _connect(ray: Any, address: str) -> None:
     """Ray by itself would retry a dead address for many minutes."""
-    mend = "check the address, and that `ray start --head` has been run there"
+    remedy = "check the address, and that `ray start --head` has been run there"
     if address != "auto":
         try:
             socket.create_connection(_host_and_port(address), timeout=5).close()
         except (OSError, UnicodeError) as error:
-            raise InputError(f"no Ray cluster answers at {quote(address)} ({error}): {mend}") from None
+            raise InputError(f"no Ray cluster answers at {quote(address)} ({error}): {remedy}") from None
 
     # Ray reports a lost node on standard output, which is for results alone. It has no public switch for that.
     ray._private.worker._worker_logs_enabled = False
@@ -132,7 +141,7 @@ def _connect(ray: Any, address: str) -> None:
     thread.join(PATIENCE)
     if not outcome or isinstance(outcome[0], Exception):
         cause = str(outcome[0]).partition("\n")[0] if outcome else f"no reply in {PATIENCE} seconds"
-        raise InputError(f"cannot join a Ray cluster at {quote(address)} ({cause}): {mend}")
+        raise InputError(f"cannot join a Ray cluster at {quote(address)} ({cause}): {remedy}")
 
 
 def _host_and_port(address: str) -> tuple[str, int]:

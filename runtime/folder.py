@@ -37,14 +37,20 @@ def read_manifest(folder: Path, tables: Sequence[str] = ()) -> dict[str, Any] | 
     return manifest
 
 
-@contextmanager
-def job_folder(folder: Path, job: Mapping[str, Any]) -> Iterator[None]:
-    """Hold a folder that is new, empty, or already this very job's. A job refused at once leaves nothing behind."""
+def check_folder(folder: Path, job: Mapping[str, Any]) -> bool:
+    """Refuse a folder unless it is new, empty, or already this very job's. Returns whether it is the last."""
     job, found = json.loads(json.dumps(job)), read_manifest(folder)
     if found is not None and found != job:
         raise InputError(f"{folder} holds a different job ({_difference(found, job)}): use a new folder")
     if found is None and folder.exists() and (folder.is_file() or any(_contents(folder))):
         raise InputError(f"{folder} already holds other files: use a new or empty folder")
+    return found is not None
+
+
+@contextmanager
+def job_folder(folder: Path, job: Mapping[str, Any]) -> Iterator[None]:
+    """Check a folder, and hold it. A job refused at once leaves nothing behind."""
+    is_new = not check_folder(folder, job)
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -55,11 +61,11 @@ def job_folder(folder: Path, job: Mapping[str, Any]) -> Iterator[None]:
         with lock:
             for leftover in folder.glob(".*.partial"):
                 leftover.unlink()
-            if found is None:
-                write_atomically(folder / MANIFEST, json.dumps({"format": FORMAT} | job, indent=2) + "\n")
+            if is_new:
+                write_atomically(folder / MANIFEST, json.dumps({"format": FORMAT, **job}, indent=2) + "\n")
             yield
     except InputError:
-        if found is None and [path.name for path in _contents(folder)] == [MANIFEST]:
+        if is_new and [path.name for path in _contents(folder)] == [MANIFEST]:
             for name in MANIFEST, _LOCK:
                 (folder / name).unlink(missing_ok=True)
             with suppress(OSError):

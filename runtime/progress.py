@@ -8,11 +8,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 
 @contextmanager
-def progress_bar(title: str, total: int, shown: bool, done: int = 0) -> Iterator[Callable[[int], None]]:
-    """Yields a function that moves the bar on. It is drawn only on a terminal, and wiped at the end."""
+def progress_bar(title: str, total: int, shown: bool, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Yields `advance(amount, note="")`. The bar is drawn only on a terminal, and wiped at the end."""
     console = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    heading, remark = (TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[note]}"))
+    columns = heading, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), remark
     console.quiet = not (shown and console.is_terminal)  # an older rich prints a blank line even when disabled
     with Progress(*columns, console=console, transient=True, disable=console.quiet, redirect_stdout=False) as bar:
-        task = bar.add_task(title, total=total, completed=done)
-        yield lambda amount: bar.advance(task, amount)
+        task = bar.add_task(title, total=total, completed=done, note="")
+        yield lambda amount, note="": bar.update(task, advance=amount, note=note)

@@ -1,9 +1,18 @@
 """Users' models, as the tests name them: `models:Residual`."""
 
+from pathlib import Path
+
 import torch
 from torch import nn
 
 from offjack.envs import token_count
+from offjack.train.stages import prepare
+
+
+def learner(game, stage, settings, model=None, device="cpu", workers=1):
+    """One that has no folder."""
+    options = {"model": model, "resume": False, "device": device, "workers": workers, "ray": None}
+    return prepare(game, stage, Path("no such run"), settings, {}, **options).learner
 
 
 class Residual(nn.Module):
@@ -32,6 +41,26 @@ class Recurrent(nn.Module):
         return self.policy(torch.cat([observation, states.sum(1)], 1))
 
 
+class Odd(nn.Module):
+    """With a transposed parameter, a complex buffer, and extra state that its outputs depend on."""
+
+    def __init__(self, observation_size, actions):
+        super().__init__()
+        self.stem, self.calls = nn.Linear(observation_size, 12), 0
+        self.policy = nn.Parameter(torch.randn(actions, 12).T / 4)
+        self.register_buffer("turn", torch.polar(torch.ones(12), torch.rand(12)))
+
+    def forward(self, observation):
+        self.calls += self.training
+        return (self.stem(observation).relu() * self.turn.imag * (1 + self.calls / 100)) @ self.policy
+
+    def get_extra_state(self):
+        return {"calls": self.calls}
+
+    def set_extra_state(self, state):
+        self.calls = state["calls"]
+
+
 class Leaky(nn.Module):
     """A bare GRU takes a batch for one sequence."""
 
@@ -45,6 +74,14 @@ class Leaky(nn.Module):
 
 def plain(observation_size, actions):
     return nn.Sequential(nn.Linear(observation_size, 16), nn.ReLU(), nn.Linear(16, actions))
+
+
+def gelu(observation_size, actions, width=16):
+    return nn.Sequential(nn.Linear(observation_size, width), nn.GELU(), nn.Linear(width, actions))
+
+
+def sigmoid(observation_size, actions):
+    return nn.Sequential(nn.Linear(observation_size, 16), nn.Sigmoid(), nn.Linear(16, actions))
 
 
 def too_narrow(observation_size, actions):

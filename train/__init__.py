@@ -1,6 +1,6 @@
 """Whatever makes a network."""
 
-from offjack.train.loop import DivergedError
+from offjack.train.learner import DivergedError
 from offjack.train.profiling.profiles import profile
 from offjack.train.settings import BiddingSettings, PlaySettings
 from offjack.train.stages import train

@@ -15,11 +15,13 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from offjack.runtime.errors import InputError
+from offjack.runtime.errors import InputError, printable
 from offjack.runtime.files import write_atomically
 from offjack.runtime.sheets import csv_bytes
 
 CSV = "curves.csv"
+STAND_IN = "curves.latest.csv"  # holds all the rows while a spreadsheet keeps CSV locked
+STRENGTH = "points_per_hand/against_"
 Row = dict[str, float]
 
 
@@ -36,8 +38,9 @@ class Curves:
         self._columns: list[str] = []  # those of the file, which holds the first `_written` rows
         self._written = 0
 
-    def add(self, update: int, figures: Mapping[str, float]) -> None:
-        values = [Summary.Value(tag=name, simple_value=value) for name, value in figures.items()]
+    def add(self, update: int, figures: Mapping[str, float], timings: Mapping[str, float]) -> None:
+        """`timings` go to TensorBoard alone, so that the CSV file of a run is always the same."""
+        values = [Summary.Value(tag=name, simple_value=value) for name, value in {**figures, **timings}.items()]
         self._note(step=update * self._deals, summary=Summary(value=values))
         self._rows.append(
             {"update": update, "deals": update * self._deals} | {n: float(f"{v:.6g}") for n, v in figures.items()}
@@ -49,11 +52,23 @@ class Curves:
         _append(self._events, self._waiting.getvalue())
         self._waiting, new = io.BytesIO(), self._rows[self._written :]
         columns = list(dict.fromkeys(chain(self._columns, *new)))
-        if columns == self._columns:
-            _append(self._folder / CSV, csv_bytes(columns, new, header=False))
+        try:
+            if columns == self._columns:
+                _append(self._folder / CSV, csv_bytes(columns, new, header=False))
+            else:
+                write_atomically(self._folder / CSV, csv_bytes(columns, self._rows))
+        except PermissionError:  # on Windows
+            write_atomically(self._folder / STAND_IN, csv_bytes(columns, self._rows))
+            self._columns, self._written = [], 0
         else:
-            write_atomically(self._folder / CSV, csv_bytes(columns, self._rows))
-        self._columns, self._written = columns, len(self._rows)
+            (self._folder / STAND_IN).unlink(missing_ok=True)
+            self._columns, self._written = columns, len(self._rows)
+
+    def latest_strength(self) -> str:
+        """The last match's result, in words."""
+        figures = (figure for row in reversed(self._rows) for figure in row.items())
+        matches = ((name.removeprefix(STRENGTH), points) for name, points in figures if name.startswith(STRENGTH))
+        return next((f"{points:+.2f} a hand against {printable(rival)}" for rival, points in matches), "")
 
     def _note(self, **content: Any) -> None:
         RecordWriter(self._waiting).write(Event(wall_time=time.time(), **content).SerializeToString())
@@ -61,14 +76,15 @@ class Curves:
 
 def read_curves(folder: Path) -> list[Row]:
     """A row for each update, with the figures that it has. A last line that a crash cut short is left out."""
-    if not (folder / CSV).is_file():
+    path = folder / STAND_IN if (folder / STAND_IN).is_file() else folder / CSV
+    if not path.is_file():
         return []
-    lines = (folder / CSV).read_text("utf-8-sig", errors="replace").split("\n")[:-1]
+    lines = path.read_text("utf-8-sig", errors="replace").split("\n")[:-1]
     try:
         rows = [{name: float(cell) for name, cell in row.items() if cell} for row in csv.DictReader(lines)]
         return [row | {"update": int(row["update"]), "deals": int(row["deals"])} for row in rows]
     except (ValueError, TypeError, KeyError, OverflowError, csv.Error):
-        raise InputError(f"{folder / CSV} is not as training wrote it: restore or delete it") from None
+        raise InputError(f"{path} is not as training wrote it: restore or delete it") from None
 
 
 def _append(path: Path, content: bytes) -> None:

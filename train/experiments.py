@@ -7,7 +7,7 @@ from typing import Any
 
 from offjack.eval.stats import Mean, rounded
 from offjack.runtime.errors import InputError, unknown
-from offjack.runtime.folder import read_manifest
+from offjack.runtime.folder import MANIFEST, read_manifest
 from offjack.train.curves import CSV, read_curves
 
 FORMAT = 1
@@ -20,7 +20,7 @@ Curve = dict[int, float]
 def summarise(folders: Sequence[Path], figure: str | None = None) -> dict[str, Any]:
     """Each group's mean curve, where all its runs have a point. By default it is of the monitor's points per hand."""
     groups: dict[str, dict[int, Curve]] = {}
-    runs = [(folder, _recipe(folder), read_curves(folder)) for folder in folders]
+    runs = [(run, _recipe(run), read_curves(run)) for folder in folders for run in _runs_in(folder)]
     for folder, (recipe, seed), rows in runs:
         names = list(dict.fromkeys(name for row in rows for name in row))
         figure = figure or next((name for name in names if name.startswith("points_per_hand")), None)
@@ -32,12 +32,23 @@ def summarise(folders: Sequence[Path], figure: str | None = None) -> dict[str, A
         if seed in seeds:
             raise InputError(f"{folder} has the settings and the seed of another run, so it adds nothing: leave it out")
         seeds[seed] = {int(row["deals"]): row[figure] for row in rows if figure in row}
-    recipes = list(map(json.loads, groups))
-    differing = sorted({key for r in recipes for key in r if any(other.get(key) != r[key] for other in recipes)})
-    names = [
-        ", ".join(f"{key}={r.get(key, 'default')}" for key in differing) or f"{r['game']} {r['job']}" for r in recipes
-    ]
+    names = _names(list(map(json.loads, groups)))
     return {"format": FORMAT, "figure": figure, "groups": list(map(_group, names, groups.values()))}
+
+
+def _runs_in(folder: Path) -> list[Path]:
+    """A folder of sibling runs stands for them all."""
+    return sorted(path.parent for path in folder.glob(f"seed-*/{MANIFEST}")) or [folder]
+
+
+def _names(recipes: list[dict[str, Any]]) -> list[str]:
+    """What sets each recipe apart. A model's layers are mentioned only if nothing else does."""
+    differing = sorted({key for r in recipes for key in r if any(other.get(key) != r[key] for other in recipes)})
+    for keys in [key for key in differing if key != "layers"], differing:
+        names = [", ".join(f"{key}={recipe.get(key, 'default')}" for key in keys) for recipe in recipes]
+        if len(set(names)) == len(names):
+            break
+    return [name or f"{recipe['game']} {recipe['job']}" for name, recipe in zip(names, recipes, strict=True)]
 
 
 def _recipe(folder: Path) -> tuple[dict[str, Any], int]:

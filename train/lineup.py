@@ -1,16 +1,22 @@
 """Who sits with the learner in training. It always holds seat 0, and by default all four."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from offjack.agents.base import Agent, take_turns
+from offjack.agents.base import Agent, ask_each, take_turns
 from offjack.agents.networks.scorer import Scorer
-from offjack.agents.settled import play_for_results
+from offjack.agents.pooling import pooling_of
 from offjack.envs.rows import DONE, SEATS, Array, Rows
+from offjack.runtime.pool import stop_if_abandoned
 
 SELF, PAST = "self", "past"
+
+Skip = Callable[[Rows, Array], Array]
+"""(positions, places): take the moves that need no choice, and return the places where one then waits."""
+Watch = Callable[[Array, Array, Array], Array]
+"""(places, logits, action masks), just before the learner moves there. Returns the logits to go by."""
 
 
 @dataclass(frozen=True)
@@ -27,13 +33,25 @@ class Seating:
         if self.others:
             take_turns(rows, self.others, self.places[deals], until)
 
-    def play(self, rows: Rows, deals: Array, until: int) -> None:
-        """The same, with the learner taking its favourite actions too."""
-        take_turns(rows, [*self.others, self.network], self.places[deals], until)
+    def play_favourites(self, rows: Rows, deals: Array, skip: Skip, watch: Watch | None = None) -> None:
+        """Play on, in place, with the learner taking its favourite actions, for as long as `skip` finds choices."""
+        game = self.network.game
+        favourites, take = pooling_of(game.engine).favourites, game.kernels.take
 
-    def finish(self, rows: Rows, deals: Array) -> None:
-        """The same to the end, for the points alone."""
-        play_for_results(rows, [*self.others, self.network], self.places[deals])
+        def move(places: Array, logits: Array, masks: Array) -> Array:
+            actions = favourites(rows, places, watch(places, logits, masks) if watch else logits, masks)
+            take(rows, places, actions)  # the places have just been checked, and the actions are legal
+            return actions
+
+        waiting = np.arange(len(rows))
+        while len(waiting := skip(rows, waiting)):
+            stop_if_abandoned()
+            ours = waiting
+            if self.others:
+                whose = self.places[deals[waiting], rows["seat"][waiting]]
+                ask_each(rows, waiting, self.others, whose)
+                ours = waiting[whose == len(self.others)]
+            self.network.read(move, rows, ours)
 
 
 @dataclass(frozen=True)
@@ -44,17 +62,18 @@ class Lineup:
     partners: Sequence[Agent] = ()
     opponents: Sequence[Agent] = ()
     crowd: Sequence[Agent] = ()
-    """A partner and an opponent, who sit in for `crowd_share` of the deals."""
+    """A partner and an opponent. In `crowd_share` of the shards, the one or the other sits in, or both do."""
     crowd_share: float = 0.0
 
     def seat(self, seed: int, numbers: range) -> Seating:
-        others = list(dict.fromkeys(a for a in (*self.partners, *self.opponents, *self.crowd) if a is not self.network))
-        places, rng = np.full((len(numbers), SEATS), len(others)), np.random.default_rng([seed, numbers.start, 3])
-        for seats, pool in ([2], self.partners), ([1, 3], self.opponents):
+        rng, partners, opponents = np.random.default_rng([seed, numbers.start, 3]), self.partners, self.opponents
+        if rng.random() < self.crowd_share:
+            partner, opponent = self.crowd
+            choices = ([partner], opponents), (partners, [opponent]), ([partner], [opponent])
+            partners, opponents = choices[rng.integers(len(choices))]
+        others = list(dict.fromkeys(agent for agent in (*partners, *opponents) if agent is not self.network))
+        places = np.full((len(numbers), SEATS), len(others))
+        for seats, pool in ([2], partners), ([1, 3], opponents):
             if pool:
                 places[:, seats] = rng.choice([[*others, self.network].index(a) for a in pool], (len(numbers), 1))
-        if self.crowd:
-            draws = rng.random((len(numbers), 1)) / self.crowd_share  # the middle third of them has both
-            places[:, [2]] = np.where(draws < 2 / 3, others.index(self.crowd[0]), places[:, [2]])
-            places[:, [1, 3]] = np.where(abs(draws - 2 / 3) < 1 / 3, others.index(self.crowd[1]), places[:, [1, 3]])
         return Seating(self.network, others, places)

@@ -1,51 +1,40 @@
 """The loop around both trainers: the run's folder, saving and resuming, curves and the progress bar."""
 
-import math
-import shlex
-import warnings
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from offjack.agents.commands import game_argument, rule_arguments
 from offjack.envs.rng import Stream
 from offjack.eval.comparison import run_match
 from offjack.eval.duplicate import Match
-from offjack.runtime.errors import InputError
-from offjack.runtime.folder import job_folder, read_manifest
-from offjack.runtime.options import spell_pairs
-from offjack.runtime.pool import one_torch_thread
+from offjack.runtime.errors import InputError, shell_command
+from offjack.runtime.folder import job_folder
 from offjack.runtime.progress import progress_bar
-from offjack.train.curves import Curves
+from offjack.train.curves import STRENGTH, Curves
 from offjack.train.drift import Drift
-from offjack.train.learner import Learner
+from offjack.train.learner import DivergedError, Learner
 from offjack.train.settings import changed_settings
 from offjack.train.state import restore_state, save_state
 
 NETWORK, STATE = "network.safetensors", "state.safetensors"
 
 
-class DivergedError(RuntimeError):
-    """Training ran into numbers that are not finite."""
-
-
-def run(learner: Learner, out: Path, job: Mapping[str, Any], *, resume: bool, progress: bool) -> Path:
-    """Train to the end in the folder `out`, and return the path of the network."""
-    game, settings, learner.folder = learner.game, learner.settings, out
-    if not resume and read_manifest(out) is not None:
-        raise InputError(f"{out} already holds a run: add --resume to carry it on, or use a new folder")
-    if resume and read_manifest(out) is None:
-        warnings.warn(f"found no run to resume in {out}, so a new one starts there", stacklevel=3)
-    command = _command(learner, job.get("model"))
-    with job_folder(out, job), one_torch_thread():
+def run(learner: Learner, out: Path, job: Mapping[str, Any], progress: bool) -> Path:
+    """Train to the end in the folder `out`, from its last save if it has one, and return the path of the network."""
+    settings, learner.folder = learner.settings, out
+    command, title = _command(learner, job.get("model")), f"training {learner.game.name} {learner.stage}"
+    with job_folder(out, job), learner.tasks.running():
         first = _resume(learner, out, command)
-        curves, drift = Curves(out, first, settings.deals), Drift(learner.player(), learner.decides)
-        with progress_bar(f"training {game.name} {learner.stage}", settings.updates, progress, first) as advance:
+        curves, drift = Curves(out, first, settings.deals), Drift(learner.player, learner.decides)
+        with progress_bar(title, settings.updates, progress, first) as advance:
+            stopwatch = _Stopwatch(learner)
             for done in range(first + 1, settings.updates + 1):
-                figures = _update(learner, done - 1, out)
-                figures |= drift.since_last(learner.player())
+                figures = _update(learner, done - 1, out) | drift.since_last(learner.player)
                 if done % settings.monitor_every == 0 or done == settings.updates:
                     figures |= _monitor(learner)
-                curves.add(done, figures)
+                curves.add(done, figures, stopwatch.lap())
                 if settings.snapshot_every and done % settings.snapshot_every == 0:
                     learner.snapshot_path(done).parent.mkdir(exist_ok=True)
                     learner.model.save(learner.snapshot_path(done), command)
@@ -53,26 +42,36 @@ def run(learner: Learner, out: Path, job: Mapping[str, Any], *, resume: bool, pr
                     curves.save()
                     save_state(learner, out / STATE, done)  # first, as the network can be made again from it
                     learner.model.save(out / NETWORK, command)
-                advance(1)
+                advance(1, curves.latest_strength())
     return out / NETWORK
 
 
+class _Stopwatch:
+    def __init__(self, learner: Learner) -> None:
+        self._learner, self._last = learner, time.perf_counter()
+        learner.tasks.seconds_since_last()
+
+    def lap(self) -> dict[str, float]:
+        """An update's speed, and each phase's share of its processor time."""
+        before, self._last = self._last, time.perf_counter()
+        seconds = self._learner.tasks.seconds_since_last()
+        shares = {f"time/{phase}": spent / (sum(seconds.values()) or 1) for phase, spent in seconds.items()}
+        return {"time/deals_per_second": self._learner.settings.deals / (self._last - before)} | shares
+
+
 def _update(learner: Learner, number: int, out: Path) -> dict[str, float]:
-    for optimizer in learner.optimizers.values():
-        optimizer.param_groups[0]["lr"] = learner.anneal(number, learner.settings.learning_rate, 0.0)
-    figures = learner.update(number)
-    finite = all(map(math.isfinite, figures.values()))
-    if not (finite and all(weights.abs().max() < 1e6 for weights in learner.modules.parameters())):
+    try:
+        return learner.update(number)
+    except DivergedError as error:
         kept = f"the last good network is kept in {out / NETWORK}" if (out / NETWORK).exists() else "nothing was saved"
-        raise DivergedError(f"training diverged at update {number + 1}, and {kept}: try a lower learning_rate")
-    return figures
+        raise DivergedError(f"{error}, and {kept}: try a lower learning_rate") from None
 
 
 def _monitor(learner: Learner) -> dict[str, float]:
     rival = learner.rival()
-    match = Match(learner.game, learner.agent(), rival, None, learner.settings.seed, Stream.MONITORING)
-    result = run_match(match, learner.settings.monitor_deals, learner.pool)
-    return {f"points_per_hand/against_{Path(rival.name).stem}": result.points_per_hand or 0.0}
+    match = Match(learner.table, learner.agent(), rival, None, learner.settings.seed, Stream.MONITORING)
+    result = run_match(match, learner.settings.monitor_deals, learner.tasks.as_pool("monitor"))
+    return {f"{STRENGTH}{Path(rival.name).stem}": result.points_per_hand or 0.0}
 
 
 def _resume(learner: Learner, out: Path, command: str) -> int:
@@ -82,17 +81,16 @@ def _resume(learner: Learner, out: Path, command: str) -> int:
         learner.model.save(out / NETWORK, command)
         return done
     if (out / NETWORK).exists():
-        mend = f"restore {STATE}, or carry on in a new folder with --set start_from={out / NETWORK}"
-        raise InputError(f"{out} has a network but no {STATE}, and starting again would overwrite it: {mend}")
+        remedy = f"restore {STATE}, or carry on in a new folder with --set start_from={out / NETWORK}"
+        raise InputError(f"{out} has a network but no {STATE}, and starting again would overwrite it: {remedy}")
     return 0
 
 
 def _command(learner: Learner, model: str | None) -> str:
-    game = learner.game
-    words = ["offjack", "train", game.name, learner.stage, "--out", f"runs/{game.name}-{learner.stage}"]
+    game = learner.table
+    words = ["offjack", "train", game_argument(game), learner.stage, "--out", f"runs/{game.name}-{learner.stage}"]
     words += ["--model", model] if model else []
-    for name, value in game.changed_rules.items():
-        words += ["--rule", spell_pairs({name: value})]
-    for pair in changed_settings(learner.settings):
+    words += rule_arguments(game.changed_rules)
+    for pair in changed_settings(learner.settings, game):
         words += ["--set", pair]
-    return shlex.join(words)
+    return shell_command(words)

@@ -1,145 +1,196 @@
 """The network in training, whoever designed it: making it, running it with gradients, and copying it for play."""
 
-from contextlib import suppress
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from offjack.agents.networks.checkpoint import load_network, read_tensors, save_network
-from offjack.agents.networks.label import Architecture, Decides, Label, label_for
-from offjack.agents.networks.mlp import architecture_of, mlp
-from offjack.agents.networks.modules import Factory, Network, build
-from offjack.agents.networks.perceptron import Perceptron, Weights, layers_of, shapes_of
+from offjack.agents.networks.checkpoint import save_network
+from offjack.agents.networks.foreign import PROBES, probe_positions
+from offjack.agents.networks.label import Decides, Probe, label_for
+from offjack.agents.networks.mlp import architecture_of
+from offjack.agents.networks.modules import Network, build
+from offjack.agents.networks.perceptron import Perceptron, Weights
 from offjack.agents.networks.scorer import Scorer
 from offjack.agents.networks.states import fill, weights_of
-from offjack.agents.registry import network_path, split_factory
-from offjack.envs.game import Game
-from offjack.envs.observation import observation_sizes
 from offjack.envs.rows import Array, Rows
 from offjack.runtime.errors import InputError, blame, quote
+from offjack.train.devices import has_bfloat16, seeded
+from offjack.train.quantized import QuantizedPerceptron
 from offjack.train.settings import BiddingSettings, PlaySettings
+from offjack.train.sparse import use_sparse_layers
+from offjack.train.start import Start
+
+LEARNER = "the learner"
+CPU = torch.device("cpu")
 
 
 class Model:
-    """`make` is the user's factory, or None for the default `mlp`.
+    """Its `game` has room for the positions of every table that it trains at.
 
-    `state` is the file of a run that is being resumed. An `mlp` then takes its shape from there, as `start_from` may
-    have been replaced since.
+    A user's module plays on the device that it learns on, unless it `travels` to a cluster's nodes.
     """
-
-    quantized = False
-    """Whether an `mlp` plays in bytes."""
 
     def __init__(
         self,
-        game: Game,
+        start: Start,
         settings: BiddingSettings | PlaySettings,
         decides: Decides,
-        make: Factory | None,
-        state: Path | None,
+        device: torch.device,
+        travels: bool = False,
     ) -> None:
-        self.game, self.decides, self._mixed_rules = game, decides, settings.mixed_rules > 0
-        weights, start = None, None
-        if settings.start_from:
-            resumed = _resumed(game, state, decides) if state and make is None else None
-            weights, start = resumed or _start(game, settings.start_from, decides)
-        size = game.engine.features.size if settings.encoding == 1 else game.observation_size
-        self.observation_size = max(size, start.observation_size if start else 0)
-        if make is None and start and start.architecture.kind != "mlp":
-            raise InputError(
-                f"{settings.start_from} holds the weights of your own module: name its factory as the model"
-            )
-        hidden = start.architecture.hidden if start else settings.hidden
-        value_head = settings.value_head or bool(start and start.architecture.value_head)
-        self._make: Factory = make or (lambda inputs, actions: mlp(inputs, hidden, actions, value_head))
-        network = self._build()
-        self.module, self.reads_history, self.has_values = network.module, network.reads_history, network.has_values
-        self.architecture = architecture_of(self.module)
-        if isinstance(self.module, torch.fx.GraphModule) or not any(
-            tensor.requires_grad for tensor in self.module.parameters()
-        ):
-            raise InputError("the model is frozen or exported, so it cannot learn: return the module that it came from")
-        if weights and start:
-            if make is None:
-                shapes = shapes_of(self.observation_size, *hidden, game.actions + value_head)
-                weights = {k: np.pad(w, [(0, n) for n in np.subtract(shapes[k], w.shape)]) for k, w in weights.items()}
+        self.start, self.game, self.decides, self.device = start, start.game, decides, device
+        with seeded(device, settings.seed):
+            self.network = self._build(device)
+            self.module, self.architecture = self.network.module, architecture_of(self.network.module)
+            self.is_mlp = self.architecture.kind == "mlp"
+            self.plays_on_device = device.type != "cpu" and not (self.is_mlp or travels)
+            self.precision = self._precision(settings.precision)
+            self.divisible = self._try_training(settings.minibatch) and device.type == "cpu"
+            """Whether several threads can each take the gradient of a slice of one minibatch."""
+        has_wide_integers = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+        self.quantized = self.is_mlp and has_wide_integers and decides != "bidding" and settings.precision != "float32"
+        self._sample = self.network.inputs(probe_positions(self.game, 128), np.arange(128))[0][0]
+        self._copies: dict[object, Network] = {}
+        if start.weights:
             with blame(f"start_from {settings.start_from}"):
-                fill(self.module, weights)
-        self._players: dict[str, Network] = {}
+                self.fill(start.weights, start.probe)
+        self.refresh()
 
-    def player(self, name: str, weights: Weights | None = None) -> Scorer:
-        """The network as it stands, or with these weights. It is on the CPU, so that any worker can run it.
+    def _build(self, device: torch.device) -> Network:
+        def make(inputs: int, actions: int) -> nn.Module:
+            module = self.start.make(inputs, actions)
+            if isinstance(module, nn.Module):
+                for weights in module.float().to(device).parameters():
+                    if not nn.parameter.is_lazy(weights):  # a fused optimizer pairs raw memory
+                        weights.data = weights.data.contiguous()
+            return module
 
-        A user's module is made once for each name, and then refilled.
+        return build(self.game, make, "the model", self.start.observation_size, self.start.actions)
+
+    def _precision(self, setting: str) -> torch.dtype:
+        on_cpu, has_it = self.device.type == "cpu", has_bfloat16(self.device)
+        if setting == "bfloat16" and not (has_it or on_cpu):
+            raise InputError(f"the device {self.device} has no bfloat16: leave precision out")
+        if setting != "auto":
+            return getattr(torch, setting)
+        gains = not on_cpu or (self.is_mlp and self.decides != "bidding")
+        return torch.bfloat16 if has_it and gains else torch.float32
+
+    def _try_training(self, minibatch: int) -> bool:
+        """Refuse a module that cannot learn. Returns False if it draws random numbers or keeps a state as it does."""
+        learning = [weights for weights in self.module.parameters() if weights.requires_grad]
+        if isinstance(self.module, torch.fx.GraphModule) or not learning:
+            raise InputError("the model is frozen or exported, so it cannot learn: return the module that it came from")
+        inputs = self.inputs(probe_positions(self.game, PROBES), np.arange(min(minibatch, PROBES)))[0]
+        saved, kept, random_state = weights_of(self.module.train()), _kept_by(self.module), torch.get_rng_state()
+        try:
+            torch.autograd.grad(self(inputs)[0].sum(), learning, allow_unused=True)
+        except (RuntimeError, ValueError) as error:
+            fault = f"the model cannot learn from a minibatch of {len(inputs[0])} ({quote(error, 200)})"
+            raise InputError(f"{fault}: give its logits a gradient, or raise minibatch") from error
+        keeps_state = [(id(each), n) for each, n in kept] != [(id(each), n) for each, n in _kept_by(self.module)]
+        fill(self.module, saved)
+        return not keeps_state and torch.equal(random_state, torch.get_rng_state())
+
+    def fill(self, weights: Weights, probe: Probe | None) -> None:
+        """Load weights, which this very model must have made."""
+        fill(self.module, weights)
+        self.refresh()
+        if probe:
+            self._copy("probe", weights, CPU).check_probe(probe)
+
+    def refresh(self) -> None:
+        """Call this when the weights have changed."""
+        use_sparse_layers(self.module, self.start.observation_size)
+
+    def player(self, done: int, weights: Weights | None = None, name: str = LEARNER) -> Scorer:
+        """A copy for play, as it stands or with these weights, which it keeps as `weights`.
+
+        An `mlp` plays in our own kernels, on the CPU. A user's module is copied into one of two, by turns: so a player
+        lasts until the one for `done + 2` is made.
         """
+        player: Scorer
         weights = weights or weights_of(self.module)
-        ours = self.architecture.kind == "mlp"
-        player = Perceptron(self.game, weights, name, self.has_values) if ours else self._refilled(name, weights)
-        player.pools_equals = True
+        if self.quantized:
+            player = QuantizedPerceptron(self.game, weights, name, self._sample)
+        elif self.is_mlp:
+            player = Perceptron(self.game, weights, name, self.architecture.value_head)
+        else:
+            player = self._copy((name, done % 2), weights, self.device if self.plays_on_device else CPU)
+        vars(player).update(weights=weights, pools_equals=True)
         return player
 
-    def _refilled(self, name: str, weights: Weights) -> Network:
-        if name not in self._players:
-            with torch.random.fork_rng(devices=[]):
-                self._players[name] = self._build()
-            if self._players[name].module is self.module:
+    def _copy(self, key: object, weights: Weights, device: torch.device) -> Network:
+        if key not in self._copies:
+            with seeded(self.device, 0):
+                self._copies[key] = self._build(device)
+            module = self._copies[key].module
+            if module is self.module:
                 raise InputError("the factory returned the same module twice: have it make a new one at each call")
-        fill(self._players[name].module.eval(), weights)
-        return self._players[name]
+            if device != CPU and self.precision == torch.bfloat16:
+                vars(module)["forward"] = partial(self._call_in_precision, module.forward)
+        module = self._copies[key].module
+        fill(module.train(), weights)  # as it was when they were taken: some layers change theirs with the mode
+        use_sparse_layers(module.eval(), self.start.observation_size)
+        return self._copies[key]
 
-    def inputs(self, rows: Rows, places: Array, device: torch.device) -> tuple[list[Tensor], Tensor]:
+    def inputs(self, rows: Rows, places: Array) -> tuple[list[Tensor], Tensor]:
         """The module's arguments for the positions at these places, and their action masks."""
-        observations, masks = self.game.observe(rows, places, size=self.observation_size)
-        arrays = [observations, self.game.history(rows, places)] if self.reads_history else [observations]
-        return [torch.from_numpy(array).to(device) for array in arrays], torch.from_numpy(masks.view(bool)).to(device)
+        arrays, masks = self.network.inputs(rows, places)
+        *inputs, legal = (torch.from_numpy(array).to(self.device) for array in (*arrays, masks.view(bool)))
+        return inputs, legal
 
     def __call__(self, inputs: list[Tensor]) -> tuple[Tensor, Tensor | None]:
         """The logits, and the values if there is a head for them."""
-        found = self.module(*inputs)
+        found = self._call_in_precision(self.module, *inputs)
         logits, *values = found if isinstance(found, tuple | list) else [found]
-        return logits.float(), values[0].float().flatten() if values else None
+        return logits[:, : self.game.actions].float(), values[0].float().flatten() if values else None
+
+    def in_precision(self) -> AbstractContextManager[object]:
+        return torch.autocast(self.device.type, self.precision) if self.precision == torch.bfloat16 else nullcontext()
+
+    def _call_in_precision(self, function: Callable[..., Any], *inputs: Tensor) -> Any:
+        with self.in_precision():
+            return function(*inputs)
 
     def hidden_matrices(self) -> list[Tensor]:
         """The weights of the linear layers that are not heads. A user's heads are known by their widths."""
         layers = [layer for layer in self.module.modules() if type(layer) is nn.Linear]
-        if self.architecture.kind == "mlp":
+        if self.is_mlp:
             return [layer.weight for layer in layers[:-1]]
-        heads = 1, self.game.actions, self.game.actions + 1
+        heads = 1, self.start.actions, self.start.actions + 1
         return list({layer.weight: None for layer in layers if layer.out_features not in heads})
 
+    def layers(self) -> str:
+        """Words that tell two models apart, though one factory made both."""
+        shapes = [tuple(weights.shape) for weights in self.module.parameters()]
+        digest = hashlib.sha256(without_addresses(f"{self.module} {shapes}").encode()).hexdigest()
+        return f"{sum(weights.numel() for weights in self.module.parameters())} weights #{digest[:6]}"
+
+    def probe(self) -> Probe | None:
+        return None if self.is_mlp else self._copy("probe", weights_of(self.module), CPU).probe()
+
     def save(self, path: Path, command: str) -> None:
-        label = label_for(self.game, self.architecture, self.decides, command, observation_size=self.observation_size)
-        unknown: dict[str, object] = {"trained_under": {}} if self._mixed_rules else {}
-        save_network(path, weights_of(self.module), label.model_copy(update=unknown))
-
-    def _build(self) -> Network:
-        def on_cpu(inputs: int, actions: int) -> nn.Module:
-            module = self._make(inputs, actions)
-            return module.to("cpu", torch.float32) if isinstance(module, nn.Module) else module
-
-        return build(self.game, on_cpu, "the model", self.observation_size, self.game.actions)
+        start = self.start
+        sizes = {"observation_size": start.observation_size, "actions": start.actions}
+        fields: dict[str, Any] = sizes | {"trained_under": start.trained_under, "probe": self.probe()}
+        label = label_for(start.table, self.architecture, self.decides, command, **fields)
+        save_network(path, weights_of(self.module), label)
 
 
-def _resumed(game: Game, state: Path, decides: Decides) -> tuple[Weights, Label] | None:
-    """None unless the state holds an `mlp` for this game."""
-    tensors = read_tensors(state)[0]
-    weights = {name.removeprefix("network."): tensors[name] for name in tensors if name.startswith("network.")}
-    with suppress(KeyError, ValueError):
-        *hidden, outputs = (len(biases) for _, biases in layers_of(weights))
-        for size in observation_sizes(game.engine):
-            if shapes_of(size, *hidden, outputs) == {k: w.shape for k, w in weights.items()}:
-                shape = Architecture(hidden=tuple(hidden), value_head=outputs > game.actions)
-                return weights, label_for(game, shape, decides, observation_size=size)
-    return None
+def without_addresses(text: str) -> str:
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
 
 
-def _start(game: Game, text: str, decides: Decides) -> tuple[Weights, Label]:
-    path = network_path(game, split_factory(text)[1])
-    if path.suffix.lower() == ".safetensors":
-        weights, label = load_network(path, game)
-        if decides in ("bidding", label.decides):
-            return weights, label
-    mend = "name learned or a .safetensors file" if decides == "bidding" else "make it the teacher instead"
-    raise InputError(f"{quote(text)} is no checkpoint that this stage can start from: {mend}")
+def _kept_by(module: nn.Module) -> list[tuple[object, int]]:
+    """Its buffers and attributes, and how often each that is a tensor has been written to."""
+    held = (each for part in module.modules() for each in (*vars(part).values(), *part.buffers(recurse=False)))
+    return [(each, each._version if isinstance(each, Tensor) else 0) for each in held]

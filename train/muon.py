@@ -5,30 +5,41 @@ works in bfloat16, which is many times slower than float32 on processors without
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import torch
 from torch import Tensor
 
 MOMENTUM = 0.95
+BLOCK = 128
 _POLYNOMIAL, _ROUNDS = (3.4445, -4.7750, 2.0315), 5
 _ADAMS_STEP = 0.2  # the usual size of each weight's step under Adam, so that both can share a learning rate
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float, precision: torch.dtype) -> None:
+    """A tall matrix is treated as several of at most BLOCK rows, which is less work, and can be shared out."""
+
+    def __init__(self, matrices: Iterable[Any], lr: float, weight_decay: float, precision: torch.dtype) -> None:
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
         self.precision = precision
+        self.map: Callable[..., Iterable[None]] = map
 
-    @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
-        for group in self.param_groups:
-            for matrix in (matrix for matrix in group["params"] if matrix.grad is not None):
-                momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-                momentum.lerp_(matrix.grad, 1 - MOMENTUM)
-                direction = orthogonalise(matrix.grad.lerp(momentum, MOMENTUM), self.precision)
-                matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.sub_(direction, alpha=group["lr"] * _ADAMS_STEP * math.sqrt(max(matrix.shape)))
+        blocks: list[tuple[Tensor, ...]] = []
+        for matrix in self.param_groups[0]["params"]:
+            if matrix.grad is not None:
+                self.state[matrix] = self.state[matrix] or {"momentum": torch.zeros_like(matrix)}
+                tensors = matrix.detach(), matrix.grad, self.state[matrix]["momentum"]
+                blocks += zip(*(tensor.chunk(math.ceil(len(matrix) / BLOCK)) for tensor in tensors), strict=True)
+        list(self.map(self._move, blocks))
+
+    def _move(self, block: tuple[Tensor, ...]) -> None:
+        (weights, gradient, momentum), group = block, self.param_groups[0]
+        momentum.lerp_(gradient, 1 - MOMENTUM)
+        direction = orthogonalise(gradient.lerp(momentum, MOMENTUM), self.precision)
+        weights.mul_(1 - group["lr"] * group["weight_decay"])
+        weights.sub_(direction, alpha=group["lr"] * _ADAMS_STEP * math.sqrt(max(weights.shape)))
 
 
 def orthogonalise(matrix: Tensor, precision: torch.dtype) -> Tensor:

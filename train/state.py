@@ -6,41 +6,51 @@ from pathlib import Path
 import torch
 
 from offjack.agents.networks.checkpoint import read_tensors, write_tensors
-from offjack.agents.networks.states import weights_of
+from offjack.agents.networks.label import Probe
+from offjack.agents.networks.states import fill, weights_of
 from offjack.runtime.errors import InputError, blame
 from offjack.runtime.files import check_format
 from offjack.train.learner import Learner
+from offjack.train.start import part_of
 
-STATE_FORMAT = 1
-_MOMENT = re.compile(r"(?P<kind>\w+)\.(?P<place>[0-9]{1,4})\.(?P<moment>\w+)")
+STATE_FORMAT = 2
+"""Format 1 has no `earlier` network and no probe, and has a critic even where nothing used it."""
+_MOMENT = re.compile(r"(?P<place>[0-9]{1,4})\.(?P<moment>\w+)")
 
 
 def save_state(learner: Learner, path: Path, done: int) -> None:
-    tensors = dict(weights_of(learner.modules))
+    parts = {name: weights_of(module) for name, module in learner.modules.items()}
+    parts["earlier"] = vars(learner.earlier_player)["weights"]
     for kind, optimizer in learner.optimizers.items():
-        for place, moments in optimizer.state_dict()["state"].items():
-            tensors |= {f"{kind}.{place}.{name}": tensor.cpu().numpy() for name, tensor in moments.items()}
-    write_tensors(path, tensors, {"state_format": str(STATE_FORMAT), "updates": str(done)})
+        state = optimizer.state_dict()["state"]
+        parts[kind] = {f"{place}.{name}": t.cpu().numpy() for place in state for name, t in state[place].items()}
+    tensors = {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
+    entries = {"state_format": str(STATE_FORMAT), "updates": str(done)}
+    probe = learner.model.probe()
+    write_tensors(path, tensors, entries | ({"probe": probe.model_dump_json()} if probe else {}))
 
 
 def restore_state(learner: Learner, path: Path) -> int:
     """Returns how many updates are done."""
-    arrays, entries = read_tensors(path)
-    tensors = {name: torch.tensor(array) for name, array in arrays.items()}
-    states = {kind: optimizer.state_dict() for kind, optimizer in learner.optimizers.items()}
-    for name in list(tensors):
-        if (found := _MOMENT.fullmatch(name)) and found["kind"] in states:
-            states[found["kind"]]["state"].setdefault(int(found["place"]), {})[found["moment"]] = tensors.pop(name)
+    tensors, entries = read_tensors(path)
     with blame(str(path)):
         if not (entries.get("state_format", "").isdigit() and entries.get("updates", "").isdigit()):
             raise InputError("it is not the state of a run: restore it, or use a new folder")
         check_format(int(entries["state_format"]), STATE_FORMAT)
         try:
-            learner.modules.load_state_dict(tensors)
-        except RuntimeError:
-            raise InputError(
-                "its weights do not fit this model and these settings: restore them, or use a new folder"
-            ) from None
+            probe = Probe.model_validate_json(entries["probe"]) if "probe" in entries else None
+        except ValueError:
+            raise InputError("its metadata is damaged: restore it, or use a new folder") from None
+        learner.model.fill(part_of(tensors, "network"), probe)
+        if "critic" in learner.modules:
+            fill(learner.modules["critic"], part_of(tensors, "critic"))
+        done = int(entries["updates"])
+        learner.player = learner.model.player(done)
+        learner.earlier_player = learner.model.player(done - 1, part_of(tensors, "earlier"))
     for kind, optimizer in learner.optimizers.items():
-        optimizer.load_state_dict(states[kind])
-    return int(entries["updates"])
+        state = optimizer.state_dict()
+        for name, array in part_of(tensors, kind).items():
+            if (found := _MOMENT.fullmatch(name)) and int(found["place"]) in state["param_groups"][0]["params"]:
+                state["state"].setdefault(int(found["place"]), {})[found["moment"]] = torch.tensor(array)
+        optimizer.load_state_dict(state)
+    return done

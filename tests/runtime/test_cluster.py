@@ -73,7 +73,6 @@ def test_the_cluster_prints_the_same_bytes(network, here, command):
 
 @pytest.mark.usefixtures("worker", "here")
 def test_the_cluster_trains_the_same_networks(network):
-    """Bidding spreads its contract tables, and play its self-play hands."""
     script = """
 from offjack.train import train
 

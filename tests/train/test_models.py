@@ -5,6 +5,7 @@ import json
 import shlex
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 
 import models
@@ -12,18 +13,18 @@ import numpy as np
 import pytest
 import torch
 
-from offjack.agents import Agent, Search, load, to_torch
+from offjack.agents import Agent, load, to_torch
+from offjack.agents.networks.checkpoint import load_network
 from offjack.agents.winning import worth
 from offjack.envs import InputError, load_game
 from offjack.envs.rows import team_sign
 from offjack.eval import compare
 from offjack.train import PlaySettings, loop, train
 from offjack.train.deals import training_deals
-from offjack.train.lineup import Lineup
-from offjack.train.play import lookahead
 
 TINY = {"updates": 6, "deals": 128, "save_every": 2, "monitor_deals": 20}
 STAGES = {"bidding": TINY, "play": TINY | {"warm_up": 2, "look_ahead": 0.3, "teacher": "basic", "critic_hidden": [8]}}
+STORED = Path(__file__).parents[1] / "release" / "stored"
 POOLS = {"partners": "self,basic", "opponents": ["past", "random"], "snapshot_every": 2}
 
 
@@ -32,7 +33,7 @@ def flags(settings):
 
 
 @pytest.mark.parametrize("stage", STAGES)
-@pytest.mark.parametrize("make", ["Residual", "Recurrent"])
+@pytest.mark.parametrize("make", ["Residual", "Recurrent", "Odd"])
 def test_a_model_resumes_to_the_byte_with_any_workers(stage, make, offjack, refused, tmp_path, monkeypatch):
     game, settings, update = "pitch" if make == "Residual" else "euchre", STAGES[stage] | POOLS, loop._update
     whole = train(game, stage, tmp_path / "whole", settings, model=f"models:{make}", workers=1)
@@ -67,8 +68,10 @@ def test_a_value_head_learns_points_to_the_team_about_to_act(game, stage, option
         "learning_rate": 0.01,
         "value_weight": 1,
     }
-    settings |= {"value_head": True, "encoding": 2, "hidden": [32], "monitor_deals": 8}
-    path = train(game, stage, tmp_path, settings | ({"teacher": "basic"} if stage == "play" else {}), **options)
+    settings |= {"value_head": True, "hidden": [32], "monitor_deals": 8}
+    path = train(
+        game, stage, tmp_path, settings | ({"teacher": "basic", "warm_up": 30} if stage == "play" else {}), **options
+    )
     agent = load(game, f"models:Residual@{path}" if options else path)
     rows = game.deal(range(4000))
     load(game, "basic").play(rows, 0 if stage == "bidding" else 3)
@@ -82,12 +85,38 @@ def test_a_value_head_learns_points_to_the_team_about_to_act(game, stage, option
     assert 0.5 < np.polyfit(values, results, 1)[0] < 2
 
 
-@pytest.mark.parametrize(("stage", "start"), [("bidding", "learned"), ("play", "net")])
-def test_a_start_is_widened_to_a_new_encoding_and_a_value_head(game, stage, start, tmp_path):
-    settings = TINY | {"start_from": start, "encoding": 2, "value_head": True, "updates": 1, "learning_rate": 1e-9}
+@pytest.mark.parametrize(("name", "stage"), [("pitch", "bidding"), ("euchre", "play")])
+def test_a_narrow_start_gains_features_and_a_value_head_and_plays_as_it_did(name, stage, tmp_path):
+    game, start = load_game(name), STORED / f"{stage}-run" / "network.safetensors"
+    settings = TINY | {"start_from": start, "value_head": True, "updates": 1, "learning_rate": 1e-9}
     path = train(game, stage, tmp_path, settings)
-    assert compare(game, path, start, play="own", deals=300).boards["tied"] >= 297
-    assert len(to_torch(game, path)(torch.zeros(3, game.encoding_size(2)))) == 2
+    with warnings.catch_warnings(action="ignore"):
+        assert compare(game, path, start, deals=300).boards["tied"] >= 297
+    assert len(to_torch(game, path)(torch.zeros(3, game.observation_size))) == 2
+
+
+def test_resuming_with_another_model_of_the_same_shapes_is_refused(refused, offjack, tmp_path):
+    path = train("euchre", "play", tmp_path / "run", TINY, model=models.gelu)
+    command, network = ("train", "euchre", "play", "--resume", "--out", path.parent, "--model"), path.read_bytes()
+    assert "another model" in refused(*command, "models:sigmoid")
+    assert (offjack(*command, "models:gelu")[0], path.read_bytes()) == (0, network)
+    with pytest.raises(InputError, match="another model"):
+        train("euchre", "play", tmp_path / "next", TINY | {"start_from": f"models:sigmoid@{path}"})
+
+
+@pytest.mark.parametrize(
+    ("make", "named"),
+    [
+        (lambda width: partial(models.gelu, width=width), "width=2"),
+        (lambda w: lambda *n: models.gelu(*n, w), "weights"),
+    ],
+)
+def test_curves_tell_apart_the_models_of_one_factory(make, named, offjack, tmp_path):
+    for seed, width in enumerate((2, 128, 2)):
+        train("euchre", "bidding", tmp_path / str(seed), TINY | {"updates": 1, "seed": seed}, model=make(width))
+    groups = json.loads(offjack("curves", *sorted(tmp_path.iterdir()), "--json")[1])["groups"]
+    assert [group["seeds"] for group in groups] == [[0, 2], [1]]
+    assert named in groups[0]["name"]
 
 
 def test_a_model_is_warm_started_gated_and_exploited(offjack, tmp_path):
@@ -96,10 +125,8 @@ def test_a_model_is_warm_started_gated_and_exploited(offjack, tmp_path):
     second = train("euchre", "play", tmp_path / "second", settings | {"start_from": name})
     ours, theirs = (to_torch("euchre", f"models:Residual@{path}").policy.weight for path in (first, second))
     assert torch.allclose(ours, theirs, atol=1e-6)
-    assert (
-        offjack("gate", "euchre", name, name, "--fixed", "--no-worse", "--promote", tmp_path / "best.safetensors")[0]
-        == 0
-    )
+    gate = "gate", "euchre", name, name, "--fixed", "--no-worse", "--promote", tmp_path / "best.safetensors"
+    assert offjack(*gate)[0] == 0
     assert (tmp_path / "best.safetensors").read_bytes() == first.read_bytes()
     probe = "--model", "models:Residual", "--out", tmp_path / "probe", "--deals", 8, *flags(TINY)
     assert offjack("exploit", "euchre", name, *probe)[0] == 0
@@ -121,7 +148,7 @@ def test_past_is_the_learners_earlier_snapshots(tmp_path, monkeypatch):
     met, update = {}, loop._update
 
     def watching(learner, number, out):
-        met[number] = learner.lineup(number).opponents[0].weights["0.bias"].tobytes()
+        met[number] = learner.lineup(number, learner.player).opponents[0].weights["0.bias"].tobytes()
         return update(learner, number, out)
 
     monkeypatch.setattr(loop, "_update", watching)
@@ -129,7 +156,7 @@ def test_past_is_the_learners_earlier_snapshots(tmp_path, monkeypatch):
         "euchre", "bidding", tmp_path, TINY | {"updates": 12, "opponents": "past", "snapshot_every": 2, "hidden": [8]}
     )
     kept = [load("euchre", path).bidder.weights["0.bias"].tobytes() for path in sorted(tmp_path.glob("snapshots/*"))]
-    assert all(met[number] in kept[: number // 2] for number in range(2, 12))
+    assert all(met[number] in kept[: (number - 1) // 2] for number in range(3, 12))
     assert len({met[number] for number in range(6, 12)}) > 1
 
 
@@ -143,6 +170,7 @@ def test_past_is_the_learners_earlier_snapshots(tmp_path, monkeypatch):
         (models.plain(276, 34), {}, "a factory, not a module"),
         (lambda *sizes: models.plain(*sizes).requires_grad_(False), {}, "cannot learn"),
         (models.Residual, {"start_from": "net"}, "weights do not fit"),
+        (models.Residual, {"minibatch": 1}, "raise minibatch"),
         (None, {"opponents": "past"}, "snapshot_every"),
         (None, {"partners": "beter"}, "did you mean 'better'"),
     ],
@@ -189,19 +217,19 @@ def test_runs_become_a_table_and_a_plot_with_intervals_across_seeds(offjack, ref
 
 @pytest.mark.parametrize("stage", STAGES)
 def test_a_network_of_mixed_rules_learns_from_them_and_warns_under_none(stage, tmp_path):
-    settings = {"updates": 4, "deals": 1024, "hidden": [8], "mixed_rules": 1.0, "monitor_deals": 8}
-    settings |= {"warm_up": 0, "weight_decay": 0} if stage == "play" else {}
-    with pytest.raises(InputError, match="set encoding=2"):
-        train("euchre", stage, tmp_path / "blind", settings)
-    paths = [train("euchre", stage, tmp_path / str(n), settings | {"encoding": 2, "mixed_rules": n}) for n in (1, 0)]
+    settings = {"updates": 4, "deals": 1024, "hidden": [8], "game_share": 0, "monitor_deals": 8}
+    settings |= {"weight_decay": 0} if stage == "play" else {}
+    paths = [train("euchre", stage, tmp_path / str(n), settings | {"mixed_rules": n}) for n in (1, 0)]
     mixed, plain = (to_torch("euchre", path)[0].weight[:, 276:280] for path in paths)
     assert (mixed != plain).any(dim=0).all()  # the rules' own features are all 0 under the defaults
     with warnings.catch_warnings(action="error"):
-        compare("euchre", paths[0], "better", play="own", deals=8, canadian_loner=True)
+        compare("euchre", paths[0], "better", deals=8, canadian_loner=True)
+    choices = [load_network(path, load_game("euchre"))[1].trained_under["canadian_loner"] for path in paths]
+    assert choices == [(False, True), (False,)]
 
 
 def test_mixed_deals_cover_every_house_rule_and_each_is_dealt_by_its_own(game):
-    rows = training_deals(game, PlaySettings(mixed_rules=0.5, encoding=2), range(256 * 60))
+    rows = training_deals(game, PlaySettings(mixed_rules=0.5, game_share=0), range(256 * 60))
     for place, rule in enumerate(game.engine.house_rules):
         assert set(rows["rules"][:, place]) == set(range(len(rule.choices)))
     assert 0.3 < (rows["rules"] == game.blank["rules"]).all(axis=1).mean() < 0.75
@@ -209,31 +237,11 @@ def test_mixed_deals_cover_every_house_rule_and_each_is_dealt_by_its_own(game):
         assert len(game.engine.hand_names(row[0], 0)) == game.engine.hand_size(game.rules_of(row))
 
 
-def test_thinning_keeps_every_gain_and_weighs_the_idle_positions_up_to_match(game):
-    lineup = Lineup(load(game, "net"))
-    whole, thin = (lookahead._shard(lineup, PlaySettings(idle_share=share), range(1000)) for share in (1.0, 0.2))
-    assert thin[1][thin[1].any(axis=1)].tolist() == whole[1][whole[1].any(axis=1)].tolist()
-    assert len(thin[0]) < 0.4 * len(whole[0])
-    assert thin[-1].sum() == pytest.approx(len(whole[0]), rel=0.05)
-
-
 @pytest.mark.parametrize(("name", "run"), [("euchre", "play-run"), ("pitch", "bidding-run")])
 def test_the_warning_under_other_rules_gives_a_command_that_mends_it(name, run, offjack, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    old = Path(__file__).parents[1] / "release" / "stored" / run / "network.safetensors"
+    old = STORED / run / "network.safetensors"
     match = "basic", "--rule", "stick_the_dealer=no", "--deals", 8, "--play", "own"
     command = offjack("compare", name, old, *match)[2].partition("to fine-tune it: offjack ")[2]
     assert offjack(*shlex.split(command.replace("--set updates=200", "")), *flags(TINY))[0] == 0
     assert offjack("compare", name, "runs/tuned/network.safetensors", *match)[::2] == (0, "")
-
-
-@pytest.mark.parametrize("model", [None, "models:Residual"])
-def test_a_trained_value_head_is_asked_at_the_searchers_own_turn_in_every_form(model, tmp_path):
-    path = train("euchre", "play", tmp_path, STAGES["play"] | {"updates": 1, "value_head": True}, model=model)
-    name, view = f"{model}@{path}" if model else path, load_game("euchre").deal([0])
-    own, anywhere = (
-        Search("euchre", name, depth=1, leaf=leaf, samples=2).evaluate(view).values for leaf in ("own", "any")
-    )
-    assert not np.allclose(own, anywhere, equal_nan=True)
-    for form in name, to_torch("euchre", name):
-        np.testing.assert_allclose(Search("euchre", form, depth=1, samples=2).evaluate(view).values, own, atol=1e-4)

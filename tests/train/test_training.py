@@ -3,12 +3,15 @@
 import errno
 import json
 import os
-import pickle
+import re
 import shlex
+import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+import models
 import numpy as np
 import pytest
 import torch
@@ -16,32 +19,29 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from offjack.agents import Agent, load, save_checkpoint, to_torch
 from offjack.agents.networks.checkpoint import load_network
-from offjack.agents.networks.quantized import QuantizedPerceptron
 from offjack.agents.shipped import network_files
 from offjack.agents.winning import win_table
 from offjack.envs import load_game
 from offjack.envs.euchre.layout import NAME_ALONE
 from offjack.eval import compare
-from offjack.runtime.pool import Pool
-from offjack.train import BiddingSettings, DivergedError, PlaySettings, train
-from offjack.train.bidding import BiddingLearner
+from offjack.train import DivergedError, PlaySettings, curves, loop, train
+from offjack.train.bidding import grow_trees
 from offjack.train.deals import training_deals
 from offjack.train.lineup import Lineup
 from offjack.train.muon import orthogonalise
 from offjack.train.play.lookahead import SURE, look_ahead
 from offjack.train.play.ppo import advantages
 from offjack.train.play.schedule import PlayLearner
-from offjack.train.settings import make_settings, read_settings_file
 
 TINY = {"updates": 6, "deals": 128, "hidden": [16], "save_every": 2, "monitor_deals": 50}
 STAGES = {"bidding": TINY, "play": TINY | {"warm_up": 3, "look_ahead": 0.3, "teacher": "basic"}}
-SHORT = {"updates": 40, "minibatch": 512, "warm_up": 0, "learning_rate": 0.005}
+SHORT = {"updates": 40, "minibatch": 512, "learning_rate": 0.005}
 
 
-def drawn(run):
-    curves = EventAccumulator(str(run / "tensorboard")).Reload()
-    points = {tag: [(point.step, point.value) for point in curves.Scalars(tag)] for tag in curves.Tags()["scalars"]}
-    return {tag: found for tag, found in points.items() if found}
+def drawn(run, timings=False):
+    events = EventAccumulator(str(run / "tensorboard")).Reload()
+    points = {tag: [(point.step, point.value) for point in events.Scalars(tag)] for tag in events.Tags()["scalars"]}
+    return {tag: found for tag, found in points.items() if found and tag.startswith("time/") == timings}
 
 
 class Meek(Agent):
@@ -69,7 +69,11 @@ def test_a_short_run_learns_and_draws_curves(game, stage, settings, tags, tmp_pa
     assert result.points_per_hand > 2 * result.ci95
     logged = set(drawn(tmp_path))
     assert tags < logged
-    assert any(tag.startswith("points_per_hand") for tag in logged)
+    assert [len(points) for tag, points in drawn(tmp_path).items() if tag.startswith("points_per_hand")] == [10]
+    timings = {tag: points[-1][1] for tag, points in drawn(tmp_path, timings=True).items()}
+    assert timings.pop("time/deals_per_second") > 0
+    assert {"time/play", "time/gradient", "time/serial"} < timings.keys()
+    assert sum(timings.values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
@@ -155,14 +159,7 @@ def test_a_bid_that_has_died_out_comes_back(tmp_path):
 
 
 def test_a_diverging_run_keeps_its_last_good_network(tmp_path, monkeypatch):
-    update = PlayLearner.update
-
-    def exploding(learner, number):
-        if number == 3:
-            learner.optimizers["adam"].param_groups[0]["lr"] = 1e30
-        return update(learner, number)
-
-    monkeypatch.setattr(PlayLearner, "update", exploding)
+    monkeypatch.setattr(PlayLearner, "anneal", lambda _, number, first, last: 1e30 if number == 3 else first)
     with pytest.raises(DivergedError, match=r"update 4.*last good"):
         train("euchre", "play", tmp_path, STAGES["play"], workers=1)
     assert compare("euchre", tmp_path / "network.safetensors", "random", deals=10).deals == 10
@@ -188,6 +185,7 @@ def test_no_folder_is_overwritten_or_mixed(refused, tmp_path):
         ("clip = nan", "finite"),
         ("format = 2", "upgrade"),
         ('start_from = "basic"', "teacher"),
+        ('updates = "many"', "'updates' cannot be"),
     ],
 )
 def test_bad_settings_are_refused(refused, tmp_path, text, message):
@@ -210,7 +208,9 @@ def test_a_network_takes_on_its_teachers_habits_even_a_searchs(tmp_path):
     game, teacher = load_game("pitch"), "search:rollout=never,samples=1,caution=1"  # so cautious that it never bids
     settings = TINY | {"updates": 12, "deals": 32, "minibatch": 64, "start_from": "net", "learning_rate": 0.01}
     assert agreement("net", game, "never") < 0.7
-    assert agreement(train(game, "play", tmp_path, settings | {"teacher": teacher}), game, "never") > 0.95
+    assert (
+        agreement(train(game, "play", tmp_path, settings | {"teacher": teacher, "warm_up": 12}), game, "never") > 0.95
+    )
 
 
 def test_fine_tuning_copies_no_teacher_and_leaves_net_no_worse(game, tmp_path):
@@ -224,9 +224,8 @@ def test_look_ahead_gains_are_those_of_playing_each_action_out(game):
     """Rare actions are tried now and then, and weighted up to match. The others must be exact."""
     net = load(game, "net")
     rows = game.deal(range(40), stream="training")
-    positions, gains, leaders, _, returns, *_ = look_ahead(
-        Lineup(net).seat(0, range(40)), rows, np.random.default_rng(0)
-    )
+    targets = look_ahead(Lineup(net).seat(0, range(40)), rows, np.random.default_rng(0))
+    positions, gains, leaders, returns = targets.rows, targets.gains, targets.leaders, targets.returns
     favourites, results, probs = net.act(positions), np.zeros_like(gains), np.zeros_like(gains)
     for place, action in np.argwhere(game.legal(positions)):
         after = positions[[place]]
@@ -241,51 +240,30 @@ def test_look_ahead_gains_are_those_of_playing_each_action_out(game):
     assert (gains * np.minimum(probs / SURE, 1))[tried] == pytest.approx(exact[tried], rel=1e-3)
 
 
-def test_thinned_lessons_keep_every_gain_and_stand_for_the_rest(game):
+def test_thinned_targets_keep_every_gain_and_stand_for_the_rest(game):
     seating, rows = Lineup(load(game, "net")).seat(0, range(500)), game.deal(range(500), stream="training")
     whole, thinned = (look_ahead(seating, rows.copy(), np.random.default_rng(0), 0, share) for share in (1, 0.25))
     telling = thinned.gains.any(axis=1)
     assert np.array_equal(thinned.gains[telling], whole.gains[whole.gains.any(axis=1)])
-    assert np.array_equal(thinned.weights, np.where(telling, 1, 4))
-    assert thinned.weights.sum() == pytest.approx(len(whole.rows), rel=0.08)
+    assert np.array_equal(thinned.counts, np.where(telling, 1, 4))
+    assert thinned.counts.sum() == pytest.approx(len(whole.rows), rel=0.08)
 
 
 @pytest.mark.parametrize(
     ("restart", "rates"), [(0, [1, 0.75, 0.5, 0.25]), (2, [1, 0.5, 0.4, 0.2]), (9, [1, 0.75, 0.5, 0.25])]
 )
 def test_rates_are_annealed_again_after_a_restart(restart, rates):
-    learner = BiddingLearner(load_game("euchre"), BiddingSettings(updates=4, restart=restart), Pool(1), "cpu")
+    learner = models.learner("euchre", "bidding", {"updates": 4, "restart": restart})
     assert [learner.anneal(number, 2, 1) - 1 for number in range(4)] == pytest.approx(rates)
 
 
 def test_the_crowd_takes_its_share_of_the_seats(game):
     net, crowd = load(game, "net"), [load(game, "crowd:0"), load(game, "crowd:1")]
-    places = Lineup(net, crowd=crowd, crowd_share=0.3).seat(0, range(6000)).places
+    shards = (Lineup(net, crowd=crowd, crowd_share=0.3).seat(0, range(first, first + 1)) for first in range(6000))
+    places = [[[*crowd, net].index([*shard.others, net][place]) for place in shard.places[0]] for shard in shards]
     seatings, counts = np.unique(places, axis=0, return_counts=True)
     assert seatings.tolist() == [[2, 1, 0, 1], [2, 1, 2, 1], [2, 2, 0, 2], [2, 2, 2, 2]]
     assert counts / 6000 == pytest.approx([0.1, 0.1, 0.1, 0.7], abs=0.02)
-
-
-def test_the_pass_in_bytes_is_close_to_the_exact_one(game, positions):
-    net, rows = load(game, "net"), positions(game, 60)
-    rough = QuantizedPerceptron(game, net.weights, "rough")
-    assert 0 < np.abs(rough.logits(rows) - net.logits(rows))[game.legal(rows)].mean() < 0.5
-    assert (rough.policy(rows).argmax(axis=1) == net.policy(rows).argmax(axis=1)).mean() > 0.95
-
-
-@pytest.mark.parametrize(
-    ("abilities", "setting", "precision", "in_bytes"),
-    [
-        ([], "auto", torch.float32, False),
-        (["avx512_vnni"], "auto", torch.float32, True),
-        (["avx512_vnni", "avx512_bf16"], "auto", torch.bfloat16, True),
-        (["avx512_vnni", "avx512_bf16"], "float32", torch.float32, False),
-    ],
-)
-def test_the_trainer_uses_what_the_processor_has(monkeypatch, abilities, setting, precision, in_bytes):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(abilities, True), raising=False)
-    learner = PlayLearner(load_game("euchre"), PlaySettings(precision=setting, teacher=""), Pool(1), "cpu")
-    assert (learner.precision, isinstance(learner.player(), QuantizedPerceptron)) == (precision, in_bytes)
 
 
 def test_training_hands_have_only_scores_that_can_happen(game):
@@ -319,25 +297,83 @@ def test_resuming_where_there_is_only_clutter_says_that_it_starts_anew(offjack, 
     assert (code, "found no run to resume" in err) == (0, True)
 
 
-def test_one_hidden_layer_needs_no_brackets_in_a_settings_file(tmp_path):
-    (tmp_path / "mine.toml").write_text("hidden = 64")
-    assert make_settings(PlaySettings, read_settings_file(tmp_path / "mine.toml")).hidden == (64,)
-
-
-@pytest.mark.parametrize(("kind", "settings"), [(PlayLearner, PlaySettings()), (BiddingLearner, BiddingSettings())])
-def test_on_another_device_workers_get_no_tensors_and_clipping_is_left_to_torch(kind, settings, monkeypatch):
-    learner, asked = kind(load_game("euchre"), settings, Pool(1), "cpu"), []
-    learner.device = torch.device("mps")
-    assert b"torch" not in pickle.dumps(learner.lineup(0))
-    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", lambda *_, foreach: asked.append(foreach))
-    learner.descend(sum(weights.sum() for weights in learner.modules.parameters()), 1.0)
-    assert asked == [None]
-
-
 def test_the_exploiter_learns_against_its_victim(game, offjack, tmp_path):
-    settings = flags(
-        {"updates": 30, "warm_up": 0, "deals": 256, "hidden": [32], "start_from": "", "learning_rate": 0.005}
-    )
+    settings = flags({"updates": 30, "deals": 256, "hidden": [32], "start_from": "none", "learning_rate": 0.005})
     out = offjack("exploit", game.name, "random", "--out", tmp_path, *settings, "--deals", 2000, "--json")[1]
-    meek = compare(game, Meek(game, "meek"), "random", play="own", deals=2000)
+    meek = compare(game, Meek(game, "meek"), "random", deals=2000)
     assert json.loads(out)["points_per_hand"] > meek.points_per_hand + meek.ci95
+
+
+def test_the_exploiters_head_start_is_not_counted_as_its_gain(offjack, tmp_path):
+    command = "exploit", "euchre", "better", "--out", tmp_path, "--deals", 3000
+    found = json.loads(offjack(*command, *flags({"updates": 2, "deals": 64}), "--json")[1])
+    start, gain = found["start"], found["gain"]
+    assert (start["agent"], start["points_per_hand"]) == (
+        "net",
+        pytest.approx(compare("euchre", "net", "better", deals=3000).points_per_hand, abs=1e-6),
+    )
+    assert gain["points_per_hand"] == pytest.approx(found["points_per_hand"] - start["points_per_hand"], abs=1e-5)
+    assert abs(gain["points_per_hand"]) < start["points_per_hand"] / 2 and gain["ci95"] < start["ci95"]
+    assert re.search(r"start \(net\) .*\n.*end .*\n.*gain ", offjack(*command, "--resume")[1])
+
+
+def test_a_spreadsheet_that_locks_the_curves_stops_nothing_and_loses_no_row(tmp_path, monkeypatch):
+    whole = train("euchre", "bidding", tmp_path / "whole", TINY).parent
+
+    def locked(write):
+        def attempt(path, content):
+            if path.name == curves.CSV and path.exists() and len(curves.read_curves(path.parent)) < rows_until:
+                raise PermissionError(errno.EACCES, "Permission denied")
+            write(path, content)
+
+        return attempt
+
+    for name in "_append", "write_atomically":
+        monkeypatch.setattr(curves, name, locked(getattr(curves, name)))
+    for rows_until, files in (4, 1), (99, 2):  # closed before the last save, or never
+        run = train("euchre", "bidding", tmp_path / str(rows_until), TINY).parent
+        assert curves.read_curves(run) == curves.read_curves(whole)
+        assert len(list(run.glob("*.csv"))) == files
+
+
+def test_the_progress_bar_shows_the_latest_strength_and_the_time_left(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "100")
+    train("pitch", "bidding", tmp_path, TINY, progress=True)
+    last = curves.read_curves(tmp_path)[-1]["points_per_hand/against_ladder"]
+    assert re.search(rf"\d:\d\d:\d\d.* {re.escape(f'{last:+.2f}')} a hand against ladder", capsys.readouterr().err)
+
+
+def test_seeds_make_sibling_runs_that_resume_and_are_one_group(offjack, refused, tmp_path, monkeypatch):
+    command = "train", "euchre", "bidding", "--out", tmp_path / "runs", "--seeds"
+    for seeds in "0,0", "a", "", "-1":
+        assert "different whole numbers" in refused(*command, seeds)
+    assert "other seed" in refused(*command, "0,1", "--seed", 3)
+    assert not (tmp_path / "runs").exists()
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "_monitor", lambda _: signal.default_int_handler(signal.SIGINT, None))
+        assert offjack(*command, "0, 1,2", *flags(TINY))[0] == 130
+    paths = offjack(*command, "0,1,2", "--resume")[1].split()
+    assert (
+        Path(paths[2]).read_bytes() == train("euchre", "bidding", tmp_path / "alone", TINY | {"seed": 2}).read_bytes()
+    )
+    assert [group["seeds"] for group in json.loads(offjack("curves", tmp_path / "runs", "--json")[1])["groups"]] == [
+        [0, 1, 2]
+    ]
+
+
+def test_a_card_player_that_heeds_the_auction_plays_every_leaf_of_it(game):
+    """Rules play each contract once, which must come to the same as playing them all."""
+
+    class Relay(Agent):
+        def act(self, views):
+            return basic.act(views)
+
+    basic, seating = load(game, "basic"), Lineup(load(game, "learned").bidder).seat(0, range(40))
+    quick, full = (
+        grow_trees(player, 0.1, 0.15, seating, game.deal(range(40)), np.random.default_rng(0))
+        for player in (basic, Relay(game, "relay"))
+    )
+    assert quick.advantages.any()
+    np.testing.assert_array_equal(quick.advantages, full.advantages)

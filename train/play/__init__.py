@@ -1,1 +1,1 @@
-"""Training a network for the whole hand: imitation, then PPO, then look-ahead. One file for each."""
+"""Training a network for the whole hand: by look-ahead, and for those who ask, by imitation and PPO first."""

@@ -32,7 +32,7 @@ class Critic(nn.Module):
 
 def hidden_hands(game: Game, rows: Rows) -> Array:
     """What the critic is told beyond the observation: the other three hands, clockwise."""
-    hands = np.empty((len(rows), SEATS - 1, game.engine.card_actions), np.float32)
+    hands = np.empty((len(rows), SEATS - 1, game.engine.card_actions), np.int8)
     _mark_hands(rows, hands)
     return hands.reshape(len(rows), -1)
 

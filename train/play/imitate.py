@@ -1,23 +1,22 @@
-"""The warm-up: the network copies a teacher (behaviour cloning), while the critic learns the teacher's values."""
-
-from collections.abc import Iterator
+"""The warm-up: the network copies a teacher (behaviour cloning), while PPO's critic learns the teacher's values."""
 
 import torch
 
-from offjack.train.learner import Step
-from offjack.train.play.learner import ActorCritic
-from offjack.train.play.ppo import experience
+from offjack.train.batches import Minibatch
+from offjack.train.learner import Loss
+from offjack.train.play.learner import PolicyLearner
+from offjack.train.play.ppo import Decisions, with_critic
 
-SMOOTHING = 0.1  # of a teacher's advice, so that PPO begins with every action still in reach
+SMOOTHING = 0.1  # of a teacher's advice, so that every action stays in reach
 
 
-def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
+def loss(learner: PolicyLearner, minibatch: Minibatch[Decisions]) -> Loss:
     """With no teacher, the network stands still and only the critic learns."""
-    for batch in experience(learner, number, learner.teacher):
-        if not learner.teacher:
-            yield batch.critic_step
-            continue
-        (log_probs, values), (critic_loss, figures) = learner.act(batch.inputs, batch.masks), batch.critic_step
-        advised = log_probs.gather(1, batch.actions[:, None]).squeeze(1)
-        loss = -torch.lerp(advised, (log_probs * batch.masks).sum(1) / batch.masks.sum(1), SMOOTHING).mean()
-        yield learner.with_value((critic_loss + loss, figures | {"loss/imitation": loss}), values, batch.returns)
+    targets, masks = minibatch.targets, minibatch.masks
+    if not learner.teacher:
+        return with_critic(learner, (targets.returns.new_zeros(()), {}), minibatch)
+    log_probs, values = learner.act(minibatch)
+    advised = log_probs.gather(1, targets.actions[:, None]).squeeze(1)
+    surprise = -torch.lerp(advised, (log_probs * masks).sum(1) / masks.sum(1), SMOOTHING).mean()
+    copying = learner.with_value((surprise, {"loss/imitation": surprise}), values, targets.returns)
+    return with_critic(learner, copying, minibatch)

@@ -1,135 +1,175 @@
-"""Advantages with no critic: play the same deal on after each likely action, and see what it would have won.
+"""Look-ahead: a policy gradient with no critic. It plays a deal on after each likely action, to see what it wins.
 
-This is the search, with the true deal as its one sample. Most other actions end in the very same result, so
-the noise is a small part of that of a sampled action's advantage, and no exploration is needed.
+This is the search, with the true deal as its one sample. Most actions end in the very same result, so the noise is a
+small part of that of a sampled action's advantage. An update has four steps, a function each:
+
+1. Play each deal with the network's favourite actions. The mover's team wins R.
+2. At each choice, try each other action a with the probability q(a) = min(π(a) / SURE, 1).
+3. Play each trial out with favourite actions too, to win R(a). Its gain is g(a) = (R(a) - R) / q(a), and that of an
+   action that was not tried is 0. Results are in units of the hand's stakes, which soar near the end of a game.
+4. Descend the mean over all choices of
+
+       loss = - Σ π(a) [g(a) - c(a)]               the policy gradient, over all actions at once
+              - β Σ π(a) [-log P(a)]               the entropy, where P(a) is the probability of a and its equals
+              - ε Σ log π(a) [g(a) - h(a)]         over the rare bids: those with π(a) < ε
+
+   where no gradient flows through square brackets, β is `entropy`, ε is `exploration`, and c(a) is NEEDLESS for a
+   needless risk, such as going alone at 9 points.
+
+The first sum vanishes with π(a), so a bid that once looked bad would never come back. Hence the third: a rare bid is
+tried as if π(a) were ε, and h(a) = (log π(a) - RARE_LOGIT) / RARE_SLOPE ties its probability to its gain.
 """
 
-from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
-from offjack.agents.choices import draw_actions
-from offjack.agents.networks.modules import ROUND
-from offjack.agents.networks.scorer import Scorer
 from offjack.agents.pooling import pooling_of
-from offjack.agents.winning import stakes, win_table, worth
+from offjack.agents.settled import skip_settled
+from offjack.agents.winning import stakes, worth
 from offjack.envs.rng import uniform
 from offjack.envs.rows import AUCTION, Array, Rows, join, team_sign
 from offjack.runtime.native.jit import kernel
-from offjack.train.deals import training_deals
-from offjack.train.learner import Step
-from offjack.train.lineup import Lineup, Seating
-from offjack.train.play.learner import ActorCritic, expected
-from offjack.train.play.selfplay import learners_turns
-from offjack.train.settings import PlaySettings
+from offjack.train.batches import Minibatch
+from offjack.train.learner import Loss
+from offjack.train.lineup import Seating
+from offjack.train.play.learner import PolicyLearner, expected
 
-SURE = 0.1  # an action with this probability is always tried; a rarer one now and then, and weighted up to match
+SURE = 0.1
+RARE_LOGIT, RARE_SLOPE = -5.0, 12.0
 WANDERING, MAX_WANDER = 0.15, 12  # this share of hands begins with up to so many sampled moves, for variety
-RARE_LOGIT, RARE_SLOPE = -5.0, 12.0  # a rare bid's log-probability is drawn to RARE_LOGIT + RARE_SLOPE * its gain
-NEEDLESS = 0.05  # what a needless risk is taken to cost
+NEEDLESS = 0.05
 
 
-class Lessons(NamedTuple):
-    """The learner's choices. Results are to the mover's team, in units of the hand's `stakes`."""
+class Choices(NamedTuple):
+    """Where the learner had a choice."""
 
     rows: Rows
-    gains: Array
-    """What each action won beyond the favourite."""
+    deals: Array
+    """The place of each one's deal in the shard."""
+    probs: Array
+    """[choice, action]: P(a) for the one action that leads each pool of equals, and 0 for the others."""
     leaders: Array
-    """The leader of each action's pool of equals."""
+    """[choice, action]: the leader of the action's pool."""
     needless: Array
-    returns: Array
-    """What the favourite won."""
-    rare: Array
-    """The bids that were tried more often than their probability deserves."""
-    weights: Array
+    """[choice, action]: whether it is a needless risk."""
+
+
+class Trials(NamedTuple):
+    choices: Array
+    actions: Array
+    odds: Array
+    """q(a)"""
+
+
+class Targets(NamedTuple):
+    rows: Rows
+    gains: Any
+    """[choice, action]: g(a), which equal actions share."""
+    leaders: Any
+    needless: Any
+    rare: Any
+    """[choice, action]: whether it is a rare bid."""
+    returns: Any
+    """R, for a value head."""
+    stakes: Any
+    """The unit of gains and returns, in points."""
+    counts: Any
     """How many choices each stands for."""
 
 
-def steps(learner: ActorCritic, number: int) -> Iterator[Step]:
-    """The policy gradient over all actions at once."""
-    work = partial(_shard, learner.lineup(number), learner.settings)
-    rows, *columns, weights = map(join, zip(*learner.pool.map(work, learner.shards(number)), strict=True))
-    decisions = round(weights.sum())
-    units = (win_table(learner.game).spread / stakes(learner.game, rows)).astype(np.float32)
-    columns = [np.arange(len(rows)), *columns, units, weights / weights.mean()]
-    for places, gains, leaders, needless, returns, rare, unit, weight in learner.minibatches(
-        number, *columns, multiple=ROUND, standing_for=decisions
-    ):
-        log_probs, values = learner.act(*learner.model.inputs(rows, places.cpu().numpy(), learner.device))
-        probs, leaders = log_probs.softmax(1), leaders.long()
-        pooled = torch.zeros_like(probs).scatter_add_(1, leaders, probs.detach()).gather(1, leaders)
-        gain = expected(probs, gains - NEEDLESS * needless, weight)
-        entropy = expected(probs, -pooled.clamp_(min=1e-30).log_(), weight)
-        # A policy gradient vanishes with an action's probability, so a bid that once looked bad would never return.
-        pull = (gains - (log_probs.detach() - RARE_LOGIT) / RARE_SLOPE) * rare * learner.settings.exploration
-        step = learner.with_entropy(number, gain + expected(pull, log_probs - log_probs.detach(), weight), entropy)
-        yield learner.with_value(step, None if values is None else values * unit, returns, weight)
-
-
-def _shard(lineup: Lineup, settings: PlaySettings, numbers: range) -> Lessons:
-    rng = np.random.default_rng([settings.seed, numbers.start, 2])
-    deals = training_deals(lineup.network.game, settings, numbers)
-    return look_ahead(lineup.seat(settings.seed, numbers), deals, rng, settings.exploration, settings.idle_share)
-
-
 def look_ahead(
-    seating: Seating, rows: Rows, rng: np.random.Generator, exploration: float = 0.0, idle_share: float = 1.0
-) -> Lessons:
-    """Play fresh deals with the network's favourite actions, and then try the others.
+    seating: Seating, hands: Rows, rng: np.random.Generator, exploration: float = 0.0, idle_share: float = 1.0
+) -> Targets:
+    """Steps 1 to 3, for fresh deals.
 
-    Nine positions in ten are idle: they have no gain to learn from. `idle_share` of those are kept.
+    Most choices are idle: no trial changed the result. To save time in step 4, only `idle_share` of those are kept.
     """
-    network, game, log = seating.network, seating.network.game, []
-    settles_at = rng.integers(1, MAX_WANDER, len(rows)) * (rng.random(len(rows)) < WANDERING)
-    for waiting in learners_turns(seating, rows):
-        before = rows.take(waiting)
-        probs, *pools = _pools(network, before)
-        favourites, wandering = probs.argmax(axis=1), np.flatnonzero(before["turn"] < settles_at[waiting])
-        actions = favourites.copy()
-        actions[wandering] = draw_actions(probs[wandering], before.take(wandering), 0)
-        game.step(rows, actions, waiting)
-        log.append((waiting, before, favourites, probs, *pools))
-    hands, positions, favourites, probs, leaders, needless = map(join, zip(*log, strict=True))
-    counted = positions["turn"] >= settles_at[hands]
+    game, choices = seating.network.game, _play_favourites(seating, hands, rng)
+    unit = stakes(game, hands)[choices.deals]
+    scale = team_sign(choices.rows["seat"]) / unit
+    returns = worth(game, hands)[choices.deals] * scale
 
-    bids, rare = np.flatnonzero(positions["phase"] == AUCTION), np.zeros_like(needless)
-    rare[bids] = game.legal(positions.take(bids)) & ~needless[bids] & (probs[bids] < exploration)
-    parents, actions, odds = _draw_trials(probs, rare, exploration, favourites, counted, int(rng.integers(2**62)))
-    others = positions.take(parents)
-    game.step(others, actions)
-    seating.finish(others, hands[parents])
+    bids, rare = np.flatnonzero(choices.rows["phase"] == AUCTION), np.zeros_like(choices.needless)
+    rare[bids] = game.legal(choices.rows.take(bids)) & ~choices.needless[bids] & (choices.probs[bids] < exploration)
+    trials = Trials(*_draw_trials(choices.probs, rare, exploration, int(rng.integers(2**62))))
 
-    scale = team_sign(positions["seat"]) / stakes(game, rows)[hands]
-    returns = worth(game, rows)[hands] * scale
-    won = (worth(game, others) * scale[parents] - returns[parents]) / odds
-    shares = np.where(np.bincount(parents, won != 0, len(hands)), 1, idle_share).astype(np.float32)
-    kept = np.flatnonzero(counted & (rng.random(len(hands)) < shares))
-    positions, leaders, needless, rare = (column.take(kept, axis=0) for column in (positions, leaders, needless, rare))
-    gains, telling = np.zeros(rare.shape, np.float32), np.flatnonzero(won)
-    gains[np.searchsorted(kept, parents[telling]), actions[telling]] = won[telling]
-    gains = np.take_along_axis(gains, leaders, axis=1)
-    return Lessons(positions, gains, leaders, needless, returns[kept].astype(np.float32), rare, 1 / shares[kept])
+    won = _play_trials(seating, choices, trials) * scale[trials.choices] - returns[trials.choices]
+    gains = np.zeros_like(choices.probs)
+    gains[trials.choices, trials.actions] = won / trials.odds
+
+    shares = np.full(len(gains), idle_share, np.float32)
+    shares[trials.choices[won != 0]] = 1
+    kept = np.flatnonzero(rng.random(len(shares)) < shares)
+    leaders = choices.leaders[kept]
+    return Targets(
+        rows=choices.rows.take(kept),
+        gains=np.take_along_axis(gains[kept], leaders, axis=1),
+        leaders=leaders,
+        needless=choices.needless[kept],
+        rare=rare[kept],
+        returns=returns[kept].astype(np.float32),
+        stakes=unit[kept].astype(np.float32),
+        counts=1 / shares[kept],
+    )
+
+
+def _play_favourites(seating: Seating, hands: Rows, rng: np.random.Generator) -> Choices:
+    """Step 1, in place. The choices at which a hand still wandered are left out, as R does not follow from them."""
+    game, rounds = seating.network.game, []
+    wanders_until = rng.integers(1, MAX_WANDER, len(hands)) * (rng.random(len(hands)) < WANDERING)
+
+    def watch(deals: Array, logits: Array, masks: Array) -> Array:
+        rows = hands.take(deals)
+        rounds.append((rows, deals, logits, masks))
+        wandering = np.flatnonzero(rows["turn"] < wanders_until[deals])
+        if len(wandering):  # the highest logit, after this noise, is a sample of the policy
+            logits = logits.copy()
+            logits[wandering] += rng.gumbel(size=(len(wandering), logits.shape[1]))
+        return logits
+
+    seating.play_favourites(hands, np.arange(len(hands)), game.skip_forced, watch)
+    rows, deals, logits, masks = map(join, zip(*rounds, strict=True))
+    counted = np.flatnonzero(rows["turn"] >= wanders_until[deals])
+    pools = pooling_of(game.engine).pools(rows, counted, logits[counted], masks[counted])
+    return Choices(rows.take(counted), deals[counted], *pools)
 
 
 @kernel
-def _draw_trials(
-    probs: Array, rare: Array, exploration: float, favourites: Array, counted: Array, key: int
-) -> tuple[Array, Array, Array]:
-    """The position and the action of each trial, and the chance that it had of being drawn."""
-    trials, odds, found = np.empty(probs.size, np.int64), np.empty(probs.size), 0
-    for i in np.flatnonzero(counted):
-        for action in range(probs.shape[1]):
-            prob = exploration if rare[i, action] else probs[i, action]
-            if prob > 0 and action != favourites[i]:
-                trials[found], odds[found] = i * probs.shape[1] + action, min(prob / SURE, 1)
-                found += uniform(key, trials[found]) < odds[found]
-    return trials[:found] // probs.shape[1], trials[:found] % probs.shape[1], odds[:found]
+def _draw_trials(probs: Array, rare: Array, exploration: float, key: int) -> tuple[Array, Array, Array]:
+    """Step 2."""
+    drawn, odds, found, actions = np.empty(probs.size, np.int64), np.empty(probs.size), 0, probs.shape[1]
+    for choice in range(len(probs)):
+        favourite = probs[choice].argmax()
+        for action in range(actions):
+            prob = exploration if rare[choice, action] else probs[choice, action]
+            if prob > 0 and action != favourite:
+                drawn[found], odds[found] = choice * actions + action, min(prob / SURE, 1)
+                found += uniform(key, drawn[found]) < odds[found]
+    return drawn[:found] // actions, drawn[:found] % actions, odds[:found]
 
 
-def _pools(network: Scorer, rows: Rows) -> tuple[Array, Array, Array]:
-    logits, masks = network.logits(rows), network.game.legal(rows).view(np.int8)
-    return pooling_of(network.game.engine).pools(rows, np.arange(len(rows)), logits, masks)
+def _play_trials(seating: Seating, choices: Choices, trials: Trials) -> Array:
+    """Step 3. Returns what each trial is worth to seats 0 and 2, in points."""
+    game, hands = seating.network.game, choices.rows.take(trials.choices)
+    game.step(hands, trials.actions)
+    seating.play_favourites(hands, choices.deals[trials.choices], partial(skip_settled, game))
+    return worth(game, hands)
+
+
+def loss(learner: PolicyLearner, number: int, minibatch: Minibatch[Targets]) -> Loss:
+    """Step 4."""
+    targets, (log_probs, values) = minibatch.targets, learner.act(minibatch)
+    probs, leaders, weights = log_probs.softmax(1), targets.leaders.long(), targets.counts / targets.counts.mean()
+    pooled = torch.zeros_like(probs).scatter_add_(1, leaders, probs.detach()).gather(1, leaders)
+
+    gain = expected(probs, targets.gains - NEEDLESS * targets.needless, weights)
+    entropy = expected(probs, -pooled.clamp_(min=1e-30).log_(), weights)
+    if learner.settings.exploration:
+        pull = (targets.gains - (log_probs.detach() - RARE_LOGIT) / RARE_SLOPE) * targets.rare
+        same_gradient = log_probs - log_probs.detach()  # as log π, but it adds nothing to the curve of the loss
+        gain = gain + learner.settings.exploration * expected(pull, same_gradient, weights)
+    policy_loss = learner.with_entropy(number, gain, entropy)
+    return learner.with_value(policy_loss, values, targets.returns, weights, targets.stakes)

@@ -1,20 +1,25 @@
-"""Which algorithm each update of `train GAME play` uses. By default, 95% of them look ahead."""
+"""Which algorithm each update of `train GAME play` uses. By default, all of them look ahead."""
 
-from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
-from offjack.train.learner import Step
+from offjack.train.learner import Algorithm
 from offjack.train.play import imitate, lookahead, ppo
-from offjack.train.play.learner import ActorCritic
+from offjack.train.play.learner import PolicyLearner
 
 
-class PlayLearner(ActorCritic):
-    def steps(self, number: int) -> Iterator[Step]:
-        settings = self.settings
-        if number < settings.warm_up:
-            return imitate.steps(self, number)
-        if number == settings.warm_up:  # imitation's gradients were far larger, and would drown the next ones
+class PlayLearner(PolicyLearner):
+    def algorithm(self, number: int) -> Algorithm:
+        settings, judge = self.settings, partial(ppo.add_advantages, self) if self.critic else None
+        if number < self.warm_up:
+            return Algorithm(partial(ppo.play_hands, self.teacher), partial(imitate.loss, self), judge)
+        if number < round(settings.updates * (1 - settings.look_ahead)):
+            return Algorithm(partial(ppo.play_hands, None), partial(ppo.loss, self, number), judge)
+        play = partial(lookahead.look_ahead, exploration=settings.exploration or 0, idle_share=settings.idle_share)
+        return Algorithm(play, partial(lookahead.loss, self, number))
+
+    def update(self, number: int) -> dict[str, float]:
+        if number == self.warm_up:  # imitation's gradients were far larger, and would drown the next ones
             for optimizer, weights in product(self.optimizers.values(), self.model.module.parameters()):
                 optimizer.state.pop(weights, None)
-        looks_ahead = number >= round(settings.updates * (1 - settings.look_ahead))
-        return lookahead.steps(self, number) if looks_ahead else ppo.steps(self, number)
+        return super().update(number)

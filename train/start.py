@@ -1,0 +1,120 @@
+"""What a run begins with: a factory and its sizes, any weights to put in it, and the tables that it is to train at."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from torch import nn
+
+from offjack.agents.networks.checkpoint import load_network, read_tensors
+from offjack.agents.networks.label import Decides, Label, Probe
+from offjack.agents.networks.mlp import mlp
+from offjack.agents.networks.modules import Factory
+from offjack.agents.networks.perceptron import Weights, layers_of, shapes_of
+from offjack.agents.registry import network_path, split_factory
+from offjack.envs.game import Game, load_game
+from offjack.runtime.errors import InputError, quote
+from offjack.runtime.options import Option, Value
+from offjack.train.settings import BiddingSettings, PlaySettings
+
+
+@dataclass(frozen=True)
+class Start:
+    table: Game
+    """The run's own house rules."""
+    make: Factory
+    observation_size: int
+    actions: int
+    mixes_rules: bool
+    weights: Weights | None = None
+    probe: Probe | None = None
+
+    @property
+    def mixed(self) -> list[Option]:
+        """The house rules that are drawn: all that the network has room for, as one from an earlier run may not."""
+        rules = self.table.engine.house_rules if self.mixes_rules else ()
+        return [rule for rule in rules if self._fits(load_game(self.table, **{rule.name: rule.choices[-1]}))]
+
+    @property
+    def game(self) -> Game:
+        """A table whose arrays fit the positions of every mix."""
+        later = (rule for rule in self.mixed if rule in self.table.engine.later_rules)
+        return load_game(self.table, **{rule.name: rule.choices[-1] for rule in later})
+
+    @property
+    def trained_under(self) -> dict[str, list[Value]]:
+        own = {rule.name: [self.table.rules[rule.name]] for rule in self.table.engine.house_rules}
+        return own | {rule.name: list(rule.choices) for rule in self.mixed}
+
+    def _fits(self, game: Game) -> bool:
+        return game.observation_size <= self.observation_size and game.actions <= self.actions
+
+
+def find_start(
+    game: Game,
+    settings: BiddingSettings | PlaySettings,
+    decides: Decides,
+    make: Factory | None,
+    sizes: tuple[int, int] | None,
+    state: Path | None,
+) -> Start:
+    """`make` is the user's factory, or None for our `mlp`. `sizes` and `state` are those of a run that is resumed."""
+    widest, mixes = game.widest if settings.mixed_rules else game, settings.mixed_rules > 0
+    inputs, actions = sizes or (widest.observation_size, widest.actions)
+    if make is None and state:  # `start_from` may have been replaced since
+        try:
+            *hidden, (_, outputs) = layers_of(part_of(read_tensors(state)[0], "network"))
+            widths, inputs = tuple(len(matrix) for matrix, _ in hidden), hidden[0][0].shape[1]
+        except (KeyError, ValueError, IndexError):
+            raise InputError(f"{state} is not the state of this run: restore it, or use a new folder") from None
+        return Start(game, partial(_mlp, widths, len(outputs) > actions), inputs, actions, mixes)
+    if not settings.start_from:
+        return Start(game, make or partial(_mlp, settings.hidden, settings.value_head), inputs, actions, mixes)
+
+    weights, label = _checkpoint(game, settings.start_from, decides)
+    if label.architecture.kind == "mlp":
+        inputs, hidden_sizes = max(inputs, label.observation_size), label.architecture.hidden
+        value_head = label.architecture.value_head or (settings.value_head and make is None)
+        weights = widened(weights, label.actions, inputs, actions, value_head)
+        return Start(game, make or partial(_mlp, hidden_sizes, value_head), inputs, actions, mixes, weights)
+    if make is None:
+        raise InputError(f"{settings.start_from} holds the weights of your own module: name its factory as the model")
+    if label.actions < game.actions:
+        fault = f"{settings.start_from} scores {label.actions} of this table's {game.actions} actions"
+        raise InputError(f"{fault}, and only our own networks can be widened: train your model from scratch")
+    return Start(game, make, label.observation_size, label.actions, mixes, weights, label.probe)
+
+
+def widened(weights: Weights, old_actions: int, inputs: int, actions: int, value_head: bool) -> Weights:
+    """The same `mlp` for another table. New features and actions have weights of zero, and the value stays last."""
+    shapes = shapes_of(inputs, *(len(matrix) for matrix, _ in layers_of(weights)[:-1]), actions + value_head)
+    wider = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+    *hidden, last_weights, last_biases = shapes
+    for name in hidden:
+        wider[name][..., : weights[name].shape[-1]] = weights[name]
+    for name in last_weights, last_biases:
+        policy, value = np.split(weights[name], [old_actions])
+        wider[name][: min(old_actions, actions)] = policy[:actions]
+        wider[name][actions : actions + len(value)] = value
+    return wider
+
+
+def part_of(tensors: Mapping[str, np.ndarray], part: str) -> Weights:
+    """The tensors of one module or optimizer in a run's state."""
+    return {name.removeprefix(f"{part}."): tensor for name, tensor in tensors.items() if name.startswith(f"{part}.")}
+
+
+def _mlp(hidden: tuple[int, ...], value_head: bool, inputs: int, actions: int) -> nn.Module:
+    return mlp(inputs, hidden, actions, value_head)
+
+
+def _checkpoint(game: Game, text: str, decides: Decides) -> tuple[Weights, Label]:
+    path = network_path(game, split_factory(text)[1])
+    if path.suffix.lower() == ".safetensors":
+        weights, label = load_network(path, game)
+        if decides in ("bidding", label.decides):
+            return weights, label
+    remedy = "name learned or a .safetensors file" if decides == "bidding" else "make it the teacher instead"
+    raise InputError(f"{quote(text)} is no checkpoint that this stage can start from: {remedy}")
