@@ -31,8 +31,6 @@ class Agent(ABC):
     """False for an agent that only bids, and plays its cards as `basic`."""
     has_values = False
     """Whether `values_in` works, as it does for a network with a value head."""
-    value_leaf = "any"
-    """Where a search asks that head unless told otherwise: at `any` seat's choice, or only at its `own`."""
     shard_size = 4096
     """How many deals make one unit of work. Slow agents take fewer, so that progress shows."""
 

@@ -6,14 +6,20 @@ from functools import cache
 import numpy as np
 
 from offjack.agents.base import Agent, ask_each
+from offjack.agents.compiled import Random
 from offjack.agents.playbook import Playbook, playbook_of
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
 from offjack.envs.kernels import record
-from offjack.envs.rows import DONE, SEATS, Array, Rows
+from offjack.envs.rng import Stream
+from offjack.envs.rows import DONE, MAX_REWARD, PLAY, SEATS, Array, Row, Rows
 from offjack.envs.vetting import NO_VIEW
+from offjack.runtime.errors import InputError
 from offjack.runtime.native.bits import count, lowest
-from offjack.runtime.native.jit import kernel
+from offjack.runtime.native.jit import inline, kernel
+
+_TRIAL_HANDS = 4096
+_TRUSTED: set[tuple[object, ...]] = set()
 
 
 def play_for_results(rows: Rows, agents: Sequence[Agent], seating: Array) -> None:
@@ -28,30 +34,57 @@ def play_for_results(rows: Rows, agents: Sequence[Agent], seating: Array) -> Non
 def skip_settled(game: Game, rows: Rows, which: Array) -> Array:
     """`Game.skip_forced`, which also plays settled hands to their end."""
     playbook = playbook_of(game)
-    if playbook is None:
+    if playbook is None or playbook.bounds is None:
         return game.skip_forced(rows, which)
-    return _compile(game.engine, playbook)(rows, game.places(rows, which, NO_VIEW))
+    waiting, bounds_held = _compile(game.engine, playbook)(rows, game.places(rows, which, NO_VIEW))
+    if not bounds_held:
+        fault = f"a hand of {game.name} ended outside its playbook's bounds"
+        raise InputError(f"{fault}: make `bounds` allow for every house rule that changes the scoring")
+    return waiting
+
+
+def check_bounds(game: Game) -> None:
+    """Before the bounds are trusted under some house rules, try them on hands played at random."""
+    if (table := (game.engine, *game.rules.values())) not in _TRUSTED:
+        rows = game.deal(range(_TRIAL_HANDS), stream=Stream.MONITORING)
+        play_for_results(rows, [Random(game)], np.zeros(SEATS, np.int8))
+        _TRUSTED.add(table)
 
 
 @cache
-def _compile(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array], Array]:
-    legal, step, bounds = engine.legal, engine.step, playbook.bounds
+def bounds_of(playbook: Playbook) -> Callable[[Row], tuple[int, int]]:
+    """The least and the most that seats 0 and 2 can still get, in any phase. A playbook is asked only in the play."""
+    bounds_in_play = playbook.bounds
 
-    def skip(rows: Rows, which: Array) -> Array:
-        waiting, found = np.empty_like(which), 0
+    @inline
+    def bounds(row: Row) -> tuple[int, int]:
+        if row.phase == PLAY:
+            return bounds_in_play(row)
+        reward = row.points[0] - row.points[1]
+        return (reward, reward) if row.phase == DONE else (-MAX_REWARD, MAX_REWARD)
+
+    return bounds
+
+
+@cache
+def _compile(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array], tuple[Array, bool]]:
+    legal, step, bounds = engine.legal, engine.step, bounds_of(playbook)
+
+    def skip(rows: Rows, which: Array) -> tuple[Array, bool]:
+        waiting, found, bounds_held = np.empty_like(which), 0, True
         for place in which:
-            row, settled = rows[place], False
+            row, least, most = rows[place], -MAX_REWARD, MAX_REWARD
             while row.phase != DONE:
                 actions = legal(row)
-                if count(actions) > 1 and not settled:
+                if count(actions) > 1 and least < most:
                     least, most = bounds(row)
-                    settled = least == most
-                if (count(actions) > 1 and not settled) or not actions or row.turn == len(row.history):
+                if (count(actions) > 1 and least < most) or not actions or row.turn == len(row.history):
                     waiting[found] = place
                     found += 1
                     break
                 record(row, lowest(actions))
                 step(row, lowest(actions))
-        return waiting[:found]
+            bounds_held &= row.phase != DONE or least <= row.points[0] - row.points[1] <= most
+        return waiting[:found], bounds_held
 
     return kernel(skip)

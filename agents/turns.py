@@ -31,7 +31,7 @@ class Turn:
     moves: list[Move]
     """Everything that has happened in this hand."""
     facts: dict[str, str]
-    """The game's own public facts in words, such as Euchre's `up-card`."""
+    """The game's own public facts in words, such as an `up-card`."""
     score: tuple[int, int] | None
     """In a whole game, seats 0 and 2 first."""
     game: str = ""

@@ -88,7 +88,7 @@ class Sampled(Agent):
         super().__init__(agent.game, f"sampled:{agent.name}")
         self.agent, self.seed = agent, whole_number("seed", seed, 0, MAX_SEED)
         self.shard_size, self.open_hand, self.has_values = agent.shard_size, agent.open_hand, agent.has_values
-        self.own_play, self.value_leaf = agent.own_play, agent.value_leaf
+        self.own_play = agent.own_play
 
     def act(self, views: Rows) -> Array:
         return draw_actions(self.policy(views), views, self.seed)

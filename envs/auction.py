@@ -11,8 +11,8 @@ DEALER_MATCHES = HouseRule(
     "dealer_matches",
     "never",
     ("never", "top_bid", "any"),
-    title="The dealer may take the bid by matching",
-    labels=("no bid", "the highest bid there is", "any bid"),
+    title="To take the bid, the dealer",
+    labels=("must go higher", "may match the highest bid allowed", "may match any bid"),
 )
 _TOP_BID, _ANY = 1, 2
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from offjack.envs.features import Features, no_features
 from offjack.envs.house_rules import ByRules, HouseRule, Rules, under
-from offjack.envs.rows import DONE, MAX_TARGET, SEATS, SHARED_FIELDS, Array, Row
+from offjack.envs.rows import DONE, MAX_REWARD, MAX_TARGET, SEATS, SHARED_FIELDS, Array, Row
 from offjack.runtime.errors import InputError, blame, quote, unknown, whole_number
 from offjack.runtime.native.jit import inline
 from offjack.runtime.options import Value
@@ -165,7 +165,7 @@ class Engine:
         """Refuse house rules whose numbers do not fit the rows."""
         whole_number("hand_size", self.hand_size(rules), 1, len(self.deck(rules)) // SEATS)
         whole_number("target", under(rules, self.target), 1, MAX_TARGET)
-        whole_number("max_reward", under(rules, self.max_reward), 1, _BYTE)
+        whole_number("max_reward", under(rules, self.max_reward), 1, MAX_REWARD)
 
     def _check_house_rules(self) -> None:
         if len(self.house_rules) > self.row["rules"].shape[0]:

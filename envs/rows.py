@@ -21,6 +21,7 @@ NOBODY = NO_CARD = NO_SUIT = HIDDEN = -1
 NO_TRUMP = 4
 """`trump` in a contract without one. Until any is named it is NO_SUIT."""
 MAX_TARGET = 200
+MAX_REWARD = 127
 
 # Phases. The numbers between AUCTION and PLAY are each game's own, for discarding and the like. A game that needs
 # more sets `subphase` within one of these.

@@ -14,7 +14,7 @@ from offjack.eval import compare
 
 def train(game: str, steps: int) -> torch.nn.Module:
     def make_env() -> gymnasium.Env:
-        env = gymnasium.make(f"offjack/{game.title()}-v0", partner="basic", opponents="basic")
+        env = gymnasium.make(f"offjack/{game.title()}-v1", partner="basic", opponents="basic")
         # The network sees only the features. MaskablePPO asks the env's action_masks() for the rest.
         return TransformObservation(env, lambda seen: seen["observation"], env.observation_space["observation"])
 
@@ -38,7 +38,7 @@ def main() -> None:
     network = train(arguments.game, arguments.steps)
     search = Search(arguments.game, rollout=network, samples=32)
     for title, a, b in ("network against random", network, "random"), ("search against network", search, network):
-        result = compare(arguments.game, a, b, play="own", deals=arguments.deals, seed=arguments.seed)
+        result = compare(arguments.game, a, b, deals=arguments.deals, seed=arguments.seed)
         print(f"{title}: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")
 
 

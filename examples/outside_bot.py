@@ -29,5 +29,5 @@ def bot(turn: Turn) -> str:
 
 if __name__ == "__main__":
     for rival in ("random", "basic"):
-        result = compare("euchre", bot, rival, play="own", deals=200)
+        result = compare("euchre", bot, rival, deals=200)
         print(f"bot against {rival}: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")

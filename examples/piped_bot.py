@@ -26,7 +26,7 @@ def main() -> None:
             return program.stdout.readline()
 
         for rival in "random", "basic":
-            result = compare(arguments.game, piped, rival, play="own", deals=arguments.deals)
+            result = compare(arguments.game, piped, rival, deals=arguments.deals)
             print(f"program against {rival}: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")
 
 

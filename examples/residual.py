@@ -1,7 +1,7 @@
 """A residual network with a value head, from `train` to a search that asks that head.
 
 python residual.py euchre --updates 700
-offjack compare euchre residual:Residual@runs/euchre-residual/network.safetensors better --play own
+offjack compare euchre residual:Residual@runs/euchre-residual/network.safetensors better
 """
 
 import argparse
@@ -38,14 +38,12 @@ def main() -> None:
     parser.add_argument("--deals", type=int, default=500, help="duplicate deals in each match")
     arguments = parser.parse_args()
 
-    game, updates = arguments.game, arguments.updates
-    settings = {"updates": updates, "warm_up": min(40, updates), "deals": 1024, "minibatch": 2048, "look_ahead": 1.0}
-    settings |= {"game_share": 0.0, "value_weight": 0.3, "idle_share": 1.0}  # single hands, and all for the value head
+    game, settings = arguments.game, {"updates": arguments.updates, "deals": 1024}
     path = train(game, "play", f"runs/{game}-residual", settings, model=Residual, progress=True)
     network = to_torch(game, f"{__name__}:Residual@{path}")
-    search = Search(game, rollout=network, depth=4, samples=64, inference=3, caution=1.5, race=True)
+    search = Search(game, rollout=network, depth=4, samples=32)
     for title, a, b in ("network against random", network, "random"), ("search against network", search, network):
-        result = compare(game, a, b, play="own", deals=arguments.deals)
+        result = compare(game, a, b, deals=arguments.deals)
         print(f"{title}: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")
 
 

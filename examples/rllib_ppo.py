@@ -42,7 +42,7 @@ class Masked(TorchRLModule, ValueFunctionAPI):
 def train(game: str, steps: int) -> torch.nn.Module:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     ray.init(num_cpus=1, include_dashboard=False)
-    register_env(game, lambda _: PettingZooEnv(pettingzoo.make("aec", f"offjack/{game}-v0")))
+    register_env(game, lambda _: PettingZooEnv(pettingzoo.make("aec", f"offjack/{game}-v1")))
     algorithm = (
         PPOConfig()
         .environment(game, disable_env_checking=True)  # the check plays unmasked actions
@@ -73,7 +73,7 @@ def main() -> None:
     network = train(arguments.game, arguments.steps)
     search = Search(arguments.game, rollout=network, samples=32)
     for title, a, b in ("network against random", network, "random"), ("search against network", search, network):
-        result = compare(arguments.game, a, b, play="own", deals=arguments.deals, seed=arguments.seed)
+        result = compare(arguments.game, a, b, deals=arguments.deals, seed=arguments.seed)
         print(f"{title}: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")
 
 

@@ -35,7 +35,7 @@ def train(game: str, updates: int) -> nn.Module:
                 sign, choice = torch.from_numpy(1 - 2 * (step.seat % 2)), policy(actor, seen, mask)
                 action = choice.sample()
                 step = env.step(action.numpy())
-                reward = torch.from_numpy(step.rewards[:, 0]) / env.game.engine.max_reward
+                reward = torch.from_numpy(step.rewards[:, 0]) / env.game.max_reward
                 played.append(
                     (seen, mask, state, sign, action, choice.log_prob(action), reward, torch.tensor(step.done))
                 )
@@ -72,7 +72,7 @@ def main() -> None:
     torch.set_num_threads(1)
     actor = train(arguments.game, arguments.updates)
     for rival in "random", "basic":
-        result = compare(arguments.game, actor, rival, play="own", deals=2000)
+        result = compare(arguments.game, actor, rival, deals=2000)
         print(f"network against {rival}: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")
 
 

@@ -9,30 +9,8 @@ import tempfile
 from pettingzoo.test import api_test
 
 from offjack.agents import Search
-from offjack.envs.kit import (
-    AUCTION,
-    DONE,
-    PLAY,
-    SEATS,
-    Array,
-    Engine,
-    Features,
-    Row,
-    above,
-    clear_table,
-    count,
-    fork,
-    has,
-    inline,
-    left_of,
-    lowest,
-    mark_seat,
-    mark_set,
-    pick_several,
-    row_type,
-    team,
-    wrapped_env,
-)
+from offjack.envs import kit
+from offjack.envs.kit import AUCTION, DONE, PLAY, SEATS, Array, Row, has, inline, left_of, mark_seat, mark_set
 from offjack.eval import compare
 from offjack.train import train
 
@@ -41,11 +19,7 @@ SUITS = ("clubs", "spades", "diamonds")
 DECK, HAND, SUIT_SIZE = len(CARDS), 3, 4
 NAME = DECK  # the first action that names a suit
 
-ROW = row_type(
-    turns=1 + DECK, played=("i4", SEATS), lacks=("i4", SEATS), trick=("i4", 0), winner=("i1", 0), taken=("i1", 2)
-)
-FEATURES = Features(
-    version=1,
+FEATURES = kit.Features(
     hand=(DECK, "My cards."),
     trick=(DECK, "The cards in this trick."),
     played=(SEATS * DECK, "The cards that each seat has played, clockwise from me."),
@@ -56,8 +30,13 @@ AT = FEATURES.at
 
 
 @inline
-def suit_cards(suit: int) -> int:
-    return 0b1111 << suit * SUIT_SIZE
+def trump_of(row: Row) -> int:
+    return max(row.trump, 0)
+
+
+BY_SUIT = [range(first, first + SUIT_SIZE) for first in range(0, DECK, SUIT_SIZE)]
+TRICKS = kit.TrickPlay([BY_SUIT[trump:] + BY_SUIT[:trump] for trump in range(len(SUITS))], trump_of)
+legal_cards, lead, play, lowest_equal_card = TRICKS.legal, TRICKS.begin, TRICKS.play, TRICKS.lowest_equal
 
 
 @inline
@@ -68,38 +47,18 @@ def start(row: Row, deck: Array) -> None:
 
 @inline
 def legal(row: Row) -> int:
-    if row.phase == AUCTION:
-        return 0b111 << NAME
-    hand = row.hands[row.seat]
-    following = hand & suit_cards(row.table[row.leader] // SUIT_SIZE) if row.trick else 0
-    return following if following else hand
+    return 0b111 << NAME if row.phase == AUCTION else legal_cards(row)
 
 
 @inline
 def step(row: Row, action: int) -> None:
-    seat = row.seat
     if row.phase == AUCTION:
-        row.phase, row.trump, row.bid = PLAY, action - NAME, action
-        row.maker = row.leader = row.winner = seat
+        row.phase, row.trump, row.maker, row.bid = PLAY, action - NAME, row.seat, action
+        lead(row, row.seat)
         return
-    row.hands[seat] ^= 1 << action
-    row.played[seat] |= 1 << action
-    row.trick |= 1 << action
-    row.table[seat] = action
-    led, best = suit_cards(row.table[row.leader] // SUIT_SIZE), row.table[row.winner]
-    if not has(led, action):
-        row.lacks[seat] |= led
-    same_suit = suit_cards(best // SUIT_SIZE)
-    if has(same_suit & above(best) | suit_cards(row.trump) & ~same_suit, action):
-        row.winner = seat
-    row.seat = left_of(seat)
-    if row.seat == row.leader:
-        row.taken[team(row.winner)] += 1
-        row.seat = row.leader = row.winner
-        row.trick = 0
-        clear_table(row)
-        if row.turn > DECK:
-            row.phase, row.points[0], row.points[1] = DONE, row.taken[0], row.taken[1]
+    play(row, action)
+    if row.trick == HAND:
+        row.phase, row.points[0], row.points[1] = DONE, row.taken[0], row.taken[1]
 
 
 @inline
@@ -110,7 +69,7 @@ def hide(view: Row) -> None:
 @inline
 def encode(view: Row, out: Array) -> None:
     mark_set(out, AT.hand, view.hands[view.viewer], DECK)
-    mark_set(out, AT.trick, view.trick, DECK)
+    mark_set(out, AT.trick, view.tricks[view.trick], DECK)
     for places in range(SEATS):
         mark_set(out, AT.played + places * DECK, view.played[left_of(view.viewer, places)], DECK)
     if view.phase != AUCTION:
@@ -119,36 +78,14 @@ def encode(view: Row, out: Array) -> None:
 
 
 @inline
-def try_dealing(view: Row, deck: Array, key: int) -> bool:
-    pool = (1 << DECK) - 1 - view.hands[view.viewer] - view.played[0] - view.played[1] - view.played[2] - view.played[3]
-    for seat in range(SEATS):
-        known = view.hands[seat] | view.played[seat]
-        guessed = pick_several(fork(key, seat), pool, HAND - count(known))
-        if guessed & view.lacks[seat]:
-            return False
-        pool, cards = pool ^ guessed, known | guessed
-        for place in range(HAND):
-            deck[seat * HAND + place] = lowest(cards)
-            cards &= cards - 1
-    return True
-
-
-@inline
-def sample(view: Row, decks: Array, histories: Array, key: int) -> None:
-    for deck in decks:
-        key = fork(key, -2)
-        while not try_dealing(view, deck, key):
-            key = fork(key, -2)
-
-
-@inline
 def lowest_equal(view: Row, action: int) -> int:
-    return action
+    return action if action >= NAME else lowest_equal_card(view, kit.unseen_cards(view), action)
 
 
-WHIST = Engine(
+WHIST = kit.Engine(
     name="whist",
-    row=ROW,
+    row=kit.row_type(turns=1 + DECK, **kit.trick_fields(HAND)),
+    ranges=kit.trick_ranges(HAND, DECK),
     cards=CARDS,
     hand_size=lambda _: HAND,
     actions=CARDS + SUITS,
@@ -161,7 +98,7 @@ WHIST = Engine(
     step=step,
     hide=hide,
     encode=encode,
-    sample=sample,
+    sample=kit.ordinary_sampler(TRICKS.barred),
     lowest_equal=lowest_equal,
     action_names=lambda _: [*CARDS, *SUITS],
     hand_names=lambda row, seat: [name for card, name in enumerate(CARDS) if has(row["hands"][seat], card)],
@@ -169,9 +106,9 @@ WHIST = Engine(
 )
 
 if __name__ == "__main__":
-    api_test(wrapped_env(WHIST), num_cycles=100)
+    api_test(kit.wrapped_env(WHIST), num_cycles=100)
     with tempfile.TemporaryDirectory() as folder:
-        network = train(WHIST, "play", folder, {"updates": 40, "warm_up": 0, "hidden": [64], "minibatch": 512})
-        for name, agent in (("the network", network), ("the search", Search(WHIST, network, samples=16, inference=2))):
-            result = compare(WHIST, agent, "random", play="own", deals=300)
+        network = train(WHIST, "play", folder, {"updates": 20})
+        for name, agent in ("the network", network), ("the search", Search(WHIST, network, samples=16)):
+            result = compare(WHIST, agent, "random", deals=300)
             print(f"{name} against random: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")

@@ -1,14 +1,18 @@
-"""A playbook for the whist of `third_game.py`. With it, the game gets rule files, `diff`, studies and a card:
+"""A playbook for the whist of `third_game.py`. With it, the game gets rule files, `diff`, studies and a card; and
+with its words too, advice, records, reviews and the table:
 
 offjack card examples/third_game_playbook.py:WHIST
 offjack diff examples/third_game_playbook.py:WHIST card longest
+offjack advise examples/third_game_playbook.py:WHIST --hand "Ac Kc Js" --seat 1
+offjack table --game examples/third_game_playbook.py:WHIST
 """
 
 from dataclasses import replace
 from pathlib import Path
 
 import third_game
-from third_game import NAME, SUIT_SIZE, SUITS, suit_cards
+from third_game import NAME, SUIT_SIZE, SUITS
+from third_game_words import WORDS
 
 from offjack.agents.kit import SEAT, STUCK, CardPlan, Fact, Playbook, card_fact, fact_places
 from offjack.envs.kit import Array, Row, count, has, highest, inline, lowest
@@ -23,6 +27,11 @@ HOLDING = {
     "king": card_fact("You hold the king of trump.", "king of trump", counted="more for its king"),
 }
 AT = fact_places(AUCTION, HOLDING)
+
+
+@inline
+def suit_cards(suit: int) -> int:
+    return 0b1111 << suit * SUIT_SIZE
 
 
 @inline
@@ -73,4 +82,4 @@ PLAYBOOK = Playbook(
     hand_kind=("trumps", "ace"),
     card=CardPlan(first_rules=[BEST_COUNT], choosing=lambda _: "Of equals, name any."),
 )
-WHIST = replace(third_game.WHIST, playbook=PLAYBOOK)
+WHIST = replace(third_game.WHIST, playbook=PLAYBOOK, words=WORDS)

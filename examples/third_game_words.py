@@ -1,8 +1,4 @@
-"""Words for the whist of `third_game.py`. With them and a playbook, it gets advice, records, reviews and the table:
-
-offjack advise examples/third_game.py:WHIST --hand "Ac Kc Js" --seat 1
-offjack table --game examples/third_game.py:WHIST
-"""
+"""Words for the whist of `third_game.py`. `third_game_playbook.py` puts them to use."""
 
 from offjack.envs.kit import Array, Ending, Rows, Words, of_makers
 

@@ -20,7 +20,7 @@ FEATURES = "observation", "observation"
 
 def train(game: str, steps: int) -> torch.nn.Module:
     torch.manual_seed(0)
-    table = pettingzoo.make("aec", f"offjack/{game}-v0")
+    table = pettingzoo.make("aec", f"offjack/{game}-v1")
     seats = {"seats": table.possible_agents}  # one group, so one network plays all four
     env = PettingZooWrapper(table, group_map=seats, use_mask=True, categorical_actions=True, seed=0)
     inputs, actions = table.observation_space("player_0")["observation"].shape[0], int(table.action_space("player_0").n)
@@ -67,7 +67,7 @@ def main() -> None:
     network = train(arguments.game, arguments.steps)
     search = Search(arguments.game, rollout=network, samples=32)
     for title, a, b in ("network against random", network, "random"), ("search against network", search, network):
-        result = compare(arguments.game, a, b, play="own", deals=arguments.deals, seed=arguments.seed)
+        result = compare(arguments.game, a, b, deals=arguments.deals, seed=arguments.seed)
         print(f"{title}: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")
 
 

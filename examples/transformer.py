@@ -38,11 +38,11 @@ def main() -> None:
     arguments = parser.parse_args()
 
     game, updates = arguments.game, arguments.updates
-    settings = {"updates": updates, "warm_up": min(40, updates), "deals": 256, "minibatch": 512, "monitor_deals": 200}
+    settings = {"updates": updates, "deals": 256, "minibatch": 512, "monitor_deals": 200}
     path = train(game, "play", f"runs/{game}-transformer", settings, model=Transformer, progress=True)
     network = load(game, f"{__name__}:Transformer@{path}")
-    for title, agent in ("network", network), ("search", Search(game, rollout=network, samples=8, caution=1.0)):
-        result = compare(game, agent, "random", play="own", deals=arguments.deals)
+    for title, agent in ("network", network), ("search", Search(game, rollout=network, samples=8)):
+        result = compare(game, agent, "random", deals=arguments.deals)
         print(f"{title} against random: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")
 
 

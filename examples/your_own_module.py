@@ -13,7 +13,7 @@ module = nn.Sequential(nn.Linear(game.observation_size, 64), nn.ReLU(), nn.Dropo
 optimizer = torch.optim.Adam(module.parameters(), lr=0.01)
 
 for seed in range(1, 31):
-    rows = game.deal(range(512), seed=seed, stream="training")
+    rows = game.deal(range(512), seed=seed)
     while len(waiting := game.skip_forced(rows)):
         views = game.view(rows, waiting)
         observations, masks = map(torch.from_numpy, game.observe(views))
@@ -25,7 +25,7 @@ for seed in range(1, 31):
         game.step(rows, actions, waiting)
 
 # The module is still in training mode. The bot runs it in eval mode, and then puts that back.
-bot = Search("euchre", rollout=module, samples=32, caution=1.0)
+bot = Search("euchre", rollout=module, samples=16)
 for name, rival in (("random", "random"), ("the module alone", module)):
-    result = compare("euchre", bot, rival, play="own", deals=500)
+    result = compare("euchre", bot, rival, deals=200)
     print(f"against {name}: {result.points_per_hand:+.2f} ± {result.ci95:.2f} points per hand")

@@ -2,19 +2,13 @@
 
 from offjack.envs.euchre.layout import DECK, OUTSIDE_ACES, SAME_SUIT, TRICKS, TRUMPS
 from offjack.envs.euchre.rules import beating, has_led, legal, makers_points
-from offjack.envs.rows import DONE, PLAY, SEATS, Row, partner, team
+from offjack.envs.rows import PLAY, SEATS, Row, partner, team
 from offjack.runtime.native.bits import above, below, count, highest, lowest
 from offjack.runtime.native.jit import inline
-
-_MOST_POINTS = 4
 
 
 @inline
 def bounds(row: Row) -> tuple[int, int]:
-    if row.phase == DONE:
-        return row.points[0] - row.points[1], row.points[0] - row.points[1]
-    if row.phase != PLAY:
-        return -_MOST_POINTS, _MOST_POINTS
     makers = team(row.maker)
     least = makers_points(row, row.taken[makers] + _sure_tricks(row, makers))
     most = makers_points(row, TRICKS - row.taken[1 - makers] - _sure_tricks(row, 1 - makers))

@@ -1,18 +1,14 @@
 """What the solver needs to know about Pitch."""
 
-from offjack.envs.pitch.layout import HIGHEST_BID, POINT_CARDS, RULE, SLOTS, TWO, points_in
+from offjack.envs.pitch.layout import POINT_CARDS, RULE, SLOTS, TWO, points_in
 from offjack.envs.pitch.rules import bidders_points, legal, lowest_like, points_at_stake
-from offjack.envs.rows import DONE, PLAY, Row, partner, team
+from offjack.envs.rows import PLAY, Row, partner, team
 from offjack.runtime.native.bits import above, highest, lowest
 from offjack.runtime.native.jit import inline
 
 
 @inline
 def bounds(row: Row) -> tuple[int, int]:
-    if row.phase == DONE:
-        return row.points[0] - row.points[1], row.points[0] - row.points[1]
-    if row.phase != PLAY:
-        return -2 * HIGHEST_BID, 2 * HIGHEST_BID
     bidders = team(row.maker)
     ours = row.taken[bidders] + _sure_points(row, bidders)
     theirs = row.taken[1 - bidders] + _sure_points(row, 1 - bidders)
@@ -63,6 +59,5 @@ def _sure_points(row: Row, side: int) -> int:
     trick, opposing = row.tricks[row.trick], row.hands[1 - side] | row.hands[3 - side]
     winning = team(row.winner) == side
     safe = above(highest(opposing if winning else opposing | trick)) | (not row.rules[RULE.two_goes_to]) << TWO
-    return points_in((row.hands[side] | row.hands[side + 2]) & safe) + (winning and trick > opposing) * points_at_stake(
-        row
-    )
+    in_this_trick = points_at_stake(row) * (winning and trick > opposing)
+    return points_in((row.hands[side] | row.hands[side + 2]) & safe) + in_this_trick

@@ -8,6 +8,7 @@ import numpy as np
 
 from offjack.agents.base import Agent, position_of
 from offjack.agents.playbook import Playbook, playbook_of
+from offjack.agents.settled import bounds_of, check_bounds
 from offjack.agents.shipped import basic
 from offjack.agents.wrappers import Split
 from offjack.envs.engine import Engine
@@ -70,14 +71,16 @@ def open_hand(game: Game) -> Agent:
 
 def _playbook(game: Game) -> Playbook:
     playbook = playbook_of(game)
-    if playbook is None:
-        raise InputError(f"there is no solver for {game.name}")
+    if playbook is None or playbook.bounds is None:
+        raise InputError(f"there is no solver for {game.name}: give its playbook the four functions that one needs")
+    if game.changed_rules or game.engine.playbook:  # a shipped game's default table is tested
+        check_bounds(game)
     return playbook
 
 
 @cache
 def _compile(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array], None]:
-    step, bounds, position_key = engine.step, playbook.bounds, playbook.position_key
+    step, bounds, position_key = engine.step, bounds_of(playbook), playbook.position_key
     distinct_moves, likely_best = playbook.distinct_moves, playbook.likely_best
     depth_limit = engine.row["history"].shape[0] + 1
 
