@@ -1,4 +1,4 @@
-"""Commands about other players: learning one's habits, and playing among strangers."""
+"""Commands about other players: learning one's habits, playing among strangers, and making the population."""
 
 import tempfile
 from pathlib import Path
@@ -84,7 +84,7 @@ def strangers(
             raise InputError(f"{ours.name} does not search, so it has no use for a profile: name one such as best")
         with tempfile.TemporaryDirectory() as folder:
             path = profile(game, stranger, Path(folder, "profile.safetensors"), hands=hands, seed=seed)
-            return load(game, f"{agent}{',' if ':' in agent else ':'}partner={path},opponents={path}")
+            return ours.knowing(dict.fromkeys((1, 2, 3), load(game, path)))
 
     game = open_game(name, rule)
     options: dict[str, Any] = {"workers": workers, "ray": ray, "adapt": None if hands is None else adapt}
@@ -97,3 +97,16 @@ def strangers(
     groups = found["families"] | {"all": found}
     rows = [[f"  {key}", f"{g['deals']:,}", interval(g["points_per_hand"], g["ci95"])] for key, g in groups.items()]
     print_table(["  strangers", "deals", "points per hand (95%)"], rows)
+
+
+def derive(
+    name: GameName,
+    out: Annotated[Path, typer.Option(metavar="FOLDER", help="The checkout's checkpoints folder, to use them.")],
+    size: Annotated[float, typer.Option(help="Scales the length of every run.")] = 1.0,
+    force: Annotated[bool, typer.Option("--force", help="Make again those that are there.")] = False,
+) -> None:
+    """Make a game's population and likelihood network."""
+    from offjack.train.derived import derive
+
+    for path, made in derive(open_game(name), out, size, force):
+        print(printable(f"{'made' if made else 'kept'} {path}"), flush=True)

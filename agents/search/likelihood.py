@@ -22,6 +22,8 @@ from offjack.runtime.native.bits import has, lowest
 from offjack.runtime.native.jit import kernel
 from offjack.runtime.native.memory import borrowed
 
+FORMAT = 1
+
 
 @dataclass(frozen=True)
 class LikelihoodNetwork:
@@ -50,7 +52,7 @@ def stored_likelihood_network(players: Sequence[Agent], folder: Path = SHIPPED) 
     if not likelihood_path(game, folder).is_file():
         return None
     tensors, entries = read_tensors(likelihood_path(game, folder))
-    if entries["players"] != identify(players):
+    if entries.get("format", "1") != str(FORMAT) or entries.get("players") != identify(players):
         return None
     return LikelihoodNetwork(Perceptron(game, tensors, "the likelihood network", policies=len(players)))
 

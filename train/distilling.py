@@ -1,0 +1,80 @@
+"""Copying the policies of some players into one small network (distillation)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from offjack.agents.choices import draw_actions
+from offjack.agents.networks.mlp import mlp
+from offjack.agents.networks.perceptron import Weights
+from offjack.agents.networks.states import weights_of
+from offjack.agents.search.opponents import PlayerType
+from offjack.envs.game import Game
+from offjack.envs.rows import SEATS, Array, Rows, join
+from offjack.runtime.options import Option
+from offjack.runtime.pool import one_torch_thread
+from offjack.train.deals import training_deals
+from offjack.train.muon import Muon
+from offjack.train.play.learner import ILLEGAL
+from offjack.train.settings import PlaySettings
+
+HIDDEN = 64, 64
+DEALS, MINIBATCH, LEARNING_RATE = 2048, 2048, 8e-3
+TABLES = PlaySettings(seed=3, mixed_rules=0.3, game_share=0.3)
+
+
+def distil(
+    table: Game, mixed: Sequence[Option], types: Sequence[PlayerType], batches: int, pool_equals: bool = False
+) -> Weights:
+    """An `mlp` with a policy for each type, fitted to hands that they play together.
+
+    Some hands are under other choices of the `mixed` rules, which the players' own game must have room for.
+    With `pool_equals`, it matters only how likely each set of equal cards is.
+    """
+    game, rng = types[0].player.game, np.random.default_rng(0)
+    with one_torch_thread(), torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        module = mlp(game.observation_size, HIDDEN, len(types) * game.actions)
+        first, first_biases, second, *others = module.parameters()
+        muon = Muon([first, second], LEARNING_RATE, 0.0, torch.float32)
+        optimizers = muon, torch.optim.Adam([first_biases, *others], fused=True)
+        for batch in range(batches):
+            deals = training_deals(table, TABLES, range(batch * DEALS, (batch + 1) * DEALS), mixed)
+            rows, targets = _play(deals, types, rng)
+            for part in np.array_split(rng.permutation(len(rows)), max(len(rows) // MINIBATCH, 1)):
+                module.zero_grad()
+                _loss(game, module, rows.take(part), torch.from_numpy(targets[part]), pool_equals).backward()
+                for optimizer in optimizers:
+                    optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - batch / batches)
+                    optimizer.step()
+    return weights_of(module)
+
+
+def _play(rows: Rows, types: Sequence[PlayerType], rng: np.random.Generator) -> tuple[Rows, Array]:
+    """The positions in which a seat had a choice, and what each type would do there: [positions, types, actions]."""
+    game, log = types[0].player.game, []
+    seated = rng.choice(len(types), (len(rows), SEATS), p=[each.share for each in types])
+    while len(waiting := game.skip_forced(rows)):
+        views = game.view(rows, waiting)
+        policies = {player: player.policy(views) for player in dict.fromkeys(each.player for each in types)}
+        probs = np.stack([policies[each.player] ** np.float32(1 / each.temperature) for each in types], axis=1)
+        probs /= probs.sum(axis=2, keepdims=True)
+        movers = probs[np.arange(len(waiting)), seated[waiting, views["seat"]]]
+        game.step(rows, draw_actions(movers, views, 0), waiting)
+        log.append((views, probs))
+    views, probs = map(join, zip(*log, strict=True))
+    return views, probs
+
+
+def _loss(game: Game, module: torch.nn.Module, views: Rows, targets: Tensor, pool_equals: bool) -> Tensor:
+    """The cross-entropy."""
+    observations, masks = map(torch.from_numpy, game.observe(views))
+    logits = module(observations).view_as(targets) + ILLEGAL * (1 - masks[:, None].float())
+    if pool_equals:  # a pool's target, shared out as the network would, gives the gradient of the pooled loss
+        pools = torch.from_numpy(game.equals(views)).long().clamp(min=0)[:, None].expand_as(targets)
+        probs = logits.detach().softmax(2)
+        wanted, given = (torch.zeros_like(each).scatter_add_(2, pools, each) for each in (targets, probs))
+        targets = probs * (wanted / given.clamp(min=1e-30)).gather(2, pools)
+    return -(targets * logits.log_softmax(2)).sum((1, 2)).mean()
