@@ -49,7 +49,7 @@ _ABOUT = {
     "basic": "The rule-based player: the best published bidding rules and card play.",
     "learned": "The shipped bidding network. Plays its cards as basic.",
     "net": "The shipped self-play network: bidding and play, with no search.",
-    "expert": "The sampling bot with basic rollouts, as the Pitch study describes it.",
+    "expert": "The sampling bot with basic rollouts, as the published study describes it.",
     "best": "The sampling bot with net's rollouts. It reads the cards, and the other players, from their moves.",
     "open-hand": "CHEATS: bids as basic, then sees every card and plays perfectly.",
 }

@@ -10,10 +10,11 @@ import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.agents.choices import best_legal, legal_softmax
+from offjack.agents.commands import game_argument, rule_arguments
 from offjack.agents.networks.label import Label
 from offjack.agents.pooling import pooling_of
 from offjack.agents.settled import play_for_results
-from offjack.envs.game import GAMES, Game, load_game
+from offjack.envs.game import Game, load_game
 from offjack.envs.rows import SEATS, Array, Rows
 from offjack.runtime.errors import InputError, shell_command
 from offjack.runtime.options import Value, spell_pairs
@@ -132,11 +133,9 @@ class Scorer(Agent):
     def _remedy(self, game: Game, verb: str) -> str:
         if not self.start_from:
             return "train its model at this table"
-        words = ["offjack", "train", game.name if game.name in GAMES else "FILE.py:NAME"]
-        words += ["bidding" if self.bids_only else "play", "--out", "runs/tuned"]
-        for name, value in game.changed_rules.items():
-            words += ["--rule", spell_pairs({name: value})]
-        words += ["--set", f"start_from={self.start_from}", "--set", "updates=200"]
+        stage = "bidding" if self.bids_only else "play"
+        words = ["offjack", "train", game_argument(game), stage, "--out", "runs/tuned"]
+        words += [*rule_arguments(game.changed_rules), "--set", f"start_from={self.start_from}", "--set", "updates=200"]
         return f"to {verb} it: {shell_command(words)}"
 
 

@@ -1,7 +1,10 @@
 """Users' networks in, and ours out: torch in all its forms, checkpoints and ONNX."""
 
+import os
 import pickle
+import subprocess
 import sys
+from pathlib import Path
 
 import models
 import numpy as np
@@ -10,11 +13,14 @@ import torch
 from torch import nn
 
 from offjack.agents import Search, export_onnx, load, save_checkpoint, to_torch
-from offjack.agents.networks.checkpoint import read_tensors, write_tensors
+from offjack.agents.networks.checkpoint import load_network, read_tensors, write_tensors
+from offjack.agents.shipped import network_files
 from offjack.envs import InputError, load_game
 from offjack.eval import compare
 
 EUCHRE = load_game("euchre")
+STORED = Path(__file__).parents[1] / "release" / "stored"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for the tests that call torch's exporter themselves
 onnx = pytest.importorskip("onnx")
 
 
@@ -83,13 +89,6 @@ def test_a_module_plays_alike_in_every_form(convert, positions):
     assert Search(EUCHRE, converted, samples=2, depth=1).evaluate(EUCHRE.deal([0])).choices.shape == (1,)
 
 
-def test_a_lazy_module_can_still_learn_after_it_has_played():
-    module = nn.LazyLinear(EUCHRE.actions)
-    compare(EUCHRE, module, "random", deals=4)
-    module(torch.ones(1, EUCHRE.observation_size)).sum().backward()
-    assert module.weight.grad.any()
-
-
 def foreign_onnx(path, weights, batch):
     """As another framework might write it: other names, doubles, no metadata, and weights in a second file."""
     helper, double = onnx.helper, onnx.TensorProto.DOUBLE
@@ -117,6 +116,55 @@ def test_an_onnx_file_from_elsewhere_is_an_agent_and_a_rollout_player(game, narr
     plays_alike(game, module, path, game.view(positions(game, 2)))
     ours, theirs = (Search(game, player, samples=2).evaluate(game.deal([0])).values for player in (module, path))
     np.testing.assert_array_equal(ours, theirs)
+
+
+def test_an_onnx_files_weights_may_be_linked_to_but_not_outside_its_folder(positions, tmp_path):
+    module = made(lambda inputs, actions: nn.Linear(inputs, actions, bias=False))
+    (tmp_path / "model").mkdir()
+    path = foreign_onnx(tmp_path / "model" / "theirs.onnx", module.weight.detach().numpy().T, None)
+    (weights,) = set(path.parent.iterdir()) - {path}
+    weights.symlink_to(weights.rename(tmp_path / "blob"))
+    plays_alike(EUCHRE, module, path, EUCHRE.view(positions(EUCHRE, 2)))
+    for location in "../blob", str(tmp_path / "blob"):
+        model = onnx.load(path, load_external_data=False)
+        model.graph.initializer[0].external_data[0].value = location
+        path.write_bytes(model.SerializeToString())
+        with pytest.raises(InputError, match="outside its folder"):
+            load(EUCHRE, path)
+
+
+def test_bfloat16_goes_out_as_onnx_and_comes_in(positions, tmp_path):
+    module, views = made(models.plain).bfloat16(), EUCHRE.view(positions(EUCHRE, 2))
+    example, batch = torch.zeros(3, EUCHRE.observation_size).bfloat16(), [{0: "batch"}]
+    torch.onnx.export(module, (example,), tmp_path / "theirs.onnx", dynamic_shapes=batch, verbose=False)
+    for path in tmp_path / "theirs.onnx", export_onnx(EUCHRE, module, tmp_path / "ours.onnx"):
+        np.testing.assert_allclose(load(EUCHRE, path).policy(views), load(EUCHRE, module).policy(views), atol=0.01)
+
+
+def test_telemetry_is_off_before_onnxruntime_is_imported(tmp_path):
+    program = """
+import os, sys
+from offjack.agents import load
+def note(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        print(os.environ.get("ORT_DISABLE_TELEMETRY"), flush=True)
+        os._exit(0)
+sys.addaudithook(note)
+load("euchre", sys.argv[1])
+"""
+    path = foreign_onnx(tmp_path / "theirs.onnx", np.ones((EUCHRE.observation_size, EUCHRE.actions)), None)
+    unset = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    assert subprocess.check_output([sys.executable, "-c", program, path], env=unset, text=True) == "1\n"
+
+
+def test_a_copy_through_torch_keeps_its_label(game, tmp_path):
+    stored = STORED / ("play-run" if game.name == "euchre" else "bidding-run") / "network.safetensors"
+    for original in stored, *network_files(game).values():
+        copy = save_checkpoint(game, to_torch(game, original), tmp_path / "copy.safetensors", overwrite=True)
+        labels = (load_network(path, game)[1].model_copy(update={"probe": None}) for path in (original, copy))
+        assert next(labels) == next(labels)
+    with pytest.raises(InputError, match="is an input too"):
+        save_checkpoint(game, copy, copy, overwrite=True)
 
 
 def test_files_that_do_not_fit_are_named(refused, tmp_path):

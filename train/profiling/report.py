@@ -1,5 +1,6 @@
 """How well a profile predicts its player, and how the player's bidding differs from ours."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -41,10 +42,12 @@ def bidding_differences(ours: Perceptron, moves: Moves) -> dict[str, Any]:
 
 
 def _difference(theirs: str, ours: str) -> str:
+    """From the names of two calls, such as `pass`, `bid 5`, `hearts` or `hearts alone`."""
     if "pass" in (theirs, ours):
         return "passes where net bids" if theirs == "pass" else "bids where net passes"
-    if theirs.startswith("bid"):
-        return "bids higher than net" if int(theirs.split()[1]) > int(ours.split()[1]) else "bids lower than net"
-    if theirs.split()[0] != ours.split()[0]:
-        return "names another suit than net"
+    their_number, our_number = (re.search(r"\d+", name) for name in (theirs, ours))
+    if their_number and our_number:
+        return "bids higher than net" if int(their_number[0]) > int(our_number[0]) else "bids lower than net"
+    if theirs.removesuffix(" alone") != ours.removesuffix(" alone"):
+        return "makes another bid than net"
     return "goes alone where net does not" if "alone" in theirs else "takes partner along where net goes alone"
