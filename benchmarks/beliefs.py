@@ -13,10 +13,9 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
-from released import released
 
 from offjack.agents import Search, load
-from offjack.agents.search.company import Company
+from offjack.agents.search.opponents import OpponentModel
 from offjack.envs import Game
 from offjack.envs.rows import PLAY, SEATS, Array, Rows, join
 from offjack.eval.plots import OURS, THEIRS, save_figure
@@ -26,7 +25,7 @@ from offjack.eval.records.replay import replay
 from offjack.eval.stats import Mean
 
 TEMPERATURES, SHARES = (2.5, 5.0, 9.0), (0.35, 1.0)
-FITTING_SAMPLES = 200
+FITTING_SAMPLES, SAMPLES = 200, 1000
 
 
 def cases(paths: list[str]) -> tuple[Game, Rows, Array, Array, Array]:
@@ -48,8 +47,9 @@ def cases(paths: list[str]) -> tuple[Game, Rows, Array, Array, Array]:
 
 
 def with_person(bot: Search, temperature: float, share: float) -> Search:
-    (own, person, *others), changed = bot.company.open_kinds, copy(bot)
-    changed.company = Company([own, person._replace(temperature=temperature, share=share), *others], {})
+    (own, person, *others), changed = bot.opponent_model.open_types, copy(bot)
+    types = [own, person._replace(temperature=temperature, share=share), *others]
+    changed.opponent_model = OpponentModel(types, {})
     return changed
 
 
@@ -79,8 +79,8 @@ def plot(beliefs: dict[str, Array], truths: Array, deals: Array, path: Path) -> 
 if __name__ == "__main__":
     game, views, truths, games, deals = cases(sys.argv[2:])
 
-    def believe(bot: Search, *samples: int, which: Array | slice = slice(None)) -> Array:
-        return np.array([list(found.values()) for found in bot.beliefs_in(views[which], *samples)])
+    def believe(bot: Search, samples: int, which: Array | slice = slice(None)) -> Array:
+        return np.array([list(found.values()) for found in bot.beliefs_in(views[which], samples)])
 
     def brier(probs: Array) -> Array:
         return np.square(probs - truths).sum(axis=(1, 2))
@@ -89,18 +89,10 @@ if __name__ == "__main__":
     scores, ours = np.array([brier(believe(bot, FITTING_SAMPLES)) for bot in fits]), np.empty(truths.shape)
     print("fits:", dict(zip(product(TEMPERATURES, SHARES), scores.mean(axis=1).round(3).tolist(), strict=True)))
     for left_out in np.unique(games):
-        ours[games == left_out] = believe(
-            fits[scores[:, games != left_out].sum(axis=1).argmin()], which=games == left_out
-        )
-    theirs = believe(released(game, "best"), 160)
-    shipped = believe(load(game, "best"))
-    pairs = {
-        "fitted, over the released search": (ours, theirs),
-        "as shipped, over the released search": (shipped, theirs),
-        "as shipped, over it with 1,000 samples": (shipped, believe(released(game, "best"), 1000)),
-        "as shipped, over a blind guess": (shipped, believe(Search(game))),
-    }
-    for name, (probs, rival) in pairs.items():
-        gain = Mean.of(np.bincount(deals, brier(rival) - brier(probs)) * (deals.max() + 1) / len(deals))
-        print(f"{name}: better by {gain.value:.3f} ± {gain.ci95:.3f}, in {len(views)} views of {gain.count} deals")
-    plot({"best": shipped, "the released best": theirs}, truths, deals, Path(sys.argv[1]))
+        fit = fits[scores[:, games != left_out].sum(axis=1).argmin()]
+        ours[games == left_out] = believe(fit, SAMPLES, games == left_out)
+    rivals = {name: believe(load(game, name), SAMPLES) for name in ("best:unsure=false", "best:inference=0")}
+    for name, theirs in rivals.items():
+        gain = Mean.of(np.bincount(deals, brier(theirs) - brier(ours)) * (deals.max() + 1) / len(deals))
+        print(f"better than {name} by {gain.value:.3f} ± {gain.ci95:.3f}, in {len(views)} views of {gain.count} deals")
+    plot({"best": ours, "best:unsure=false": rivals["best:unsure=false"]}, truths, deals, Path(sys.argv[1]))

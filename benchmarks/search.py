@@ -17,8 +17,8 @@ from offjack.train import train
 
 UPDATES = 80
 DEALS = {  # fewer where the gain is large, or the player slow
-    "euchre": {"net": 8000, "rules": 2000, "network": 2000, "module": 1000},
-    "pitch": {"net": 3000, "rules": 300, "network": 800, "module": 600},
+    "euchre": {"net": 8000, "rules": 2000, "network": 2000, "module": 600},
+    "pitch": {"net": 3000, "rules": 300, "network": 800, "module": 400},
 }
 
 
@@ -28,8 +28,9 @@ def player_of(game: Game, name: str) -> Agent:
     sys.path.append(str(Path(__file__).parents[1] / "examples"))
     from residual import Residual
 
-    folder, model = Path("runs", f"{game.name}-{name}-{UPDATES}"), Residual if name == "module" else None
-    train(game, "play", folder, {"updates": UPDATES}, model=model, resume=folder.exists())
+    folder = Path("runs", f"{game.name}-{name}-{UPDATES}")
+    model, size = (Residual, {"deals": 1024}) if name == "module" else (None, {})
+    train(game, "play", folder, {"updates": UPDATES} | size, model=model, resume=folder.exists())
     return load(game, folder, model=model)
 
 
