@@ -35,6 +35,7 @@ for command in (
     strangers.profile,
     training.curves,
     training.export,
+    strangers.derive,
     studies.card,
     studies.study,
     studies.chances,
