@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from offjack.agents.playbook import playbook_of
 from offjack.app.table.store import Json, Saved, StoreError
 from offjack.envs.engine import Engine
 from offjack.envs.game import GAMES, Game, load_game
@@ -15,7 +16,9 @@ class Games:
     def __init__(self, own_games: Sequence[str | Engine | Game]) -> None:
         own = {game.name: game for game in map(load_game, own_games)}
         for game in own.values():
-            words_of(game)
+            words_of(game)  # refuses a game that has only rules
+            if not playbook_of(game):
+                raise InputError(f"{game.name} has no playbook, and so no bots for the table: give its Engine one")
             if game.name in GAMES and game.engine is not load_game(game.name).engine:
                 raise InputError(f"your game would share the saved games of our {game.name}: give it another name")
         self._games = own | {name: load_game(name) for name in GAMES if name not in own}

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from offjack.agents.playbook import playbook_of
 from offjack.agents.registry import Search, load
 from offjack.agents.search.beliefs import holdings
 from offjack.agents.search.bot import MAX_SAMPLES
@@ -27,6 +28,8 @@ VALUE, POINTS, WIN, TAKEN = range(4)
 
 def make_judge(game: Game, bot: object, samples: int, seed: int) -> Search:
     """A search that plays every hand to its end. An agent that does not search plays the rollouts of one."""
+    if bot == "best" and not playbook_of(game):
+        raise InputError(f"{game.name} has no playbook, and so no bot of its own: add one, or name an agent with --bot")
     agent = load(game, bot)
     if not isinstance(agent, Search):
         agent = Search(game, agent, name=agent.name)

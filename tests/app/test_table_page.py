@@ -358,6 +358,40 @@ def test_the_report_the_trend_and_practice_are_reached_by_keyboard(page, api):
     assert not api.get("/api/profile").json()["on"]
 
 
+def test_panels_forms_and_reviews_are_left_where_a_player_expects(page, api):
+    page.set_viewport_size({"width": 1000, "height": 545})
+    sit(page, api, "euchre", lambda state: state["hands_played"] and choosing("play")(state))
+    game_page, scrolled = page.url, lambda: page.locator("aside").evaluate("aside => aside.scrollTop")
+    page.locator("aside").evaluate("aside => aside.scrollTo(0, 40)")
+    with page.expect_response("**/move"):
+        page.locator("[data-move]").first.click(position=CORNER)
+    your_turn(page)
+    assert scrolled() == 40
+    page.locator("#sheet button").last.click()
+    page.get_by_role("button", name="Review the whole game").click()
+    page.get_by_role("button", name="Final score").click()
+    assert scrolled() == 0
+    page.get_by_role("button", name="Close review").click()
+    page.wait_for_url(game_page)
+    page.click("#new")
+    page.go_back()
+    expect(page.locator("#setup")).to_be_hidden()
+    page.goto(f"{api.base_url}#games/50")
+    expect(page.locator(".games li").first).to_be_visible()
+
+
+def test_a_mistake_that_another_tab_has_answered_is_passed_over(page, api):
+    url, state = start(api, "pitch")
+    play_out(api, url, state, pick=-1)
+    api.get(f"{url}/report")
+    page.goto(f"{api.base_url}#mistakes/{state['key']}")
+    page.wait_for_selector("body.practising [data-move]")
+    while (drill := api.get("/api/drills").json())["due"]:
+        api.post(f"/api/drills/{drill['id']}", json={"move": drill["legal"][0]})
+    page.locator("[data-move]").first.click(position=CORNER)
+    expect(page.locator("#page")).to_contain_text("0 mistakes to try now")
+
+
 def test_a_record_is_stepped_through_with_controls_that_stay_put(page, api, tmp_path):
     sit(page, api, "euchre", lambda state: state["hands_played"] and state["legal"])
     page.set_input_files("#file", path := recorded(tmp_path, deals=3))
