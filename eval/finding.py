@@ -33,9 +33,12 @@ class Found(NamedTuple):
 
 
 class Finder:
-    """Searches one table of cases, `values[case, fact]`. The facts in `rising` get no upper limit."""
+    """Searches one table of cases, `values[case, fact]`.
 
-    def __init__(self, facts: Mapping[str, Fact], values: Array, rising: Collection[str] = ()) -> None:
+    The facts in `rising` get no upper limit, and a condition on the fact `free` costs nothing.
+    """
+
+    def __init__(self, facts: Mapping[str, Fact], values: Array, rising: Collection[str] = (), free: str = "") -> None:
         self.names = list(facts)
         self.lows = np.array([fact.low for fact in facts.values()])
         self.values = np.ascontiguousarray(values - self.lows, np.int16)
@@ -48,6 +51,8 @@ class Finder:
         ends_moved = (low > 0).astype(int) + (high < top)
         # [fact, low, high]: how many conditions the range takes to say. Of equals, the tighter range wins.
         self.lengths = np.where(low == high, ends_moved > 0, ends_moved * (1 + (high - low) * 1e-6))
+        if free:
+            self.lengths[self.names.index(free)] = (high - low) * 1e-6
         may_be_capped = np.array([name not in rising for name in facts])[:, None, None]
         self.is_range = (low <= high) & np.where(may_be_capped, high <= top, high == top)
 

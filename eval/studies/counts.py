@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from heapq import nlargest
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,9 @@ from offjack.eval.studies.decisions import Offers
 
 POINTS = "points"
 WEIGHTS = range(-5, 10)
-CONDITION_PRICE = 0.5  # of a line's
+CONDITION_PRICE = 1.0  # of a line's
+RIVAL_COUNTS = 7
+Count = dict[str, int]
 
 
 class CardLine(NamedTuple):
@@ -52,13 +55,25 @@ class Leaks:
         return Leaks(self.facts[free], self.gains[free], self.possible[free])
 
 
-def fit_count(playbook: Playbook, leaks: Leaks, price: float, start: dict[str, int] | None = None) -> dict[str, int]:
-    """A weight for each countable fact. `price` is the gain, in points per hand, that is worth one more line."""
+def fit_card(
+    playbook: Playbook, leaks: Leaks, price: float, start: Count | None = None
+) -> tuple[Count, list[CardLine]]:
+    """`price` is the gain, in points per hand, that is worth one more line. `start` is a count to improve."""
     names, free = [name for name, fact in playbook.facts.items() if fact.counted], leaks.where_free(playbook)
     fitter = _CountFitter(playbook, names, free if len(free.facts) else leaks, price)
     starts = [np.array([start.get(name, 0) for name in names])] if start else map(fitter.regression, (4, 6, 8))
-    weights = max(map(fitter.climb, starts), key=fitter.promise)
-    return {name: int(weight) for name, weight in zip(names, weights, strict=True) if weight}
+    best = max(map(fitter.climb, starts), key=fitter.promise)
+
+    def count_of(weights: Array) -> Count:
+        return {name: int(weight) for name, weight in zip(names, weights, strict=True) if weight}
+
+    if not len(free.facts):
+        return count_of(best), []
+    # A few lines cannot use all that a count promises, so the counts that promise nearly as much are tried too.
+    rivals = nlargest(RIVAL_COUNTS, _neighbours(best), key=fitter.promise)
+    fitted = [(weights, *_fit_lines(playbook, free, price, count_of(weights))) for weights in (best, *rivals)]
+    weights, lines, _ = max(fitted, key=lambda card: card[2] - fitter.cost(card[0]))
+    return count_of(weights), lines
 
 
 class _CountFitter:
@@ -86,7 +101,7 @@ class _CountFitter:
             weights = best
 
     def promise(self, weights: Array) -> float:
-        """The gain if every situation had its own thresholds, less a little for large and many weights."""
+        """The gain if every situation had its own thresholds."""
         counts = self.hands @ weights
         width = int(np.ptp(counts)) + 1
         places, size = self.kinds * width + counts - counts.min(), len(self.possible) * width
@@ -95,33 +110,41 @@ class _CountFitter:
         best = np.zeros(self.possible.shape)
         for gains in np.where(self.possible, by_count, -np.inf):  # as the count rises, the bid may only rise
             best = np.maximum.accumulate(best, axis=1) + gains
-        return float(best.max(axis=1).sum()) - self.price * (np.abs(weights).sum() / 2 + np.count_nonzero(weights))
+        return float(best.max(axis=1).sum()) - self.cost(weights)
+
+    def cost(self, weights: Array) -> float:
+        """Large and many weights are harder to use."""
+        return self.price * float(np.abs(weights).sum() / 2 + np.count_nonzero(weights))
 
 
 def _neighbours(weights: Array) -> Iterator[Array]:
     steps = [sign * unit for unit in np.eye(len(weights), dtype=np.int64) for sign in (-1, 1)]
-    for step in (*steps, *(first + second for first, second in combinations(steps, 2))):
+    for step in (*steps, *(first + second for first, second in combinations_with_replacement(steps, 2))):
         if step.any() and WEIGHTS[0] <= (weights + step).min() and (weights + step).max() <= WEIGHTS[-1]:
             yield weights + step
 
 
-def fit_lines(playbook: Playbook, leaks: Leaks, price: float, count: dict[str, int]) -> list[CardLine]:
-    """Add the best line while it pays its price, each time trying to better every line already there."""
-    leaks = leaks.where_free(playbook)
-    if not len(leaks.facts):
-        return []
+def _fit_lines(playbook: Playbook, leaks: Leaks, price: float, count: Count) -> tuple[list[CardLine], float]:
+    """Add the best line while it pays its price, each time trying to better every line already there.
+
+    Returns the lines, and their gain less their price.
+    """
     points = columns(playbook, leaks.facts, count) @ np.array(list(count.values()), np.int64)
     facts = {name: playbook.facts[name] for name in playbook.worded if name in (*playbook.auction, *playbook.hand_kind)}
     values = np.column_stack([columns(playbook, leaks.facts, facts), points])
     firsts, cells = group(np.hstack([values, leaks.possible]))
     facts[POINTS] = Fact("", int(points.max()), int(points.min()))
-    finder = Finder(facts, values[firsts], rising=(POINTS, *playbook.holding))
+    finder = Finder(facts, values[firsts], rising=(POINTS, *playbook.holding), free=POINTS)
     gains, possible = totals(cells, leaks.gains), leaks.possible[firsts]
 
-    def best_line(others: list[tuple[int, Found]], bid: int, start: Found | None = None) -> tuple[int, Found]:
+    def bids_made(lines: list[tuple[int, Found]]) -> Array:
         made = np.full(len(gains), PASSES)
-        for other, rule in others:
-            made[rule.holds & possible[:, other] & (made < other)] = other
+        for bid, rule in lines:
+            made[rule.holds & possible[:, bid] & (made < bid)] = bid
+        return made
+
+    def best_line(others: list[tuple[int, Found]], bid: int, start: Found | None = None) -> tuple[int, Found]:
+        made = bids_made(others)
         change = (gains[:, bid] - gains[np.arange(len(gains)), made]) * (possible[:, bid] & (made < bid))
         return bid, finder.best(change, CONDITION_PRICE * price, start)
 
@@ -138,4 +161,6 @@ def fit_lines(playbook: Playbook, leaks: Leaks, price: float, count: dict[str, i
         threshold = next((low for fact, low, _ in rule.conditions if fact == POINTS), int(points.min()))
         if rule.gain > 0:
             found.append(CardLine(bid, [c for c in rule.conditions if c.fact != POINTS], threshold))
-    return sorted(found, key=lambda line: (line.bid, len(line.conditions), line))
+    cost = price * sum(1 + CONDITION_PRICE * len(line.conditions) for line in found)
+    gain = gains[np.arange(len(gains)), bids_made(lines)].sum() - cost
+    return sorted(found, key=lambda line: (line.bid, len(line.conditions), line)), float(gain)

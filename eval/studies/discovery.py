@@ -19,7 +19,7 @@ from offjack.envs.rng import Stream
 from offjack.eval.contracts import ContractTable
 from offjack.eval.stats import Mean
 from offjack.eval.studies.card_page import card_page
-from offjack.eval.studies.counts import POINTS, CardLine, Leaks, fit_count, fit_lines
+from offjack.eval.studies.counts import POINTS, CardLine, Leaks, fit_card
 from offjack.eval.studies.decisions import hindsight, offers
 from offjack.eval.studies.judging import against_published, freeze, take_a_look, without
 from offjack.eval.studies.panel import Contrast, figures, gains
@@ -94,8 +94,8 @@ def _propose(study: Study) -> list[dict[str, Any]]:
                 found.append(result)
                 advance(1)
             parts, leaks = [part for part, _ in found], Leaks.merged(more for _, more in found)
-            count = fit_count(playbook, leaks, price, count)
-            cards.append(_card(study, leaks, count, fit_lines(playbook, leaks, price, count)))
+            count, lines = fit_card(playbook, leaks, price, count)
+            cards.append(_card(study, leaks, count, lines))
             bidder = study.follower(cards[-1])
     return [card.model_dump() for card in {card.digest(): card for card in cards}.values()]
 

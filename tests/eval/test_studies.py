@@ -19,7 +19,7 @@ from offjack.eval import compare
 from offjack.eval.duplicate import Match
 from offjack.eval.stats import Mean
 from offjack.eval.studies import discovery, panel
-from offjack.eval.studies.counts import CardLine, Leaks, fit_count, fit_lines
+from offjack.eval.studies.counts import CardLine, Leaks, fit_card
 from offjack.eval.studies.decisions import offers
 from offjack.eval.studies.judging import is_kept
 from offjack.eval.studies.pitch import _contrast
@@ -141,8 +141,7 @@ def test_the_fitter_recovers_a_planted_count():
     gains = np.full((4000, 1 + len(playbook.calls)), -1.0)
     gains[:, 0], gains[:, 1] = 0, planted - 1.5
     leaks = Leaks(facts, gains, np.ones(gains.shape, bool))
-    count = fit_count(playbook, leaks, price=10)
-    lines = fit_lines(playbook, leaks, 10, count)
+    count, lines = fit_card(playbook, leaks, price=10)
     assert np.array_equal(columns(playbook, facts, count) @ [*count.values()] >= lines[0].threshold, planted >= 2)
     assert lines == [CardLine(1, [], lines[0].threshold)]
 
