@@ -30,8 +30,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=3, help="to time each env for")
     arguments = parser.parse_args()
     for game in GAMES:
-        name = f"offjack/{game.title()}-v0"
-        native = gymnasium.make_vec(name, arguments.envs)
+        name = f"offjack/{game.title()}-v1"
+        native = gymnasium.make_vec(name, arguments.envs, autoreset_mode=AutoresetMode.SAME_STEP)
         sync = gymnasium.make_vec(name, arguments.envs, "sync", {"autoreset_mode": AutoresetMode.SAME_STEP})
         fast, slow = (steps_per_second(envs, arguments.seconds) for envs in (native, sync))
         print(f"{game}, {arguments.envs:,} envs: native {fast:,.0f} steps/s, sync {slow:,.0f}: {fast / slow:.0f} times")

@@ -43,11 +43,6 @@ class Episodes:
     def state(self) -> State:
         return self.rows, self._counts, self._blank
 
-    @property
-    def numbers(self) -> Array:
-        """The number of the episode in each slot."""
-        return self._counts[:, _NUMBER]
-
     def reseed(self, seed: int | None) -> None:
         """Start the numbering again under a seed. With None, carry on: at random if there has never been one.
 

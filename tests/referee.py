@@ -15,12 +15,15 @@ def referee(
     stick_the_dealer=True,
     two_goes_to="holder",
     bidder_goes_out=False,
+    dealer_matches="never",
 ):
     """Yields (seat, legal names) and is sent the choice. Returns (points by team, bidder, bid)."""
     assert all(len(hand) == deal_size for hand in hands)
     bidder, bid = None, 0
     for seat in clockwise(dealer + 1):
         calls = [f"bid {amount}" for amount in range(max(min_bid, bid + 1), 11)]
+        if seat == dealer and bid and (dealer_matches == "any" or (dealer_matches == "top_bid" and bid == 10)):
+            calls.append(f"bid {bid}")
         if not (seat == dealer and bidder is None and stick_the_dealer):
             calls.append("pass")
         call = yield seat, calls

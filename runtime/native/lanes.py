@@ -3,7 +3,6 @@
 Each lane keeps its own sum, in the order written, so the width of the registers does not change a result.
 """
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ Lanes = NDArray[np.float32]
 
 LANES = 64
 _VECTOR, _LANE = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
-_WHOLE, _BYTES = ir.VectorType(_LANE, LANES), ir.VectorType(ir.IntType(8), LANES)
 
 
 class _Lanes(types.Type):
@@ -117,119 +115,20 @@ def total(lanes: Lanes) -> float:
 
 @lowers(total)
 def _total(context: Any, lanes: Any) -> Any:
-    return types.float32(_LANES), lambda _, builder, __, args: _fold(builder, args[0], builder.fadd)
+    return types.float32(_LANES), lambda _, builder, __, args: _sum(builder, args[0])
 
 
-def larger(these: Lanes, those: Lanes) -> Lanes:
-    return np.where(these > those, these, those)
-
-
-@lowers(larger)
-def _larger(context: Any, these: Any, those: Any) -> Any:
-    return _LANES(_LANES, _LANES), lambda _, builder, __, args: _maximum(builder, *args)
-
-
-def largest(lanes: Lanes) -> float:
-    return lanes.max()
-
-
-@lowers(largest)
-def _largest(context: Any, lanes: Any) -> Any:
-    return types.float32(_LANES), lambda _, builder, __, args: _fold(builder, args[0], partial(_maximum, builder))
-
-
-def store_bytes(array: Any, run: int, lanes: Lanes) -> None:
-    """`store`, in an array of signed bytes. The numbers must be whole, and fit."""
-    array[run * LANES : (run + 1) * LANES] = lanes
-
-
-@lowers(store_bytes)
-def _store_bytes(context: Any, array: Any, run: Any, lanes: Any) -> Any:
-    def build(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        whole = builder.trunc(builder.fptosi(args[2], _WHOLE), _BYTES)
-        builder.store(whole, _address(target, builder, signature, args, _BYTES), align=1)
-        return target.get_dummy_value()
-
-    return types.void(array, types.int64, _LANES), build
-
-
-def rounded(lanes: Lanes) -> Lanes:
-    return np.rint(lanes)
-
-
-@lowers(rounded)
-def _rounded(context: Any, lanes: Any) -> Any:
-    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR])
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.rint.v{LANES}f32"), args)
-
-    return _LANES(_LANES), build
-
-
-def add_byte_products(sums: Lanes, unsigned: Lanes, signed: Lanes) -> Lanes:
-    """`add_product`, where a lane's bits stand for four bytes in each factor, and for an int32 in `sums`."""
-    products = unsigned.view(np.uint8).astype(np.int32) * signed.view(np.int8)
-    return (sums.view(np.int32) + products.reshape(LANES, 4).sum(axis=1, dtype=np.int32)).view(np.float32)
-
-
-@lowers(add_byte_products)
-def _add_byte_products(context: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
-    def build(target: Any, builder: Any, _: Any, args: Any) -> Any:
-        add = _add_by_vnni if "+avx512vnni" in target.codegen().magic_tuple()[-1] else _add_by_steps
-        return builder.bitcast(add(builder, *(builder.bitcast(lanes, _WHOLE) for lanes in args)), _VECTOR)
-
-    return _LANES(_LANES, _LANES, _LANES), build
-
-
-def from_whole(sums: Lanes) -> Lanes:
-    """The numbers that `add_byte_products` has summed."""
-    return sums.view(np.int32).astype(np.float32)
-
-
-@lowers(from_whole)
-def _from_whole(context: Any, sums: Any) -> Any:
-    return _LANES(_LANES), lambda _, builder, __, args: builder.sitofp(builder.bitcast(args[0], _WHOLE), _VECTOR)
-
-
-def _add_by_vnni(builder: Any, *arguments: Any) -> Any:
-    register = ir.VectorType(_LANE, 16)
-    kind = ir.FunctionType(register, [register] * 3)
-    add = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.avx512.vpdpbusd.512")
-    parts = [
-        builder.call(add, [_pick(builder, vector, range(lane, lane + 16)) for vector in arguments])
-        for lane in range(0, LANES, 16)
-    ]
-    while len(parts) > 1:
-        both = ir.VectorType(_LANE, 2 * parts[0].type.count)
-        parts = [
-            builder.shuffle_vector(*parts[i : i + 2], both(list(range(both.count)))) for i in range(0, len(parts), 2)
-        ]
-    return parts[0]
-
-
-def _add_by_steps(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
-    for byte in range(4):
-        up, down = _WHOLE([24 - 8 * byte] * LANES), _WHOLE([24] * LANES)
-        factors = builder.lshr(builder.shl(unsigned, up), down), builder.ashr(builder.shl(signed, up), down)
-        sums = builder.add(sums, builder.mul(*factors))
-    return sums
-
-
-def _maximum(builder: Any, these: Any, those: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", these, those), these, those)
-
-
-def _fold(builder: Any, lanes: Any, combine: Any) -> Any:
+def _sum(builder: Any, lanes: Any) -> Any:
     while half := lanes.type.count // 2:
-        lanes = combine(_pick(builder, lanes, range(half)), _pick(builder, lanes, range(half, 2 * half)))
+        lanes = builder.fadd(_pick(builder, lanes, range(half)), _pick(builder, lanes, range(half, 2 * half)))
     return builder.extract_element(lanes, _LANE(0))
 
 
-def _address(target: Any, builder: Any, signature: Any, args: Any, kind: Any = _VECTOR) -> Any:
+def _address(target: Any, builder: Any, signature: Any, args: Any) -> Any:
     array, run = target.make_array(signature.args[0])(target, builder, args[0]), args[1]
     if target.enable_boundscheck:
         cgutils.do_boundscheck(target, builder, run, builder.udiv(array.nitems, run.type(LANES)))
-    return builder.gep(builder.bitcast(array.data, kind.as_pointer()), [run])
+    return builder.gep(builder.bitcast(array.data, _VECTOR.as_pointer()), [run])
 
 
 def _pick(builder: Any, vector: Any, lanes: Any) -> Any:

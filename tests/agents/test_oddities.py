@@ -1,13 +1,12 @@
 """Among moves of equal worth, the shipped agents take the one that a good player would."""
 
-from itertools import product
 
 import numpy as np
 import pytest
 
-from offjack.agents import Agent, load
+from offjack.agents import Agent, load, outcomes
 from offjack.agents.networks.perceptron import Perceptron, shapes_of
-from offjack.agents.outcomes import count_outcomes, shipped_outcomes
+from offjack.agents.outcomes import count_outcomes, usual_outcomes
 from offjack.envs import load_game
 from offjack.envs.euchre.layout import NAME_ALONE
 from offjack.eval.coach.advice import SEAT_NAMES
@@ -97,17 +96,16 @@ def test_settled_hands_end_with_the_same_points(game):
     assert np.array_equal(rows["points"], played["points"]) and np.array_equal(rows["claim"], played["claim"])
 
 
-def test_the_shipped_outcomes_are_those_of_net_and_cover_every_mix_of_rules(game):
-    def mean_points(outcomes):
-        return np.average(outcomes[:, :2], axis=0, weights=outcomes[:, 4])
-
-    shipped = shipped_outcomes(game)
-    assert mean_points(shipped) == pytest.approx(
-        mean_points(count_outcomes(load(game, "net"), int(shipped[:, 4].sum()))), abs=0.004
-    )
-    rules = game.engine.house_rules
-    for choices in product(*(rule.choices for rule in rules)):
-        assert shipped_outcomes(load_game(game, **{r.name: c for r, c in zip(rules, choices, strict=True)})) is not None
+def test_a_mix_of_rules_is_played_out_once_and_then_read_from_the_cache(game, tmp_path, monkeypatch):
+    table = load_game(game, stick_the_dealer=False)
+    by_net = count_outcomes(load(table, "net"), outcomes.FEWER_HANDS)
+    monkeypatch.setattr(outcomes, "cache_folder", lambda: tmp_path)
+    assert np.array_equal(usual_outcomes(table), by_net)
+    (kept,) = (tmp_path / "outcomes").iterdir()
+    kept.write_bytes(kept.read_bytes()[:-1])
+    assert np.array_equal(usual_outcomes(table), by_net)  # the damaged file is made again
+    monkeypatch.setattr(outcomes, "count_outcomes", None)
+    assert np.array_equal(usual_outcomes(load_game(table, target=7)), by_net)
 
 
 @pytest.mark.filterwarnings("error:.*was trained under")

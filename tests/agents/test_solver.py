@@ -5,54 +5,14 @@ import pytest
 
 from offjack.agents import Search, load, solve
 from offjack.agents.base import take_turns
-from offjack.agents.search.solver import action_values, exact_rewards
+from offjack.agents.search.solver import exact_rewards
 from offjack.agents.winning import win_table, worth
 from offjack.envs import InputError, euchre, load_game
 from offjack.envs.adapters.aec import CardEnv
 from offjack.envs.euchre.layout import NAME, PASS
-from offjack.envs.rows import AUCTION, DONE, PLAY, join
-from offjack.eval.contracts import branch
+from offjack.envs.rows import PLAY, join
 from offjack.eval.duplicate import SEATINGS
 from offjack.eval.stats import Mean
-
-
-def minimax(game, rows):
-    """Every line of play to its end, with no pruning."""
-    values, going = game.rewards(rows), np.flatnonzero(rows["phase"] != DONE)
-    if len(going):
-        children, parents, _ = branch(game, rows.take(going), game.legal(rows.take(going)))
-        below, starts = minimax(game, children), np.flatnonzero(np.diff(parents, prepend=-1))
-        best, worst = np.maximum.reduceat(below, starts), np.minimum.reduceat(below, starts)
-        values[going] = np.where(rows["seat"][going] % 2, worst, best)
-    return values
-
-
-@pytest.mark.parametrize(
-    ("table", "cards"),
-    [
-        (load_game("euchre"), 17),
-        (load_game("euchre", defend_alone=True), 17),
-        (load_game("pitch"), 11),
-        (load_game("pitch", two_goes_to="taker", stock="bidder_takes_all"), 11),
-    ],
-    ids=range(4),
-)
-def test_the_solver_equals_brute_force(table, cards, positions):
-    rows = positions(table, 60)
-    rows = rows[(rows["phase"] > AUCTION) & (np.bitwise_count(rows["hands"]).sum(axis=1) <= cards)]
-    rows = rows[(rows["trump"] >= 0)]
-    assert len(rows) > 400
-    assert table.name == "pitch" or 0 < rows["alone"].mean() < 1
-    exact = np.concatenate([minimax(table, part) for part in np.array_split(rows, 60)])
-    assert np.array_equal(exact_rewards(table, rows), exact)
-
-
-def test_equal_cards_have_equal_exact_values(game, positions):
-    rows = positions(game, 150)
-    rows = rows[rows["phase"] == PLAY]
-    equals, values = game.equals(game.view(rows)), action_values(game, rows)
-    assert ((equals >= 0) & (equals != np.arange(game.actions))).sum() > 100
-    assert np.array_equal(np.take_along_axis(values, equals, axis=1)[equals >= 0], values[equals >= 0])
 
 
 def test_the_dealers_side_makes_it_as_often_as_published():

@@ -14,7 +14,6 @@ from gymnasium.vector import AutoresetMode
 from offjack.agents import load
 from offjack.envs import GAMES, InputError, load_game
 from offjack.envs.adapters.vector import SeatVectorEnv
-from offjack.envs.rng import Stream
 from offjack.envs.rows import AUCTION
 
 pytestmark = pytest.mark.parametrize("game", GAMES)
@@ -26,11 +25,13 @@ every_mode = pytest.mark.parametrize(
 
 
 def make(game, **settings):
-    return gymnasium.make(f"offjack.envs:offjack/{game.title()}-v0", **settings)
+    return gymnasium.make(f"offjack.envs:offjack/{game.title()}-v1", **settings)
 
 
 def make_vec(game, size, **settings):
-    return gymnasium.make_vec(f"offjack.envs:offjack/{game.title()}-v0", size, **settings)
+    if "vectorization_mode" not in settings:
+        settings["autoreset_mode"] = AutoresetMode.SAME_STEP  # `test_vector.py` has the other modes
+    return gymnasium.make_vec(f"offjack.envs:offjack/{game.title()}-v1", size, **settings)
 
 
 def any_legal(masks, random):
@@ -150,10 +151,9 @@ def test_each_table_of_a_vector_gets_its_own_deals_reward(game):
     envs, basic, table = make_vec(game, 300), load(game, "basic"), load_game(game)
     envs.reset(seed=4)
     for _ in range(15):
-        episodes = envs._episodes
-        played = table.deal(episodes.numbers, seed=4, stream=Stream.ENV)
+        played = envs.positions
         basic.play(played)
-        _, rewards, over, _, _ = envs.step(basic.act(table.view(episodes.rows)))
+        _, rewards, over, _, _ = envs.step(basic.act(table.view(envs.positions)))
         assert (rewards == table.rewards(played) * over).all()
 
 
@@ -172,7 +172,7 @@ def test_an_illegal_action_raises_and_changes_nothing(game):
 
 @pytest.mark.parametrize("episode", ["hand", "game"])
 def test_a_forfeit_ends_the_episode_at_the_worst_reward(game, episode):
-    worst = -1 if episode == "game" else -load_game(game).engine.max_reward
+    worst = -1 if episode == "game" else -load_game(game).max_reward
     env = make(game, illegal="forfeit", episode=episode)
     assert env.step(env.reset(seed=0)[0]["action_mask"].argmin())[1:4] == (worst, True, False)
 
@@ -214,13 +214,13 @@ def test_other_processes_play_as_this_one_does(game):
         ({"targt": 5}, "did you mean 'target'"),
     ],
 )
-def test_bad_settings_name_the_mend(game, settings, message):
+def test_bad_settings_names_the_remedy(game, settings, message):
     for build in (make, partial(make_vec, size=2)):
         with pytest.raises(InputError, match=message):
             build(game, **settings)
 
 
-def test_calls_out_of_order_name_the_mend(game):
+def test_calls_out_of_order_names_the_remedy(game):
     env, envs = make(game).unwrapped, make_vec(game, 2)
     for call in (partial(env.step, 0), env.action_masks, partial(envs.step, [0, 0]), envs.action_masks):
         with pytest.raises(InputError, match=r"call reset\(\)"):

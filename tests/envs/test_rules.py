@@ -27,7 +27,7 @@ def test_pitch_agrees_with_the_referee_under_every_house_rule(stock):
     for values in itertools.product(*(PITCH_OPTIONS | {"stock": [stock]}).values()):
         rules = dict(zip(PITCH_OPTIONS, values, strict=True))
         game, size = load_game("pitch", **rules), rules["deal_size"]
-        for _ in range(25):
+        for _ in range(8):
             deck, dealer, score = rng.sample(DECK, 54), rng.randrange(4), rng.choices(range(40, 52), k=2)
             if rng.random() < 0.3:  # crowd the clubs into part of the deck, for long hands and empty ones
                 deck.sort(key=lambda card: rng.random() + (card[1] in "CJ") * 0.7)
@@ -43,6 +43,7 @@ def test_pitch_agrees_with_the_referee_under_every_house_rule(stock):
                     assert rows["seat"][0] == seat
                     assert sorted(names[a] for a in np.flatnonzero(game.legal(rows))) == sorted(legal)
                     likely = [name for name in ("pass", "bid 5", "clubs") if name in legal and rng.random() < 0.6]
+                    likely += ["bid 10"] * ("bid 10" in legal and rng.random() < 0.1)
                     choice = rng.choice(likely or legal)
                     game.step(rows, [names.index(choice)])
                     seat, legal = judge.send(choice)

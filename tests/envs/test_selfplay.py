@@ -30,9 +30,9 @@ def test_skipping_forced_moves_plays_the_same_episodes_in_fewer_steps(game, epis
 
 
 def test_any_agent_acts_in_a_batch_in_all_slots_or_in_some(game):
-    env = BatchEnv(game, 16, encoding=2, episode="game", target=5)
+    env = BatchEnv(game, 16, episode="game", target=5)
     step = env.reset()
-    assert step.observation.tolist() == game.observe(env.positions, encoding=2)[0].tolist()
+    assert step.observation.tolist() == game.observe(env.positions)[0].tolist()
     for agent in load(game, "net"), load(game, "expert:samples=2"), load(game, lambda turn: turn.legal[-1]):
         assert agent.choose(env).tolist() == agent.act(game.view(env.positions)).tolist()
         assert agent.choose(env, where=step.seat == 1).tolist() == agent.choose(env)[step.seat == 1].tolist()
@@ -42,7 +42,8 @@ def test_any_agent_acts_in_a_batch_in_all_slots_or_in_some(game):
 
 def test_the_state_begins_with_the_movers_observation_and_tells_any_two_deals_apart(game):
     env = BatchEnv(game, 4)
-    assert env.reset().observation.tolist() == env.state()[:, : game.observation_size].tolist()
+    seen, state, first = env.reset().observation, env.state(), game.engine.features.size
+    assert seen.tolist() == np.hstack([state[:, :first], state[:, first - game.observation_size :]]).tolist()
     cards, like = len(game.engine.cards), game.deal([0]).repeat(2)
     undealt = range(4 * game.engine.hand_size(game.rules), cards if game.name == "pitch" else 21)
     for place in (0, *undealt[:-1]):  # Euchre's kitty is never used, so its order is nothing
@@ -58,22 +59,22 @@ def test_the_state_shows_where_each_trump_lies_in_pitchs_stock():
     load(game, "random").play(rows, PLAY)
     for row, state in zip(rows, game.state(rows), strict=True):
         stock, trumps = [game.engine.cards[card] for card in row["stock"]], game.engine.action_names(row)[:16]
-        depths = state[4 * game.observation_size + 4 * 16 :][:16] * 18
+        depths = state[4 * game.engine.features.size + 4 * 16 :][:16] * 18
         assert depths == pytest.approx([stock.index(card) + 1 if card in stock else 0 for card in trumps])
 
 
 @pytest.mark.filterwarnings("ignore:Observation", "ignore:Action mask")
-def test_the_v1_ids_pass_pettingzoos_tests_in_encoding_2(game):
+def test_the_ids_pass_pettingzoos_tests(game):
     env = pettingzoo.make("aec", f"offjack/{game.name}-v1", episode="game")
     api_test(env, 100)
     parallel_api_test(pettingzoo.make("parallel", f"offjack/{game.name}-v1"), 100)
     env.reset(seed=0)
-    assert env.last()[0]["observation"].tolist() == game.observe(env.unwrapped.position, encoding=2)[0][0].tolist()
-    assert env.state_space.contains(env.state()) and len(env.state()) == game.state_size(2)
+    assert env.last()[0]["observation"].tolist() == game.observe(env.unwrapped.position)[0][0].tolist()
+    assert env.state_space.contains(env.state()) and len(env.state()) == game.state_size()
 
 
 def test_the_parallel_env_plays_as_the_aec_env_and_every_mask_allows_something(game):
-    turns, together = (pettingzoo.make(api, f"offjack/{game.name}-v0") for api in ("aec", "parallel"))
+    turns, together = (pettingzoo.make(api, f"offjack/{game.name}-v1") for api in ("aec", "parallel"))
     bot, (seen, infos) = load(game, "basic"), together.reset(seed=3)
     turns.reset(seed=3)
     while together.agents:
@@ -86,7 +87,7 @@ def test_the_parallel_env_plays_as_the_aec_env_and_every_mask_allows_something(g
 
 
 def test_a_world_sampled_from_a_view_goes_back_into_an_env(game):
-    env, bot = pettingzoo.make("aec", f"offjack/{game.name}-v0"), load(game, "basic")
+    env, bot = pettingzoo.make("aec", f"offjack/{game.name}-v1"), load(game, "basic")
     env.reset(seed=1)
     for _ in range(9):
         env.step(bot.choose(env))

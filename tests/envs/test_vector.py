@@ -1,4 +1,4 @@
-"""The `-v1` vector envs, held equal to Gymnasium's own `SyncVectorEnv` and run under its wrappers."""
+"""The vector envs, held equal to Gymnasium's own `SyncVectorEnv` and run under its wrappers."""
 
 import gymnasium
 import numpy as np
@@ -47,9 +47,6 @@ def test_each_autoreset_mode_plays_as_gymnasiums_own(game, mode, seed, settings)
 def test_gymnasiums_wrappers_give_right_results_by_default(game):
     bare = make(game)
     assert bare.metadata["autoreset_mode"] == AutoresetMode.NEXT_STEP
-    assert (
-        gymnasium.make_vec(f"offjack/{game.name.title()}-v0", 1).metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
-    )
     flat = wrappers.FlattenObservation(wrappers.RecordEpisodeStatistics(bare))
     envs = wrappers.NormalizeReward(wrappers.NormalizeObservation(flat))
     envs.reset(seed=0)
@@ -83,7 +80,7 @@ def test_a_reset_mask_leaves_the_other_envs_alone(game):
         ({"autoreset_mode": AutoresetMode.DISABLED}, {}, "has ended: reset it first"),
     ],
 )
-def test_a_slip_names_the_mend(game, settings, reset, message):
+def test_a_slip_names_the_remedy(game, settings, reset, message):
     with pytest.raises(InputError, match=message):
         envs = make(game, **settings)
         envs.reset(**reset)

@@ -1,92 +1,118 @@
-"""The two promises: programs written against 9d1caae still run, and what it stored still opens.
+"""What users stored with a release opens whole in every later one.
 
-Everything in `stored/` was written by that release. The runs and the study were stopped partway. Add a sample for
-each later version of a format, and change none.
+Release 0.1 wrote all of `stored/`, and 0.2 all of `stored-0.2/`. The runs, and the first study, were stopped partway.
+Add a folder for each later release, and change none. The table's databases are in `tests/app`.
 """
 
 import json
-import runpy
 import shutil
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
 from safetensors.numpy import load_file
+from torch import nn
 
+from offjack.agents import Turn, load
+from offjack.envs import euchre, pitch
 from offjack.eval import compare
 from offjack.eval.records import read_record, write_record
 from offjack.train import train
 
-HERE = Path(__file__).parent
-RUNS = [("pitch", "bidding"), ("euchre", "play")]
-EXAMPLES_IMPORTS = {
-    "agents.network": "mlp",
-    "envs.aec": "wrapped_env CardEnv",
-    "envs.bits": "above below count either has highest lowest nth",
-    "envs.engine": "Engine",
-    "envs.features": "Features mark_score mark_seat mark_seats over score_part",
-    "envs.jit": "constants inline kernel",
-    "envs.memory": "add_to_set index mark_set",
-    "envs.rng": "Stream fork pick pick_several roll shuffle uniform",
-    "envs.rows": "AUCTION DONE PLAY SEATS Array Row clear_table left_of partner row_type team",
-}
+FIRST, SECOND = "stored", "stored-0.2"
+both_releases = pytest.mark.parametrize("release", [FIRST, SECOND])
 
 
-@pytest.fixture
-def stored(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(HERE / "stored", tmp_path / "stored"))
+def narrow(observation_size, actions):
+    """The model of `module-run`, which read 276 features."""
+    return nn.Sequential(nn.Linear(observation_size, 4), nn.Tanh(), nn.Linear(4, actions))
+
+
+@pytest.fixture(autouse=True)
+def stored(release, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(Path(__file__).with_name(release), tmp_path / "stored"))
 
 
 def read(name):
     return json.loads(Path(name).read_text("utf-8"))
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_the_released_program_prints_what_it_did(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(HERE / "program.py"), run_name="__main__")
-    assert capsys.readouterr().out.splitlines() == (HERE / "transcript.txt").read_text("utf-8").splitlines()
-
-
-@pytest.mark.parametrize("module", EXAMPLES_IMPORTS)
-def test_the_paths_that_the_examples_imported_still_lead_there(module):
-    assert set(EXAMPLES_IMPORTS[module].split()) <= set(dir(import_module(f"offjack.{module}")))
-
-
-@pytest.mark.parametrize(("game", "stage"), RUNS)
-def test_a_checkpoint_plays_as_it_did(stored, game, stage):
-    then = read(f"{stage}-match.json")
-    now = compare(game, then["a"], then["b"], play="own", deals=then["deals"], **then["house_rules"]).to_dict()
+@pytest.mark.parametrize(
+    ("release", "match"),
+    [(FIRST, "bidding"), (FIRST, "play"), *((SECOND, name) for name in ("bidding", "play", "onnx", "module"))],
+)
+def test_a_network_plays_as_it_did(match):
+    then = read(f"{match}-match.json")
+    now = compare(then["game"], then["a"], then["b"], deals=then["deals"], **then["house_rules"]).to_dict()
     assert then.keys() <= now.keys()
     assert now["points_per_hand"] == pytest.approx(then["points_per_hand"], abs=0.01)  # processors round differently
 
 
-@pytest.mark.parametrize(("game", "stage"), RUNS)
-def test_a_stopped_run_carries_on_from_its_weights(stored, game, stage):
-    before = load_file(f"{stage}-run/network.safetensors")
-    after = load_file(train(game, stage, f"{stage}-run", resume=True, workers=1))
+@pytest.mark.parametrize("release", [SECOND])
+def test_a_modules_checkpoint_plays_as_its_export_did():
+    then, module = read("module-match.json"), load("euchre", "module-run/network.safetensors", model=narrow)
+    now = compare("euchre", module, then["b"], deals=then["deals"])
+    assert now.points_per_hand == pytest.approx(then["points_per_hand"], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("release", "run", "model"),
+    [
+        *((release, run, None) for release in (FIRST, SECOND) for run in ("bidding-run", "play-run")),
+        (SECOND, "module-run", narrow),
+    ],
+)
+def test_a_stopped_run_carries_on_from_its_weights(run, model):
+    job, before = read(f"{run}/job.json"), load_file(f"{run}/network.safetensors")
+    after = load_file(train(job["game"], job["job"].split()[1], run, model=model, resume=True, workers=1))
     assert 0 < max(np.abs(after[name] - before[name]).max() for name in before) < 0.02
 
 
-def test_a_stopped_study_keeps_its_ledger_and_steps_and_ends_as_it_did(stored, offjack):
+@both_releases
+def test_a_settings_file_trains(offjack):
+    sizes = "--set", "updates=1", "--set", "deals=32", "--set", "monitor_deals=8"
+    code, _, err = offjack("train", "euchre", "play", "--out", "new", "--config", "settings.toml", *sizes)
+    assert code == 0, err
+    assert load_file("new/network.safetensors")["0.weight"].shape in ((8, 438), (4, 438))
+
+
+@both_releases
+def test_a_study_keeps_its_ledger_and_steps_and_their_figures(release, offjack):
     steps = {path: path.read_bytes() for path in Path("study").glob("step-*")}
     code, out, err = offjack("study", "pitch", "final", "pitch.toml", "--out", "study", "--scale", 0.01, "--json")
     assert code == 0, err
     then, now = read("study-final.json"), json.loads(out)
-    for section in "rules", "against_bot":
-        assert all(old.items() <= new.items() for old, new in zip(then[section], now[section], strict=True))
     assert steps and all(path.read_bytes() == content for path, content in steps.items())
+    for section in "rules", "against_bot":
+        for old, new in zip(then[section], now[section], strict=True):
+            if release == FIRST:  # its steps with `expert` were not finished, and that bot now draws other samples
+                assert new["expert_gain"] == pytest.approx(old.pop("expert_gain"), abs=old.pop("expert_ci95"))
+            assert old.items() <= new.items()
 
 
+@both_releases
 @pytest.mark.parametrize("name", ["euchre-record.egn", "pitch-record.json"])
-def test_a_record_opens_whole(stored, name):
+def test_a_record_opens_whole(name):
     write_record(read_record(name), "again")
-    assert read("again") == read(name)
+    then, now = read(name), read("again")
+    assert then["metadata"].pop("ruleset").items() <= now["metadata"].pop("ruleset").items()
+    assert now == then
 
 
-def test_a_game_written_against_the_release_still_plays():
-    """`third_game.py` is that release's example, as it was."""
-    whist = runpy.run_path(str(HERE / "third_game.py"))["WHIST"]
-    result = compare(whist, "search:rollout=random,samples=8", "random", play="own", deals=200)
-    assert result.points_per_hand > 2 * result.ci95
+@pytest.mark.parametrize("release", [SECOND])
+def test_a_profile_still_tells_the_search_whom_it_faces():
+    told, untold = (load("pitch", f"best:samples=8{more}") for more in (",opponents=profile.safetensors", ""))
+    views = told.game.view(told.game.deal(range(4)))
+    assert not np.array_equal(told.evaluate(views).values, untold.evaluate(views).values, equal_nan=True)
+
+
+@pytest.mark.parametrize("release", [SECOND])
+def test_a_turn_says_all_that_it_did():
+    for module, line in zip((euchre, pitch), Path("turns.jsonl").read_text("utf-8").splitlines(), strict=True):
+        env, then = module.raw_env(), json.loads(line)
+        env.reset(seed=1)
+        for _ in range(11):
+            env.step(load(env.game, "basic").choose(env))
+        now = Turn.from_env(env).to_dict()
+        assert then.pop("house_rules").items() <= now.pop("house_rules").items()
+        assert now == then

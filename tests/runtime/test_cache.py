@@ -124,7 +124,7 @@ def test_closures_of_one_function_get_their_own_code(tmp_path, monkeypatch):
 
     def make(size):
         part = inline(lambda: np.sum(np.asarray(size)))
-        return kernel(lambda: part(), part)
+        return kernel(lambda: part())
 
     for _ in range(2):  # compiled, and then loaded
         assert [make(size)() for size in (24, 32, np.array([1, 2]), np.array([1, 3]))] == [24, 32, 3, 4]

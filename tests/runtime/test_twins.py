@@ -54,17 +54,7 @@ def on_rows(rows):
 def on_lanes(array):
     sums = lanes.rectify(lanes.add_product(lanes.load(array, 0), lanes.load(array, 1), lanes.spread(array[5])))
     lanes.store(array, 2, sums)
-    return lanes.nonzero(sums), lanes.total(sums), lanes.largest(lanes.larger(sums, lanes.load(array, 0))), array
-
-
-def on_bytes(array, words):
-    inputs, quads = np.zeros(lanes.LANES, np.int8), words.view(np.float32)
-    steps = lanes.rounded(lanes.add_product(lanes.spread(0), lanes.load(array, 0), lanes.spread(56)))
-    lanes.store_bytes(inputs, 0, steps)
-    sums = lanes.add_byte_products(lanes.spread(0), lanes.load(quads, 0), lanes.load(quads, 1))
-    sums = lanes.add_byte_products(sums, lanes.load(quads, 2), lanes.spread(quads[200]))
-    lanes.store(array, 1, lanes.from_whole(sums))
-    return inputs, array
+    return lanes.nonzero(sums), lanes.total(sums), array
 
 
 @pytest.mark.parametrize(
@@ -74,7 +64,6 @@ def on_bytes(array, words):
         (on_sets, st.tuples(floats, words)),
         (on_rows, st.tuples(arrays(np.uint8, 24).map(lambda data: data.view(ROW)))),
         (on_lanes, st.tuples(floats)),
-        (on_bytes, st.tuples(floats, arrays(np.int32, 4 * lanes.LANES))),
     ],
 )
 @given(data=st.data())
@@ -85,7 +74,7 @@ def test_twins_are_equal(use, arguments, data):
 
 
 def test_every_intrinsic_is_among_those_tested():
-    used = {name for use in (on_words, on_sets, on_rows, on_lanes, on_bytes) for name in use.__code__.co_names}
+    used = {name for use in (on_words, on_sets, on_rows, on_lanes) for name in use.__code__.co_names}
     sources = "".join(path.read_text("utf-8") for path in Path(bits.__file__).parent.glob("*.py"))
     lowered = {line[8:-1] for line in sources.splitlines() if line.startswith("@lowers(")}
     assert len(lowered) > 10 and lowered <= used
