@@ -1,6 +1,6 @@
 """Our speed beside a peer's, in one run. Use a quiet machine.
 
-    python benchmarks/speed.py [envs] [search] [solver] [training] [command]
+    python benchmarks/speed.py [envs] [search] [solver] [command]
 
 Rates are the best of five timings on one core, after a warm-up.
 """
@@ -17,23 +17,18 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import gymnasium
 import numpy as np
 import peers
 import torch
 from timing import Work, decisions, duration, rates
 
-from offjack.agents import Agent, Search, load
-from offjack.agents.networks.mlp import module_of
-from offjack.agents.registry import SEARCHES
+from offjack.agents import Agent, Search, load, to_torch
 from offjack.agents.search.solver import exact_rewards
 from offjack.envs import GAMES, BatchEnv, load_game
 from offjack.envs.adapters.aec import CardEnv
 from offjack.envs.rows import PLAY, Rows
-from offjack.eval import compare
+from offjack.eval import compare, diff
 from offjack.runtime.pool import Pool
-from offjack.train import PlaySettings
-from offjack.train.play.schedule import PlayLearner
 
 BATCH = 1024
 
@@ -46,7 +41,7 @@ def report(title: str, ours: dict[str, Work], peer: str, theirs: Work) -> None:
 
 def random_hands(name: str) -> Work:
     game, agent = load_game(name), load(name, "random")
-    return lambda: agent.play(game.deal(range(4096), stream="monitoring")) or 4096
+    return lambda: agent.play(game.deal(range(4096))) or 4096
 
 
 def batch_steps(name: str) -> Work:
@@ -66,38 +61,36 @@ def batch_steps(name: str) -> Work:
     return replay
 
 
+def filling(name: str) -> Work:
+    """What no env can beat: setting that many new observations to zero."""
+    shape = BATCH, load_game(name).observation_size
+    return lambda: np.empty(shape, np.float32).fill(0) or BATCH
+
+
 def envs() -> None:
     report("random hands", {name: random_hands(name) for name in GAMES}, "OpenSpiel's evaluate_bots", peers.spiel_hands)
     loop = "OpenSpiel from Python, with tensors", peers.spiel_steps
     report("BatchEnv steps with observations", {name: batch_steps(name) for name in GAMES}, *loop)
+    report("only filling as much memory", {name: filling(name) for name in GAMES}, *loop)
     report("raw AEC env steps", {name: partial(peers.aec_steps, CardEnv(name)) for name in GAMES}, *loop)
     report("other card envs' steps", peers.card_envs(), *loop)
 
 
 def search() -> None:
+    """The peer is torch's bare forward pass, on the rows that the search needs scored."""
     for name in GAMES:
-        best: Any = load(name, "best")
-        views = decisions(best.players[0], range(32))[0]
+        best, module = load(name, "best"), to_torch(name, "net")
+        views = decisions(load(name, "net"), range(32))[0]
         best.act(views[::16].copy())
         median = statistics.median(duration(partial(best.act, views[i : i + 1])) for i in range(0, len(views), 4))
-        ours, inside, with_torch, forward, unraced = np.min([search_times(best, views) for _ in range(3)], axis=0)
+        ours = min(duration(partial(best.act, views)) for _ in range(3))
+        with_torch, forward = min(times_within(Search(name, module), views, module, "forward") for _ in range(2))
         print(
             f"best, {name}: median {median * 1e3:.1f} ms a decision, and {ours / len(views) * 1e3:.1f} ms in a batch\n"
-            f"  its time over that in torch with no race: {ours / unraced:.2f}\n"
-            f"  its speed over that of torch's bare forward pass on the same rows: {forward / ours:.0%}\n"
-            f"  the same with its network in torch: {forward / with_torch:.0%}\n"
-            f"  the compiled pass: {forward / inside:.1f}x torch's",
+            f"  its speed over that of torch's bare forward pass: {forward / ours:.2f}x\n"
+            f"  the same with `net` as a torch module: {forward / with_torch:.2f}x",
             flush=True,
         )
-
-
-def search_times(best: Any, views: Rows) -> tuple[float, ...]:
-    """Seconds for `best`; for `net`'s passes with no reader; for it, and those, in torch; and for that with no race."""
-    net, module, unaided = best.players[0], module_of(best.players[0]), best.knowing({})
-    in_torch, unaided.company.reader = partial(Search, best.game, **SEARCHES["best"] | {"rollout": module}), None
-    ours = duration(partial(best.act, views)), times_within(unaided, views, net, "score")[1]
-    theirs = times_within(in_torch(), views, module, "forward")
-    return *ours, *theirs, duration(partial(in_torch(race=False).act, views))
 
 
 def times_within(bot: Agent, views: Rows, owner: object, method: str) -> tuple[float, float]:
@@ -117,32 +110,9 @@ def times_within(bot: Agent, views: Rows, owner: object, method: str) -> tuple[f
 def solver() -> None:
     for name in GAMES:
         game = load_game(name)
-        rows = game.deal(range(2000), stream="monitoring")
+        rows = game.deal(range(2000))
         load(game, "basic").play(rows, PLAY)
         print(f"solver, {name}: {1e3 / rates(lambda g=game, r=rows: len(exact_rewards(g, r)))[0]:.3f} ms a deal")
-
-
-def training() -> None:
-    for name in GAMES:
-        report("training samples", {name: our_samples(name)}, "MaskablePPO", maskable_ppo_samples(name))
-
-
-def our_samples(name: str) -> Work:
-    settings = PlaySettings(warm_up=0, look_ahead=0)
-    learner = PlayLearner(load_game(name), settings, Pool(1), "cpu")
-    return lambda: int(learner.update(1)["batch/decisions"])
-
-
-def maskable_ppo_samples(name: str) -> Work:
-    from sb3_contrib import MaskablePPO
-    from stable_baselines3.common.vec_env import DummyVecEnv
-
-    settings, make = PlaySettings(), partial(gymnasium.make, f"offjack/{name.title()}-v0")
-    shapes = {"pi": list(settings.hidden), "vf": list(settings.critic_hidden)}
-    options: Any = {"n_steps": 256, "batch_size": settings.minibatch, "n_epochs": 1}
-    policy = {"net_arch": shapes, "activation_fn": torch.nn.ReLU}
-    model = MaskablePPO("MultiInputPolicy", DummyVecEnv([make] * 16), policy_kwargs=policy, **options)
-    return lambda: model.learn(4096).num_timesteps
 
 
 def command() -> None:
@@ -163,12 +133,16 @@ def command() -> None:
         with tempfile.TemporaryDirectory() as cache:
             first, *again = (seconds("compare", name, a, b, env={"NUMBA_CACHE_DIR": cache}) for _ in range(3))
         gain = two_over_one(partial(compare, name, a, b, deals=10**6))
+        plain, split = (
+            min(duration(partial(run, name, a, b, deals=10**6)) for _ in range(2)) for run in (compare, diff)
+        )
+        print(f"diff, {name}: {split / plain:.1f}x compare's time on a million deals")
         print(f"compare, {name}: {first:.0f} s the first time, then {min(again):.1f} s; two cores {gain:.2f}x one")
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
     print(f"{platform.machine()}, Python {platform.python_version()}, torch {torch.__version__}")
-    parts = {part.__name__: part for part in (envs, search, solver, training, command)}
+    parts = {part.__name__: part for part in (envs, search, solver, command)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

@@ -10,8 +10,7 @@ from offjack.agents.playbook import playbook_of
 from offjack.agents.rules.files import SHARED_FACTS, read_rule_set
 from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, load_game
-from offjack.envs.encodings import rule_features
-from offjack.envs.features import Features
+from offjack.envs.observation import parts_of
 from offjack.eval.studies.card_page import card_page
 from offjack.runtime.options import spell_pairs
 from offjack.train.settings import BiddingSettings, PlaySettings, Settings
@@ -25,24 +24,15 @@ def table(header: str, rows: Iterable[Iterable[object]]) -> str:
 
 
 def encoding() -> list[str]:
-    def features(parts: Features, first: int = 0) -> str:
-        rows = [
-            (first + start, width, f"`{name}`", text)
-            for (name, (width, text)), start in zip(parts.parts.items(), parts.at, strict=True)
-        ]
-        return table("start, width, part, meaning", rows)
-
     parts = ["# Observations and actions", f"Card planes follow the order of the card actions. {NOTICE}"]
     for game in map(load_game, GAMES):
-        first, rules = game.observation_size, rule_features(game.engine)
+        rows = [(part.start, part.width, f"`{part.name}`", part.meaning) for part in parts_of(game.engine)]
+        later = " Later ones are only at tables whose rules need them." * bool(game.engine.later_rules)
         parts += [
             f"## {game.name.title()}",
-            f"Encoding 1 has {first} features. There are {game.actions} actions.",
-            features(game.engine.features),
-            f"Encoding 2 has {game.encoding_size(2)}: those, then the house rules, then what a player would count.",
-            table("feature, meaning", enumerate(rules, first)),
-            features(game.engine.more_features, first + len(rules)),
-            table("action, meaning", enumerate(game.engine.actions)),
+            f"Every table has {game.observation_size} features and {game.actions} actions.{later}",
+            table("start, width, part, meaning", rows),
+            table("action, meaning", enumerate(game.engine.all_actions)),
         ]
     return parts
 

@@ -14,11 +14,12 @@ from offjack.agents.shipped import network_files
 from offjack.app.main import app
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "checkpoints").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "checkpoints").rglob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 TINY_RUN = "--set updates=2 --set deals=32 --set monitor_deals=8"
 SMALL = {
     "advise": "--samples 16",
+    "card": "--scale 0.002",
     "compare": "--deals 20",
     "diff": "--deals 20",
     "exploit": f"{TINY_RUN} --deals 8",
@@ -75,7 +76,7 @@ def test_commands_run(page, offjack, tmp_path, monkeypatch):
         else:
             words, saved = (words[:-2], words[-1]) if ">" in words else (words, None)
             code, out, err = offjack(*shrunk(words))
-            assert code in ((0, 1) if words[0] == "gate" else (0,)), (words, err)
+            assert code in ((0, 1) if words[0] in ("gate", "card") else (0,)), (words, err)
             assert out
             if saved:
                 Path(saved).write_text(out, "utf-8")
