@@ -16,16 +16,7 @@ from offjack.eval import compare
 from offjack.runtime.options import parse_pairs, spell_pairs
 from offjack.train import train
 
-SETTINGS = {
-    "start_from": "net",
-    "seed": 1,
-    "learning_rate": 3e-4,
-    "entropy": 0.01,
-    "minibatch": 8192,
-    "game_share": 0,
-    "value_weight": 0.01,
-    "monitor_deals": 8,
-}
+SETTINGS = {"start_from": "net", "seed": 1, "game_share": 0, "monitor_deals": 8}
 DEALS = 100_000
 
 if __name__ == "__main__":
@@ -33,5 +24,5 @@ if __name__ == "__main__":
     for rules in [parse_pairs([pair]) for pair in pairs] or single_changes(name):
         game, out, start = load_game(name, **rules), Path(folder, f"{name}-{spell_pairs(rules)}"), time.process_time()
         tuned = train(game, "play", out, SETTINGS | {"updates": updates}, resume=out.exists(), workers=1)
-        minutes, result = (time.process_time() - start) / 60, compare(game, tuned, "net", play="own", deals=DEALS)
+        minutes, result = (time.process_time() - start) / 60, compare(game, tuned, "net", deals=DEALS)
         print(f"| `{spell_pairs(rules)}` | {minutes:.1f} | {result.points_per_hand:+.3f} ± {result.ci95:.3f} |")

@@ -67,13 +67,13 @@ class Model:
     def _build(self, device: torch.device) -> Network:
         def make(inputs: int, actions: int) -> nn.Module:
             module = self.start.make(inputs, actions)
-            if isinstance(module, nn.Module):
-                for weights in module.float().to(device).parameters():
-                    if not nn.parameter.is_lazy(weights):  # a fused optimizer pairs raw memory
-                        weights.data = weights.data.contiguous()
-            return module
+            ready = isinstance(module, nn.Module) and not any(map(nn.parameter.is_lazy, module.parameters()))
+            return module.float().to(device) if ready else module
 
-        return build(self.game, make, "the model", self.start.observation_size, self.start.actions)
+        network = build(self.game, make, "the model", self.start.observation_size, self.start.actions)
+        for weights in network.module.float().to(device).parameters():
+            weights.data = weights.data.contiguous()  # a fused optimizer pairs raw memory
+        return network
 
     def _precision(self, setting: str) -> torch.dtype:
         on_cpu, has_it = self.device.type == "cpu", has_bfloat16(self.device)

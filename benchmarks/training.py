@@ -1,0 +1,75 @@
+"""How training scales with cores, where an update's time goes, and what a module of your own costs.
+
+    python benchmarks/training.py GAME [UPDATES] [WORKERS]
+
+Each row is a default run, once on one worker and once on WORKERS, by default all the cores. `play` starts from `net`:
+a trained network's hands are the quickest to play, so the serial share is then at its largest.
+"""
+
+import resource
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from torch import Tensor, nn
+
+from offjack.agents import load, save_checkpoint, to_torch
+from offjack.runtime.pool import cores
+from offjack.train import train
+
+PHASES = "play", "gradient", "muon", "monitor", "serial"
+CORES = 16
+STEP_CORES = 4  # that one step's slices, or its blocks for Muon, can keep busy
+
+
+class Own(nn.Module):
+    """`net`, in a form that the trainer does not know for one of ours."""
+
+    def __init__(self, game: str) -> None:
+        super().__init__()
+        self.body = to_torch(game, "net")
+
+    def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        return self.body(observation)
+
+
+def timed(game: str, stage: str, settings: dict[str, object], model: object, workers: int) -> dict[str, float]:
+    """Deals a second, and each phase's share of the time, from the run's own curves."""
+    with tempfile.TemporaryDirectory() as folder:
+        train(game, stage, folder, settings, model=model, workers=workers)
+        events = EventAccumulator(str(Path(folder, "tensorboard"))).Reload()
+        tags = [tag for tag in events.Tags()["scalars"] if tag.startswith("time/")]
+        found = {tag.removeprefix("time/"): {point.step: point.value for point in events.Scalars(tag)} for tag in tags}
+    seconds = {step: 1 / speed for step, speed in found.pop("deals_per_second").items()}
+    shares = {phase: sum(share * seconds[step] for step, share in found.get(phase, {}).items()) for phase in PHASES}
+    return {"speed": 1 / np.mean(list(seconds.values()))} | {p: s / sum(seconds.values()) for p, s in shares.items()}
+
+
+def projected(shares: dict[str, float]) -> float:
+    """Amdahl's law, unless the chain of optimizer steps is the longer."""
+    steps = (shares["gradient"] + shares["muon"]) / STEP_CORES
+    return 1 / (shares["serial"] + max((1 - shares["serial"]) / CORES, steps))
+
+
+def main(game: str, updates: int = 10, workers: int = cores()) -> None:
+    print(f"| {game} | deals a second | {workers} workers | {' | '.join(PHASES)} | {CORES} cores, projected |")
+    with tempfile.TemporaryDirectory() as folder:
+        own = save_checkpoint(game, load(game, Own(game)), Path(folder, "own.safetensors"))
+        rows = {
+            "`play`": ("play", {"updates": updates, "start_from": "net"}, None),
+            "`play`, your module": ("play", {"updates": updates, "start_from": own}, lambda *_: Own(game)),
+            "`bidding`": ("bidding", {"updates": 5 * updates}, None),
+        }
+        for name, (stage, settings, model) in rows.items():
+            timed(game, stage, settings | {"updates": 1, "deals": 256}, model, 1)  # loads the kernels
+            one, many = (timed(game, stage, settings, model, count) for count in (1, workers))
+            shares = " | ".join(f"{one[phase]:.0%}" for phase in PHASES)
+            speeds = f"{one['speed']:,.0f} | {many['speed'] / one['speed']:.2f} times"
+            print(f"| {name} | {speeds} | {shares} | {projected(one):.1f} times |", flush=True)
+    print(f"The most memory in use was {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], *map(int, sys.argv[2:]))
