@@ -21,7 +21,7 @@ from offjack.eval.records.replay import Replay, replay
 from offjack.runtime.pool import Pool
 from offjack.runtime.progress import progress_bar
 
-SAMPLES = 540
+SAMPLES = 500
 
 
 def review(
