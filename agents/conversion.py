@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from offjack.agents.networks.checkpoint import save_network
-from offjack.agents.networks.label import Label, Probe, entries_of, label_for
+from offjack.agents.networks.label import Label, entries_of, label_for
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.registry import load
 from offjack.agents.wrappers import Split
@@ -45,7 +45,9 @@ def save_checkpoint(
     if not (weights := weights_of(network.module)):
         remedy = "store the module that it came from"
         raise InputError(f"{network.name} has no weights to store, as when it is frozen: {remedy}")
-    save_network(Path(path), weights, _label_of(network, network.probe()))
+    label = _label_of(network)
+    probe = None if label.architecture.kind == "mlp" else network.probe()
+    save_network(Path(path), weights, label.model_copy(update={"probe": probe}))
     return Path(path)
 
 
@@ -74,11 +76,11 @@ def _in_torch(game: Game, agent: object) -> "Network":
     return network
 
 
-def _label_of(network: "Network", probe: Probe | None = None) -> Label:
+def _label_of(network: "Network") -> Label:
     """That of the file that it came from, if any. Of a bare module, nothing is known but its shape."""
     from offjack.agents.networks.mlp import architecture_of
 
     architecture = architecture_of(network.module)
     known = network.label or label_for(network.game, architecture, "everything", trained_under={}, pools_equals=False)
     sizes = {"observation_size": network.observation_size, "actions": network.actions}
-    return known.model_copy(update=sizes | {"architecture": architecture, "probe": probe})
+    return known.model_copy(update=sizes | {"architecture": architecture, "probe": None})

@@ -181,7 +181,7 @@ def _from_text(game: Game, text: str) -> Agent:
         return Random(game) if name == "random" else open_hand(game)
     if name == CARD and playbook_of(game):
         raise no_card(game)
-    if os.path.isfile(_path(text) / NETWORK_OF_A_RUN):  # noqa: PTH113 (Path's raises on a name that is too long)
+    if text and os.path.isfile(_path(text) / NETWORK_OF_A_RUN):  # noqa: PTH113 (Path's raises on a long name)
         return from_network_file(game, network_path(game, text), text)
     if suffix in (".pt", ".pth", ".pkl", ".zip"):
         raise InputError(

@@ -15,6 +15,8 @@ from torch import nn
 from offjack.agents.networks.checkpoint import load_network
 from offjack.agents.networks.foreign import EXACT, MASKED, ROUGH, ForeignNetwork, differ, probe_positions
 from offjack.agents.networks.label import Probe, read_label
+from offjack.agents.networks.mlp import module_of
+from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.networks.scorer import CHUNK, Reading
 from offjack.agents.networks.states import evaluating, fill
 from offjack.envs.game import Game
@@ -147,11 +149,13 @@ def build(game: Game, make: Factory, name: str, observation_size: int, actions: 
 def load_module(game: Game, make: Factory, path: Path, name: str) -> Network:
     """The factory's module, with a checkpoint's weights. It must be the model that made them."""
     weights, label = load_network(path, game)
-    module = _made(make, name, label.observation_size, label.actions)
+    module, probe = _made(make, name, label.observation_size, label.actions), label.probe
+    if label.architecture.kind == "mlp":  # its weights alone say what it answers
+        probe = Network(game, module_of(Perceptron(game, weights, name, label.architecture.value_head))).probe()
     with blame(str(path)):
         fill(module, weights)  # before its first call, in which it may keep something that it works out from them
         network = Network(game, module, name, label.observation_size)
-        network.check_probe(label.probe)
+        network.check_probe(probe)
     return network.labelled(label)
 
 

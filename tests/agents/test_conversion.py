@@ -161,8 +161,7 @@ def test_a_copy_through_torch_keeps_its_label(game, tmp_path):
     stored = STORED / ("play-run" if game.name == "euchre" else "bidding-run") / "network.safetensors"
     for original in stored, *network_files(game).values():
         copy = save_checkpoint(game, to_torch(game, original), tmp_path / "copy.safetensors", overwrite=True)
-        labels = (load_network(path, game)[1].model_copy(update={"probe": None}) for path in (original, copy))
-        assert next(labels) == next(labels)
+        assert load_network(copy, game)[1] == load_network(original, game)[1]
     with pytest.raises(InputError, match="is an input too"):
         save_checkpoint(game, copy, copy, overwrite=True)
 

@@ -73,19 +73,23 @@ def two_layers(activation, inputs, actions):
 
 
 @pytest.mark.parametrize("activation", [nn.GELU, nn.ReLU])
-def test_another_model_of_the_same_shapes_is_refused_unless_the_file_has_no_probe(activation, tmp_path):
+def test_another_model_of_the_same_shapes_is_refused(activation, tmp_path):
     path = save_checkpoint(EUCHRE, two_layers(activation, *SIZES), tmp_path / "mine.safetensors")
     assert load(EUCHRE, path, model=partial(two_layers, activation))
     assert load(EUCHRE, path, model=lambda *sizes: two_layers(activation, *sizes).bfloat16())
     for other in nn.Sigmoid, nn.SiLU:
         with pytest.raises(InputError, match="made by another model"):
             load(EUCHRE, path, model=partial(two_layers, other))
+
+
+def test_a_file_without_a_probe_opens_and_one_with_a_damaged_probe_does_not(tmp_path):
+    path = save_checkpoint(EUCHRE, two_layers(nn.GELU, *SIZES), tmp_path / "mine.safetensors")
     tensors, entries = read_tensors(path)
     write_tensors(path, tensors, entries | {"probe": entries["probe"].replace("[[", "[[], [")})
     with pytest.raises(InputError, match="damaged"):
-        load(EUCHRE, path, model=partial(two_layers, activation))
+        load(EUCHRE, path, model=partial(two_layers, nn.GELU))
     write_tensors(path, tensors, {key: value for key, value in entries.items() if key != "probe"})
-    assert load(EUCHRE, path, model=partial(two_layers, nn.Sigmoid))
+    assert load(EUCHRE, path, model=partial(two_layers, nn.GELU))
 
 
 class Unusual(nn.Linear):
