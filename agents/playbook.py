@@ -193,7 +193,7 @@ class Playbook:
 
     # For the solver, which sees all hands. A game without these four is not solved.
     bounds: Any = None
-    """(position): the least and the most that seats 0 and 2 can still get."""
+    """(position in the play): the least and the most that seats 0 and 2 can still get."""
     position_key: Any = None
     """(position): tells it from all others of its deal and contract, in 34 bits; 0 if not worth remembering."""
     distinct_moves: Any = None

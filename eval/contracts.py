@@ -38,10 +38,6 @@ class ContractTable:
         rows["phase"] = DONE
 
 
-def contract_table(deals: Rows, player: Agent) -> ContractTable:
-    return ContractTable(player)
-
-
 def branch(game: Game, rows: Rows, actions: Array) -> tuple[Rows, Array, Array]:
     """Take each action marked in `actions[row, action]`. Returns the new rows, their parents and their actions."""
     parents, taken = np.nonzero(actions)

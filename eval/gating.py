@@ -27,7 +27,7 @@ FORMAT = 1
 ERROR_RATE = 0.05
 FIXED_DEALS = 1000
 DEFAULT_MARGIN = 0.01
-"""In standard deviations of a hand's reward: about 0.015 points in Euchre, and 0.07 in Pitch."""
+"""In standard deviations of a hand's reward."""
 Verdict = Literal["pass", "fail", "undecided"]
 
 
