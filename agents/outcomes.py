@@ -2,6 +2,8 @@
 
 import hashlib
 from contextlib import suppress
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +11,11 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.agents.networks.checkpoint import read_tensors, write_tensors
 from offjack.agents.shipped import from_network_file, network_files, yardstick
-from offjack.envs.game import Game
-from offjack.envs.observation import encoder_of
+from offjack.envs.game import GAMES, Game, load_game
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Array
 from offjack.runtime.errors import InputError
 from offjack.runtime.native.cache import cache_folder
-from offjack.runtime.native.fingerprint import fingerprint
 
 FORMAT = 1
 HANDS = 100_000
@@ -33,18 +33,17 @@ def count_outcomes(agent: Agent, hands: int) -> Array:
 
 def usual_outcomes(game: Game) -> Array:
     """Those of `net`, or of the published rules if no `net` can play at this table."""
-    if network := network_files(game).get("net"):
+    shipped = game.name in GAMES and game.engine is load_game(game.name).engine
+    if shipped and (network := network_files(game).get("net")):
         with suppress(InputError):
             return _kept_outcomes(game, network)
     return count_outcomes(yardstick(game), HANDS)
 
 
 def _kept_outcomes(game: Game, network: Path) -> Array:
-    """The file is named by all that the counts depend on, the rules' code included, so none can be stale."""
-    engine, changed = game.engine, {name: value for name, value in game.changed_rules.items() if name != "target"}
+    changed = {name: value for name, value in game.changed_rules.items() if name != "target"}
     hands = FEWER_HANDS if changed else HANDS
-    code = [fingerprint(part) for part in (engine.start, engine.legal, engine.step, encoder_of(engine))]
-    key = hashlib.sha256(repr((FORMAT, code, changed, hands)).encode() + network.read_bytes())
+    key = hashlib.sha256(repr((FORMAT, _checksum(network), changed, hands)).encode())
     path = cache_folder() / "outcomes" / f"{game.name}-{key.hexdigest()[:32]}.safetensors"
     with suppress(InputError, OSError, KeyError):  # missing or damaged
         return read_tensors(path)[0]["outcomes"]
@@ -55,3 +54,10 @@ def _kept_outcomes(game: Game, network: Path) -> Array:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_tensors(path, {"outcomes": outcomes}, {"format": str(FORMAT)})
     return outcomes
+
+
+@cache
+def _checksum(network: Path) -> str:
+    """Of the network and the rules' source, so that after an edit to either no stale counts are found."""
+    sources = sorted(Path(str(files("offjack.envs"))).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in (network, *sources))).hexdigest()

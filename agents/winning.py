@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,20 +17,39 @@ _ONE_AT_A_TIME = threading.Lock()
 _TABLES: dict[tuple[object, ...], "WinTable"] = {}
 
 
-@dataclass(frozen=True)
 class WinTable:
     """Assumes that both teams play alike, and that hands fall as they do when nobody heeds the score."""
 
-    probs: Array
-    """[dealers' score - lowest, the others' score - lowest]: the probability that the dealers win the game."""
-    lowest: int
-    """Lower scores count as this one."""
-    per_point: float
-    """How much probability one point of a hand is worth, at the start of a game."""
-    spread: float
-    """The standard deviation of a single hand's reward."""
-    swings: Array
-    """Laid out as `probs`: the standard deviation of the change that one hand makes to it."""
+    def __init__(self, game: Game, outcomes: Array) -> None:
+        self._results, self._shares = outcomes[:, :4].astype(np.int64), outcomes[:, 4] / outcomes[:, 4].sum()
+        points = self._results[:, :2]
+        self._target, self._highest = game.target, game.target + max(game.max_reward, int(points.max())) - 1
+        self.lowest = -game.target if points.min() < 0 else 0
+        """Lower scores count as this one."""
+        self.spread = float(np.sqrt(np.cov(points[:, 0] - points[:, 1], aweights=self._shares, ddof=0)))
+        """The standard deviation of a single hand's reward."""
+
+    @cached_property
+    def _solution(self) -> tuple[Array, Array]:
+        """Single hands need only `spread`, so this waits until it is asked for."""
+        claims, kinds = np.unique(self._results[:, 2:], axis=0, return_inverse=True)
+        size, points = self._highest + 1 - self.lowest, self._results[:, :2].copy()
+        return _solve(size, self.lowest, self._target, points, claims, kinds.ravel(), self._shares)
+
+    @property
+    def probs(self) -> Array:
+        """[dealers' score - lowest, the others' score - lowest]: the probability that the dealers win the game."""
+        return self._solution[0]
+
+    @property
+    def swings(self) -> Array:
+        """Laid out as `probs`: the standard deviation of the change that one hand makes to it."""
+        return self._solution[1]
+
+    @property
+    def per_point(self) -> float:
+        """How much probability one point of a hand is worth, at the start of a game."""
+        return float(self.swings[-self.lowest, -self.lowest]) / self.spread
 
     def of_dealers(self, dealers: int, others: int) -> float:
         return float(_look_up(self.probs, self.lowest, dealers, others))
@@ -42,24 +61,15 @@ class WinTable:
 
 def measure_win_table(agent: Agent, hands: int = HANDS) -> WinTable:
     """The win probabilities when `agent` sits in all seats."""
-    return _table(agent.game, count_outcomes(agent, hands))
+    return WinTable(agent.game, count_outcomes(agent, hands))
 
 
 def win_table(game: Game) -> WinTable:
     """The win probabilities under this game's house rules, when everyone plays as `net`."""
     if (key := (game.engine, *game.rules.values())) not in _TABLES:
         with _ONE_AT_A_TIME:
-            _TABLES[key] = _TABLES.get(key) or _table(game, usual_outcomes(game))
+            _TABLES[key] = _TABLES.get(key) or WinTable(game, usual_outcomes(game))
     return _TABLES[key]
-
-
-def _table(game: Game, outcomes: Array) -> WinTable:
-    results, shares = outcomes[:, :4].astype(np.int64), outcomes[:, 4] / outcomes[:, 4].sum()
-    lowest = -game.target if results[:, :2].min() < 0 else 0
-    probs = np.full((game.target + max(game.max_reward, results[:, :2].max()) - lowest,) * 2, 0.5)
-    swings = _solve(probs, lowest, game.target, results, shares)
-    spread = float(np.sqrt(np.cov(results[:, 0] - results[:, 1], aweights=shares, ddof=0)))
-    return WinTable(probs, lowest, float(swings[-lowest, -lowest]) / spread, spread, swings)
 
 
 def worth(game: Game, rows: Rows) -> Array:
@@ -117,23 +127,47 @@ def _after(probs: Array, lowest: int, target: int, dealers: int, others: int, cl
 
 
 @kernel
-def _solve(probs: Array, lowest: int, target: int, results: Array, shares: Array) -> Array:
-    """Sweep from the high scores down until nothing moves: scores can fall, so once is not enough. Returns `swings`."""
-    swings = np.zeros_like(probs)
+def _solve(
+    size: int, lowest: int, target: int, points: Array, claims: Array, kinds: Array, shares: Array
+) -> tuple[Array, Array]:
+    """Sweep from the high scores down until nothing moves: scores can fall, so once is not enough.
+
+    Outcome k scores `points[k]`, with the claims `claims[kinds[k]]`. `after` holds `_after` for each pair of claims and
+    of scores, with a margin all round, so that an outcome adds its share to a whole row of `probs` at once.
+    """
+    probs, swings, margin = np.full((size, size), 0.5), np.zeros((size, size)), np.abs(points).max()
+    after = np.empty((len(claims), size + 2 * margin, size + 2 * margin))
+    _refresh(after, probs, lowest, target, claims, 0, size + 2 * margin)
     for _ in range(1000):
         moved = 0.0
-        for i in range(len(probs) - 1, -1, -1):
-            for j in range(len(probs) - 1, -1, -1):
-                prob = square = 0.0
-                for k in range(len(results)):
-                    dealers, others = i + lowest + results[k, 0], j + lowest + results[k, 1]
-                    after = _after(probs, lowest, target, dealers, others, results[k, 2], results[k, 3])
-                    prob, square = prob + shares[k] * after, square + shares[k] * after * after
-                moved = max(moved, abs(prob - probs[i, j]))
-                probs[i, j], swings[i, j] = prob, np.sqrt(max(square - prob * prob, 0.0))
+        for i in range(size - 1, -1, -1):
+            means, squares = np.zeros(size), np.zeros(size)
+            for k in range(len(shares)):
+                reached = after[kinds[k], margin + i + points[k, 0], margin + points[k, 1] :]
+                for j in range(size):
+                    means[j] += shares[k] * reached[j]
+                    squares[j] += shares[k] * reached[j] * reached[j]
+            for j in range(size):
+                moved = max(moved, abs(means[j] - probs[i, j]))
+                probs[i, j], swings[i, j] = means[j], np.sqrt(max(squares[j] - means[j] * means[j], 0.0))
+            first, last = margin + i if i else 0, margin + i if i < size - 1 else size + 2 * margin - 1
+            _refresh(after, probs, lowest, target, claims, first, last + 1)
         if moved < 1e-7:
             break
-    return swings
+    return probs, swings
+
+
+@kernel
+def _refresh(after: Array, probs: Array, lowest: int, target: int, claims: Array, start: int, stop: int) -> None:
+    """Work out these columns of `after` again. They are the others' scores, who deal next."""
+    least = lowest - (after.shape[1] - len(probs)) // 2
+    for kind in range(len(claims)):
+        for column in range(start, stop):
+            for row in range(after.shape[1]):
+                dealers, others = least + row, least + column
+                after[kind, row, column] = _after(
+                    probs, lowest, target, dealers, others, claims[kind, 0], claims[kind, 1]
+                )
 
 
 @kernel

@@ -12,7 +12,7 @@ from offjack.runtime.native.memory import index
 
 Ranking = Sequence[Sequence[int]]
 """The cards of each suit, in rising order of rank and of number. Trumps come first: an empty suit, for no trump."""
-MAX_SUITS = 7  # a set of suits is one signed byte
+MAX_SUITS = 6  # trumps, four more, and one to spare
 
 _NEXT_ACTIVE = np.array(
     [

@@ -59,7 +59,7 @@ def slots(cards: int, anchor: int) -> int:
 
 _HALF = DECK // 2
 _HALVES = np.arange(1 << _HALF) << np.array([[0], [_HALF]])
-_SUITS_IN = np.sum([(_HALVES & cards != 0) << suit for suit, cards in enumerate(SUIT_CARDS)], axis=0, dtype=np.uint8)
+_SUITS_IN = np.array([(_HALVES & cards != 0) << suit for suit, cards in enumerate(SUIT_CARDS)]).sum(0).astype(np.uint8)
 _ROOM_ABOVE_1, _ROOM_ABOVE_2, _ROOM_ABOVE_4 = (
     sum(1 << slot for suit in RANKING for slot in suit[:-n]) for n in (1, 2, 4)
 )

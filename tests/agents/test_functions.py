@@ -68,7 +68,7 @@ def test_every_form_plays_alike_at_the_command_line(game, offjack, name):
 
 
 def test_a_function_sees_what_the_env_shows(game):
-    env, random, shown, moves = pettingzoo.make("aec", f"offjack/{game.name}-v0"), np.random.default_rng(0), [], []
+    env, random, shown, moves = pettingzoo.make("aec", f"offjack/{game.name}-v1"), np.random.default_rng(0), [], []
     by_number = load(game, lambda *seen: shown.append(seen) or seen[1].argmax())
     by_name = load(game, lambda turn: shown.append(turn) or turn.legal[-1])
     for seed in range(5):
@@ -104,7 +104,7 @@ def test_a_turn_tells_nothing_of_the_hidden_cards(game, positions):
 
 
 def test_a_turn_gives_the_score_of_a_whole_game(game):
-    env, turns = pettingzoo.make("aec", f"offjack/{game.name}-v0", episode="game"), []
+    env, turns = pettingzoo.make("aec", f"offjack/{game.name}-v1", episode="game"), []
     env.reset(seed=0, options={"score": [7, 2], "dealer": 0})
     load(game, lambda turn: turns.append(turn) or "pass").choose(env)
     assert (turns[0].seat, turns[0].score, turns[0].trump) == (1, (7, 2), None)
@@ -129,7 +129,7 @@ def test_an_exception_names_a_deal_that_replays_it(game, refused):
         return sys.modules["club.bots"].fussy(turn) and "pass"
 
     with pytest.raises(AgentError) as raised:
-        load(game, fussy).play(game.deal([number], seed=9))
+        load(game, fussy).play(game.deal([number], seed=9, stream="match"))
     assert isinstance(raised.value.__cause__, KeyError)
 
 
@@ -157,7 +157,7 @@ def test_a_function_of_other_arguments_is_refused(function):
 
 
 def test_spare_arguments_keep_their_defaults(game):
-    env = pettingzoo.make("aec", f"offjack/{game.name}-v0")
+    env = pettingzoo.make("aec", f"offjack/{game.name}-v1")
     env.reset(seed=0)
     passing = env.unwrapped.action_id("pass")
     assert load(game, lambda turn, call="pass": call).choose(env) == passing

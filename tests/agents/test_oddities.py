@@ -1,6 +1,5 @@
 """Among moves of equal worth, the shipped agents take the one that a good player would."""
 
-
 import numpy as np
 import pytest
 

@@ -99,6 +99,7 @@ def results():
 
 
 def test_the_rules_run_as_plain_python_with_the_same_results(tmp_path):
+    compiled = list(results())  # first, so that the winning chances are in the cache
     program = "import sys, numpy, test_twins; numpy.savez(sys.argv[1], *test_twins.results())"
     settings = os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
     subprocess.run(
@@ -108,5 +109,5 @@ def test_the_rules_run_as_plain_python_with_the_same_results(tmp_path):
         timeout=120,
     )
     with np.load(tmp_path / "plain.npz") as plain:
-        for ours, theirs in zip(results(), plain.values(), strict=True):
+        for ours, theirs in zip(compiled, plain.values(), strict=True):
             np.testing.assert_allclose(theirs, ours, rtol=0, atol=1e-4)
