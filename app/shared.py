@@ -93,5 +93,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], text_co
 
 
 def interval(value: float, half_width: float | None, digits: int = 3) -> str:
-    margin = "?" if half_width is None or math.isinf(half_width) else f"{half_width:.{digits}f}"
-    return f"{value:+.{digits}f} ± {margin}"
+    """A margin that is not zero is never rounded to zero."""
+    if half_width is None or math.isinf(half_width):
+        return f"{value:+.{digits}f} ± ?"
+    return f"{value:+.{digits}f} ± {half_width and max(half_width, 10**-digits):.{digits}f}"

@@ -35,7 +35,7 @@ def study(
     ] = None,
     bot: Annotated[str, typer.Option(metavar="AGENT", help="Who values bids, and bids against the rules.")] = "expert",
     full: Annotated[
-        bool, typer.Option("--full", "--expert", help="In `published`, add expert play, mispricing and the final set.")
+        bool, typer.Option("--full", help="In `published`, add expert play, mispricing and the final set.")
     ] = False,
     scale: Annotated[float, typer.Option(help="Multiply the size of every deal set.")] = 1.0,
     seed: Seed = 0,

@@ -21,7 +21,7 @@ if __name__ == "__main__":
         game = load_game(name, **rules)
         results = (
             compare(game, "learned", yardstick(game), play="basic", deals=deals),
-            compare(game, "net", "expert", play="own", deals=expert_deals),
+            compare(game, "net", "expert", deals=expert_deals),
         )
         cells = " | ".join(f"{result.points_per_hand:+.3f} ± {result.ci95:.3f}" for result in results)
         print(f"| `{spell_pairs(rules) or 'default'}` | {cells} |", flush=True)

@@ -13,7 +13,7 @@ from offjack.agents.rules.cards import CARD, kept_card
 from offjack.agents.rules.facts import holds
 from offjack.agents.rules.files import Rule, RuleSet
 from offjack.agents.rules.phrases import say, say_call, spell
-from offjack.agents.shipped import network_files, yardstick
+from offjack.agents.shipped import yardstick
 from offjack.agents.winning import win_table
 from offjack.envs.rng import Stream
 from offjack.eval.contracts import ContractTable
@@ -81,11 +81,12 @@ def _propose(study: Study) -> list[dict[str, Any]]:
     game, playbook, rival = study.game, study.playbook, yardstick(study.game)
     plan, price = playbook.card, PRICE * win_table(game).spread
     parts: list[Shard] = []
-    for name, weight, deals in ("basic", 1 - plan.net_weight, CHEAP_DEALS), ("net", plan.net_weight, plan.net_deals):
+    net_weight = plan.net_weight if study.has_network("net") else 0
+    for name, weight, deals in ("basic", 1 - net_weight, CHEAP_DEALS), ("net", net_weight, plan.net_deals):
         if weight:
             player, deals = load(game, name), study.size(deals)
             parts += [(numbers, ContractTable(player), weight / (2 * deals)) for numbers in shards(deals, SHARD)]
-    bidder, count, cards = load(game, "learned") if "learned" in network_files(game) else rival, None, []
+    bidder, count, cards = load(game, "learned") if study.has_network("learned") else rival, None, []
     with progress_bar("valuing bids", ROUNDS * len(parts), study.progress) as advance:
         for _ in range(ROUNDS):
             # Bids are valued against the published rules and against the card's own kind, so that it exploits neither.

@@ -6,7 +6,7 @@ from typing import Any
 from offjack.agents.registry import load
 from offjack.agents.rules.agent import RuleAgent
 from offjack.agents.rules.files import RuleSet
-from offjack.agents.shipped import network_files, yardstick
+from offjack.agents.shipped import yardstick
 from offjack.envs.rng import Stream
 from offjack.eval.stats import Mean
 from offjack.eval.studies.panel import Contrast, figures, gains
@@ -92,7 +92,7 @@ def take_a_look(study: Study, rules: RuleAgent) -> Section:
 def against_published(study: Study, rules: RuleAgent) -> Section:
     rival, rows = yardstick(study.game), []
     players = {"basic": DEALS, "expert": DEALS_WITH_EXPERT_PLAY}
-    if "net" in network_files(study.game):
+    if study.has_network("net"):
         players["net"] = DEALS
     for play, sizes in players.items():
         deals, contrast = study.size(sizes[Stream.FINAL]), (rules.rule_set, None)

@@ -59,6 +59,11 @@ class Study:
     def bot(self) -> Agent:
         return load(self.game, self.bot_name)
 
+    def has_network(self, name: str) -> bool:
+        """Whether one of this name is shipped, and is for this table. None has seen a later house rule."""
+        later = {rule.name for rule in self.game.engine.later_rules}
+        return name in network_files(self.game) and not later & self.game.changed_rules.keys()
+
     def size(self, deals: int) -> int:
         return max(round(deals * self.scale), 10)
 

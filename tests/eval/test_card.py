@@ -73,3 +73,8 @@ def test_a_card_says_nothing_of_a_stuck_dealer_where_there_is_none(stick):
     cards = discovery._propose(discovery.Study(game, Pool(1), scale=0.003))
     names = {rule["name"] for rule in cards[-1]["rule"]}
     assert "no_march" in names and ("stuck" in names) == stick
+
+
+def test_a_card_is_found_for_a_dealer_who_may_match(offjack):
+    code, printed, warned = offjack("card", "pitch", "--rule", "dealer_matches=any", "--scale", 0.03)
+    assert (code, warned) == (0, "") and "match it instead" in printed

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import tracemalloc
 
 import numpy as np
@@ -101,6 +102,7 @@ def test_the_command_writes_json_csv_and_a_page_in_which_names_stay_text(offjack
     assert rows[0]["agent_a"] == f"'{name}"
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "&lt;b&gt;x" in page and "<b>x" not in page and 'class="heat"' in page
+    assert not re.search(r"±&nbsp;0\.0+<", page)
     assert offjack(*command, "--force", "--top", 2)[1].count("as with") == 2
     monkeypatch.setattr(type(load_game("pitch")), "deal", None)
     assert "already there" in refused(*command)

@@ -220,7 +220,7 @@ def test_a_rule_that_a_later_one_builds_on_is_judged_by_what_dropping_it_costs(o
             {name = "idle", when = ["round = 1", "seat = 2", "trumps >= 5", "right_bower"], bid = "name"},
             {name = "alone", when = ["bidding"], bid = "alone"},
         ]""")
-    options = "--rule", "canadian_loner=true", "--bot", "simple", "--json"
+    options = "--rule", "canadian_loner=true", "--bot", "simple", "--scale", 0.25, "--json"
     name, idle, _ = json.loads(offjack("study", "euchre", "judge", tmp_path / "mine.toml", *options)[1])["rules"]
     assert (name["gain"], name["keep"], idle["keep"]) == (0, True, False)
 
