@@ -100,7 +100,7 @@ def files_named(name: object) -> list[Path]:
     found = []
     for start, end in product([-1, *marks], [*marks, len(text)]):
         part = os.path.expanduser(text[start + 1 : end].strip())  # noqa: PTH111 (Path's raises on an unknown user)
-        found.append(part)
+        found += [part, f"{part}/network.safetensors"]  # a run's folder stands for its network
         if text[end:].startswith(":"):
             found.append(f"{part.replace('.', '/')}.py")
     return [Path(part) for part in dict.fromkeys(found) if os.path.isfile(part)]  # noqa: PTH113 (Path's can raise)

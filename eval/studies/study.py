@@ -90,8 +90,9 @@ class Study:
     def opened(self) -> Iterator[None]:
         """A folder stays the same study's when a release replaces the shipped networks, or adds a house rule."""
         job: dict[str, Any] = {"job": "study"} | self.identity()
-        job["checkpoints"] = job["checkpoints"] | self._first_checkpoints()
-        if stored := self.folder and read_manifest(self.folder, ("house_rules",)):
+        if stored := self.folder and read_manifest(self.folder, ("house_rules", "checkpoints")):
+            hashes = job["checkpoints"] | self._first_checkpoints()
+            job["checkpoints"] = {name: hashes.get(name) for name in stored["checkpoints"]}
             known = stored["house_rules"].keys() | self.game.changed_rules.keys()
             job["house_rules"] = {name: value for name, value in self.game.rules.items() if name in known}
         with job_folder(self.folder, job) if self.folder else nullcontext():

@@ -27,6 +27,7 @@ def euchre_choice(trick, holding, agent="basic", phase=PLAY, gone=""):
     rows = EUCHRE.blank.copy()
     row, trick = rows[0], slots(trick)
     row["phase"], row["table"], row["viewer"], row["maker"] = phase, -1, -1, 1
+    row["trump"] = row["leader"] = 0
     row["played"][3] = sum(1 << card for card in slots(gone))
     for seat, card in enumerate(trick):
         row["hands"][seat] = 1 << card

@@ -66,13 +66,14 @@ def test_changed_weights_fail_their_checksum(refused, tmp_path):
         "compare pitch m+1.toml ladder --csv m+1.toml",
         "compare pitch ladder search:rollout=m+1.toml,samples=2 --csv ./m+1.toml",
         "compare pitch ladder never --partner-b blind:m+1.toml --csv m+1.toml",
+        "compare pitch . never --csv network.safetensors",
         "compare pitch bot:act never --csv bot.py",
         "diff pitch ladder never --play m+1.toml --html m+1.toml",
     ],
 )
 def test_no_output_may_be_an_input(command, refused, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in "m+1.toml", "bot.py":
+    for name in "m+1.toml", "bot.py", "network.safetensors":
         (tmp_path / name).write_text('game = "pitch"')
     assert "is an input too" in refused(*command.split(), "--force")
     assert {path.read_text() for path in tmp_path.iterdir()} == {'game = "pitch"'}
