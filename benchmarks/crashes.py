@@ -20,7 +20,7 @@ from itertools import product
 from pathlib import Path
 
 SMALL = 64 * 2**20
-TRAINING = "updates=150 deals=32 hidden=16 critic_hidden=16 teacher=basic warm_up=20 look_ahead=0.5 save_every=3 monitor_deals=50"
+TRAINING = "updates=150 deals=32 hidden=16 critic_hidden=16 teacher=basic look_ahead=0.5 save_every=3 monitor_deals=50"
 JOBS = {
     "training": ["train", "euchre", "play", "--resume", *(f"--set={pair}" for pair in TRAINING.split())],
     "study": ["study", "pitch", "published", "--full", "--scale", "0.004"],

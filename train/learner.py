@@ -115,12 +115,15 @@ class Learner(ABC, Generic[Stage]):
         for optimizer in self.optimizers.values():
             optimizer.param_groups[0]["lr"] = self.anneal(number, self.settings.learning_rate, 0.0)
         with seeded(self.model.device, int(self.rng(number, 4).integers(2**63))):  # for the shuffle, and dropout
-            steps = [self._descend(algorithm, batch, places) for places in batch.shuffled(self.settings.minibatch)]
+            steps = [self._descend(algorithm, batch, places) for places in batch.shuffled(self.minibatch(number))]
         figures = self._summary([each for step in steps for each in step])
         if not (all(map(math.isfinite, figures.values())) and figures["weights/largest"] < LARGEST_WEIGHT):
             raise DivergedError(f"training diverged at update {number + 1}")
         self.earlier_player, self.player = self.player, self.model.player(number + 1)
         return figures
+
+    def minibatch(self, number: int) -> int:
+        return self.settings.minibatch
 
     def _start_playing(self, number: int, player: Scorer) -> Callable[[], list[Any]]:
         deal = partial(training_deals, self.table, self.settings, mixed=self._mixed)

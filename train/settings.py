@@ -168,6 +168,8 @@ class PlaySettings(Settings):
     """In looking ahead, the share that is learned from of the positions in which no other action changed the result."""
     exploration: Share | None = field(default=None, kw_only=True)
     """In looking ahead, a bid is learned from as if it were at least this likely. By default it is the game's own."""
+    ramp_up: Annotated[int, Field(ge=0)] = field(default=200, kw_only=True)
+    """Minibatches grow from a quarter of their size over so many updates. It is 0 if you set `minibatch`."""
     opponent: Name = ""
     """One frozen agent to play against, and to be monitored against."""
     gae_lambda: Share = 0.85
@@ -183,11 +185,13 @@ class PlaySettings(Settings):
     weight_decay: Share = 0.03
     """Each step shrinks the weights by this share of the learning rate."""
 
-    fine_tuning: ClassVar[dict[str, Any]] = {"learning_rate": 3e-4, "entropy": 0.01}
+    fine_tuning: ClassVar[dict[str, Any]] = {"learning_rate": 3e-4, "entropy": 0.01, "ramp_up": 0}
 
     @classmethod
     def defaults_beside(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         defaults = super().defaults_beside(given)
+        if "minibatch" in given:
+            defaults["ramp_up"] = 0
         if _or_nobody(given.get("teacher")):
             defaults["warm_up"] = min((_whole(given.get("updates"), cls.updates) + 1) // 2, 40)
         if _whole(given.get("warm_up"), 0) and not _or_nobody(given.get("start_from")):

@@ -30,7 +30,10 @@ from offjack.train.start import find_start
 
 STAGES: dict[str, tuple[Any, Any]] = {"bidding": (BiddingLearner, BiddingSettings), "play": (PlayLearner, PlaySettings)}
 
-_BEFORE_THEY_WERE_SETTINGS = {"play": {"idle_share": 1.0, "exploration": 0.0}, "bidding": {"precision": "float32"}}
+_BEFORE_THEY_WERE_SETTINGS = {
+    "play": {"idle_share": 1.0, "exploration": 0.0, "ramp_up": 0},
+    "bidding": {"precision": "float32"},
+}
 
 
 class Run(NamedTuple):

@@ -61,6 +61,20 @@ def test_defaults_follow_from_what_is_given_and_survive_the_command(given, follo
     assert for_game(make_settings(PlaySettings, typed), game) == for_game(settings, game)
 
 
+@pytest.mark.parametrize(
+    ("given", "sizes"),
+    [
+        ({}, [2048, 4096, 8192]),
+        ({"deals": 256}, [512] * 3),
+        ({"minibatch": 8000}, [8000] * 3),
+        ({"start_from": "net"}, [8192] * 3),
+    ],
+)
+def test_minibatches_ramp_up_only_from_scratch(given, sizes):
+    learner = models.learner("euchre", "play", given)
+    assert [learner.minibatch(number) for number in (0, 100, 999)] == sizes
+
+
 def test_settings_given_by_place_count_too():
     assert BiddingSettings(0, 50, 512, (8,), 0.01, 99).minibatch == 99
     assert BiddingSettings(0, 50).monitor_every == 5

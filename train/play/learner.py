@@ -15,6 +15,7 @@ from offjack.train.play.critic import Critic
 from offjack.train.settings import PlaySettings
 
 ILLEGAL = -1e4  # finite, so that an illegal action's share of the entropy is 0 and not NaN
+SMALL_MINIBATCH = 1024  # below this, a step's fixed cost outweighs its gradient's
 
 
 class PolicyLearner(Learner[PlaySettings]):
@@ -38,6 +39,12 @@ class PolicyLearner(Learner[PlaySettings]):
         muon = Muon([{"params": matrices}], rate, decay, self.model.precision)  # as a group, they may be none
         muon.map = partial(self.share_out, "muon")
         return {"adam": torch.optim.AdamW([{"params": others}], rate, weight_decay=decay, fused=True), "muon": muon}
+
+    def minibatch(self, number: int) -> int:
+        """At first there is much to learn and little noise, so more steps are worth more than surer ones."""
+        full, ramp_up = self.settings.minibatch, self.settings.ramp_up
+        grown = full * number // ramp_up if ramp_up else full
+        return min(max(grown, full // 4, SMALL_MINIBATCH), full)
 
     def rival(self) -> Agent:
         return self.load(self.settings.opponent) if self.settings.opponent else super().rival()
