@@ -2,8 +2,8 @@
 
     python benchmarks/training.py GAME [UPDATES] [WORKERS]
 
-Each row is a default run, once on one worker and once on WORKERS, by default all the cores. `play` starts from `net`:
-a trained network's hands are the quickest to play, so the serial share is then at its largest.
+Each row is a default run, once on one worker and once on WORKERS, by default all the cores. A run from `net` stands for
+the end of a long one, when few actions are worth trying.
 """
 
 import resource
@@ -58,8 +58,9 @@ def main(game: str, updates: int = 10, workers: int = cores()) -> None:
     with tempfile.TemporaryDirectory() as folder:
         own = save_checkpoint(game, load(game, Own(game)), Path(folder, "own.safetensors"))
         rows = {
-            "`play`": ("play", {"updates": updates, "start_from": "net"}, None),
-            "`play`, your module": ("play", {"updates": updates, "start_from": own}, lambda *_: Own(game)),
+            "`play`, from scratch": ("play", {"updates": updates}, None),
+            "`play`, from `net`": ("play", {"updates": updates, "start_from": "net"}, None),
+            "the same, as your own module": ("play", {"updates": updates, "start_from": own}, lambda *_: Own(game)),
             "`bidding`": ("bidding", {"updates": 5 * updates}, None),
         }
         for name, (stage, settings, model) in rows.items():

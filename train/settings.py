@@ -169,7 +169,7 @@ class PlaySettings(Settings):
     exploration: Share | None = field(default=None, kw_only=True)
     """In looking ahead, a bid is learned from as if it were at least this likely. By default it is the game's own."""
     ramp_up: Annotated[int, Field(ge=0)] = field(default=200, kw_only=True)
-    """Minibatches grow from a quarter of their size over so many updates. It is 0 if you set `minibatch`."""
+    """Over so many updates, minibatches grow from a quarter of their size, and `exploration` is at least 0.01."""
     opponent: Name = ""
     """One frozen agent to play against, and to be monitored against."""
     gae_lambda: Share = 0.85
@@ -190,8 +190,6 @@ class PlaySettings(Settings):
     @classmethod
     def defaults_beside(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         defaults = super().defaults_beside(given)
-        if "minibatch" in given:
-            defaults["ramp_up"] = 0
         if _or_nobody(given.get("teacher")):
             defaults["warm_up"] = min((_whole(given.get("updates"), cls.updates) + 1) // 2, 40)
         if _whole(given.get("warm_up"), 0) and not _or_nobody(given.get("start_from")):

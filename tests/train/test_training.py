@@ -158,6 +158,16 @@ def test_a_bid_that_has_died_out_comes_back(tmp_path):
     assert loners[0] < 1e-4 < 1e-2 < loners[1]
 
 
+def test_no_bid_dies_out_while_the_cards_are_still_played_badly(tmp_path):
+    game, settings = load_game("pitch"), {"updates": 20, "deals": 256, "hidden": [64], "learning_rate": 0.02}
+    probs = []
+    for ramp_up in 0, 200:
+        path = train(game, "play", tmp_path / str(ramp_up), settings | {"ramp_up": ramp_up, "monitor_deals": 4})
+        rows = game.deal(range(500))
+        probs.append(np.median(load(game, path).policy(rows)[game.legal(rows)]))
+    assert probs[1] > 10 * probs[0], probs
+
+
 def test_a_diverging_run_keeps_its_last_good_network(tmp_path, monkeypatch):
     monkeypatch.setattr(PlayLearner, "anneal", lambda _, number, first, last: 1e30 if number == 3 else first)
     with pytest.raises(DivergedError, match=r"update 4.*last good"):

@@ -159,7 +159,7 @@ def _play_trials(seating: Seating, choices: Choices, trials: Trials) -> Array:
     return worth(game, hands)
 
 
-def loss(learner: PolicyLearner, number: int, minibatch: Minibatch[Targets]) -> Loss:
+def loss(learner: PolicyLearner, number: int, exploration: float, minibatch: Minibatch[Targets]) -> Loss:
     """Step 4."""
     targets, (log_probs, values) = minibatch.targets, learner.act(minibatch)
     probs, leaders, weights = log_probs.softmax(1), targets.leaders.long(), targets.counts / targets.counts.mean()
@@ -167,9 +167,9 @@ def loss(learner: PolicyLearner, number: int, minibatch: Minibatch[Targets]) -> 
 
     gain = expected(probs, targets.gains - NEEDLESS * targets.needless, weights)
     entropy = expected(probs, -pooled.clamp_(min=1e-30).log_(), weights)
-    if learner.settings.exploration:
+    if exploration:
         pull = (targets.gains - (log_probs.detach() - RARE_LOGIT) / RARE_SLOPE) * targets.rare
         same_gradient = log_probs - log_probs.detach()  # as log π, but it adds nothing to the curve of the loss
-        gain = gain + learner.settings.exploration * expected(pull, same_gradient, weights)
+        gain = gain + exploration * expected(pull, same_gradient, weights)
     policy_loss = learner.with_entropy(number, gain, entropy)
     return learner.with_value(policy_loss, values, targets.returns, weights, targets.stakes)

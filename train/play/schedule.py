@@ -7,6 +7,8 @@ from offjack.train.learner import Algorithm
 from offjack.train.play import imitate, lookahead, ppo
 from offjack.train.play.learner import PolicyLearner
 
+EARLY_EXPLORATION = 0.01  # while the cards are played badly, good bids look bad, and would die out
+
 
 class PlayLearner(PolicyLearner):
     def algorithm(self, number: int) -> Algorithm:
@@ -15,8 +17,9 @@ class PlayLearner(PolicyLearner):
             return Algorithm(partial(ppo.play_hands, self.teacher), partial(imitate.loss, self), judge)
         if number < round(settings.updates * (1 - settings.look_ahead)):
             return Algorithm(partial(ppo.play_hands, None), partial(ppo.loss, self, number), judge)
-        play = partial(lookahead.look_ahead, exploration=settings.exploration or 0, idle_share=settings.idle_share)
-        return Algorithm(play, partial(lookahead.loss, self, number))
+        exploration = max(settings.exploration or 0, EARLY_EXPLORATION if number < settings.ramp_up else 0)
+        play = partial(lookahead.look_ahead, exploration=exploration, idle_share=settings.idle_share)
+        return Algorithm(play, partial(lookahead.loss, self, number, exploration))
 
     def update(self, number: int) -> dict[str, float]:
         if number == self.warm_up:  # imitation's gradients were far larger, and would drown the next ones
