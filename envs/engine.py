@@ -142,12 +142,13 @@ class Engine:
         return self.actions + tuple(action for rule in self.later_rules for action in rule.actions)
 
     @cached_property
-    def card_set(self) -> int:
-        """The set of all the actions that play a card."""
-        cards, first = (1 << self.card_actions) - 1, len(self.actions)
+    def card_plays(self) -> tuple[int, ...]:
+        """The action that plays each card of a position. It is the card's own number, unless a later rule added it."""
+        actions, first = list(range(self.card_actions)), len(self.actions)
         for rule in self.later_rules:
-            cards, first = cards | (1 << rule.card_actions) - 1 << first, first + len(rule.actions)
-        return cards
+            actions += range(first, first + rule.card_actions)
+            first += len(rule.actions)
+        return tuple(actions)
 
     def action_count(self, rules: Rules) -> int:
         """A table's actions stop after those of the last rule that it has on."""
@@ -157,6 +158,13 @@ class Engine:
             if rule.actions and rules[rule.name] != rule.default:
                 used = total
         return used
+
+    def turn_count(self, actions: int) -> int:
+        """The most turns in a hand, where only so many actions are in use."""
+        turns, first = self.row["history"].shape[0], len(self.actions)
+        for rule in self.later_rules:
+            turns, first = turns - rule.turns * (first >= actions), first + len(rule.actions)
+        return turns
 
     def deck(self, rules: Rules) -> tuple[str, ...]:
         return self.cards if self.deck_size is None else self.cards[: under(rules, self.deck_size)]
@@ -185,7 +193,7 @@ class Engine:
             "the number of cards": (len(self.cards), SEATS, _BYTE),
             "the number of actions": (len(self.all_actions), 1, MAX_ACTIONS),
             "card_actions": (self.card_actions, 1, len(self.actions)),
-            "the number of bits in a hand": (self.card_set.bit_length(), 1, hand_bits),
+            "the number of bits in a hand": (len(self.card_plays), 1, hand_bits),
             "the number of turns in a hand": (self.row["history"].shape[0], 1, _BYTE),
             "the number of phases": (len(self.phases), DONE + 1, _BYTE),
         }

@@ -97,7 +97,7 @@ class Game:
         return {option.name: option.choices[code] for option, code in options}
 
     def plays_card(self, action: int) -> bool:
-        return bool(self.engine.card_set >> int(action) & 1)
+        return action in self.engine.card_plays
 
     def deal(
         self, numbers: ArrayLike, *, seed: int = 0, stream: Stream | str = "training", dealers: ArrayLike | None = None
@@ -221,8 +221,9 @@ class Game:
         """
         seat = whole_number("seat", seat, NOBODY, SEATS - 1)
         which = self.places(rows, which, seat)
-        tokens = np.zeros((len(which), self.engine.row["history"].shape[0] + 1), np.int64)
-        tokenizer(self.engine)(rows, which, seat, actions or self.actions, tokens)
+        actions = actions or self.actions
+        tokens = np.zeros((len(which), self.engine.turn_count(actions) + 1), np.int64)
+        tokenizer(self.engine)(rows, which, seat, actions, tokens)
         return tokens
 
     def imagine(self, views: Rows, samples: int, seed: int = 0) -> Rows:

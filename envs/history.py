@@ -27,7 +27,7 @@ def tokenizer(engine: Engine) -> Callable[[Rows, Array, int, int, Array], None]:
             view = copy_of(rows[place])
             conceal(view, viewer)
             tokens[i, 0] = START
-            for turn in range(view.turn):
+            for turn in range(min(view.turn, tokens.shape[1] - 1)):
                 action = unseen if view.history[turn] == HIDDEN else min(view.history[turn], unseen)
                 tokens[i, turn + 1] = _FIRST_MOVE + places_from(view.viewer, mover(view, turn)) * (unseen + 1) + action
 

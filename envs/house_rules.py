@@ -27,6 +27,8 @@ class HouseRule(Option):
     """The moves that it appends to the game's."""
     card_actions: int = 0
     """How many of those, counting from the first, play a card."""
+    turns: int = 0
+    """How many turns those can add to a hand. The row must have room for them."""
     features: Features = field(default_factory=Features)
     """What it appends to the observation, after a flag for each choice but the default."""
     encode: Callable[[Row, Array], None] = no_features

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from offjack.envs.engine import Engine
-from offjack.envs.features import clear
+from offjack.envs.features import clear, no_features
 from offjack.envs.house_rules import HouseRule, Rules, under
 from offjack.envs.rows import Array, Row
 from offjack.runtime.native.jit import inline
@@ -80,21 +80,26 @@ def encoder_of(engine: Engine) -> Encoder:
             if choice != rule.default:
                 flag_of[place, code] = next(free)
 
+    encode_later: Encoder = no_features
+    for later in engine.later_rules:
+        encode_later = _followed_by(encode_later, engine, later)
+
     @inline
-    def encode_base(view: Row, out: Array) -> None:
+    def encode_all(view: Row, out: Array) -> None:
         if overwrites:
             clear(out, first_flag, target)
-        clear(out, base_size if overwrites else 0, len(out))
+        else:
+            clear(out, 0, base_size)
         encode(view, out)
         for place in range(rule_count):
             out[flag_of[place, np.uint8(view.rules[place])]] = 1
         out[target] = min(view.target / usual_target, FEATURE_LIMIT) if view.target else 0.0
         encode_more(view, out[more:])
+        if len(out) > base_size:
+            clear(out, base_size, len(out))
+            encode_later(view, out)
 
-    encoder: Encoder = encode_base
-    for later in engine.later_rules:
-        encoder = _followed_by(encoder, engine, later)
-    return encoder
+    return encode_all
 
 
 def _followed_by(encode_earlier: Encoder, engine: Engine, rule: HouseRule) -> Encoder:

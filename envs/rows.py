@@ -37,7 +37,7 @@ Field = tuple[str, int]  # a NumPy type code, and a length or 0 for a single num
 
 SHARED_FIELDS: dict[str, Field] = {
     "rng_key": ("i8", 0),  # keys the players' random choices, and tells nothing about the cards
-    "hands": ("i8", SEATS),  # the cards each seat holds; a card's bit is the action that plays it
+    "hands": ("i8", SEATS),  # the cards each seat holds; card n is the one that `Engine.card_plays[n]` plays
     "score": ("i2", 2),  # each team's score before this hand
     "target": ("i2", 0),  # the score that wins the game, or 0 in a single hand
     "deck_size": ("i1", 0),

@@ -115,7 +115,7 @@ def unseen_cards(view: Row) -> int:
 
 
 def ordinary_sampler(barred_from: Callable[[Row, int], int]) -> Callable[[Row, Array, Array, int], None]:
-    """An engine's `sample`, where each seat plays the cards that it was dealt, and a card's number is its action.
+    """An engine's `sample`, where each seat plays the cards that it was dealt, and cards keep the deck's numbers.
 
     `barred_from(view, seat)` is the set of cards that a seat cannot hold. The row needs the field `played`.
     """

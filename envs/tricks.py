@@ -99,9 +99,9 @@ class TrickPlay:
     """
 
     def __init__(self, rankings: Sequence[Ranking], ranking_of: Callable[[Row], int] = _only_ranking) -> None:
-        # A card's lowest six bits look it up, so that NO_CARD is 63, which has no suit and which nothing beats.
-        same_suit, beaten_by = np.zeros((2, len(rankings), 64), np.int64)
-        void_shown = np.zeros((len(rankings), 64, 64), np.int8)  # by the lead and a card: the lead's suit, or none
+        # Cards are looked up by `index`, so that NO_CARD has a place too: it has no suit, and nothing beats it.
+        same_suit, beaten_by = np.zeros((2, len(rankings), 256), np.int64)
+        void_shown = np.zeros((len(rankings), 256, 64), np.int8)  # by the lead and a card: the lead's suit, or none
         suit_cards = np.zeros((len(rankings), MAX_SUITS), np.int64)
         for ranking, suits in enumerate(rankings):
             if len(suits) > MAX_SUITS or any(list(suit) != sorted(suit) for suit in suits):
@@ -116,7 +116,7 @@ class TrickPlay:
         @inline
         def legal(row: Row) -> int:
             hand = row.hands[row.seat & 3]
-            following = hand & same_suit[index(ranking_of(row)), row.table[row.leader & 3] & 63]
+            following = hand & same_suit[index(ranking_of(row)), index(row.table[row.leader & 3])]
             return either(following, following, hand)
 
         @inline
@@ -126,7 +126,7 @@ class TrickPlay:
         @inline
         def play(row: Row, card: int) -> None:
             seat, leader, ranking = row.seat & 3, row.leader & 3, index(ranking_of(row))
-            following, lead, best = next_active(row, seat), row.table[leader] & 63, row.table[row.winner & 3] & 63
+            following, lead, best = next_active(row, seat), index(row.table[leader]), index(row.table[row.winner & 3])
             row.played[seat] |= 1 << card
             row.voids[seat] |= void_shown[ranking, lead, index(card)]
             lay(row, card, has(beaten_by[ranking, best], card))
@@ -152,5 +152,5 @@ class TrickPlay:
             return cards
 
         self.legal, self.begin, self.play, self.lowest_equal, self.barred = legal, begin, play, lowest_equal, barred
-        self.beaten_by = beaten_by
-        """[ranking, card]: the set of cards that would take the trick from it."""
+        self.beaten_by, self.same_suit = beaten_by, same_suit
+        """[ranking, card]: the set of cards that would take the trick from it, and of those that would follow it."""

@@ -46,7 +46,7 @@ def _byte_ranges(engine: Engine, actions: int) -> tuple[Rows, Rows]:
     """For each byte of a row, its least value and how far above that it may go."""
     seats, turns = range(SEATS), engine.row["history"].shape[0]
     ranges = {
-        "hands": range(1 << engine.card_set.bit_length()),
+        "hands": range(1 << len(engine.card_plays)),
         "deck_size": range(SEATS, len(engine.cards) + 1),
         "subphase": range(len(engine.phases)),
         "target": range(MAX_TARGET + 1),
@@ -56,7 +56,7 @@ def _byte_ranges(engine: Engine, actions: int) -> tuple[Rows, Rows]:
         "bid": range(actions),
         "alone": range(2),
         "trump": range(NO_SUIT, NO_TRUMP + 1),
-        "table": range(NO_CARD, engine.card_set.bit_length()),
+        "table": range(NO_CARD, len(engine.card_plays)),
         "claim": range(WINS + 1),
         **dict.fromkeys(("seat", "dealer", "winner"), seats),
         **dict.fromkeys(("viewer", "maker", "leader"), range(NOBODY, SEATS)),

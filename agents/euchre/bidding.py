@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from offjack.agents.playbook import SEAT, STUCK, Fact, card_fact, fact_places
+from offjack.envs.euchre.calls import SUIT_SIZE, open_suits, turned_down, up_suit
 from offjack.envs.euchre.layout import (
     ACE,
     DECK,
@@ -23,7 +24,7 @@ from offjack.envs.euchre.layout import (
     TRUMPS,
     slots,
 )
-from offjack.envs.euchre.rules import SUIT_SIZE, legal, open_suits, turned_down, up_suit
+from offjack.envs.euchre.rules import legal
 from offjack.envs.rows import AUCTION, Array, Row, left_of, partner, places_from, team
 from offjack.runtime.native.bits import count, has
 from offjack.runtime.native.jit import inline

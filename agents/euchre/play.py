@@ -4,26 +4,35 @@ A "master" is the highest card of its suit that is still in play. Trash is a car
 nor a master.
 """
 
+from offjack.agents.euchre.no_trump import play_without_trump
+from offjack.envs.euchre.calls import SUIT_SIZE
 from offjack.envs.euchre.layout import (
     ACE,
     DEFENCE,
     DEFEND_ALONE,
-    DISCARD,
+    GO_UNDER,
+    JOKER,
     LEFT_BOWER,
     NEXT,
+    OFFERING_UNDER,
     OUTSIDE,
     OUTSIDE_ACES,
     PASS,
+    PASSING_BEST,
     RANK_OF,
     RIGHT_BOWER,
     SAME_SUIT,
     SUIT_CARDS,
     TRUMPS,
+    WITH_TRUMP,
+    action_playing,
+    as_slots,
+    topped_by,
 )
-from offjack.envs.euchre.rules import SUIT_SIZE, beating, unseen
-from offjack.envs.rows import SEATS, Array, Row, partner
+from offjack.envs.euchre.rules import beating, unseen
+from offjack.envs.rows import AUCTION, NO_TRUMP, PLAY, Array, Row, partner
 from offjack.envs.tricks import next_active
-from offjack.runtime.native.bits import above, count, has, highest, lowest
+from offjack.runtime.native.bits import above, count, either, has, highest, lowest
 from offjack.runtime.native.jit import inline
 from offjack.runtime.options import Option
 
@@ -43,16 +52,45 @@ _WORST = 1 << 40
 
 @inline
 def play(view: Row, options: int, styles: Array) -> int:
-    hand = view.hands[view.seat]
-    if view.phase == DISCARD:
-        if styles[DISCARD_LOWEST] and hand & ~TRUMPS:
-            return _lowest_rank(hand & ~TRUMPS)
-        return _from_shortest(hand, OUTSIDE_ACES)
+    if view.phase == AUCTION:
+        return _go_under(view, options)
     if view.phase == DEFENCE:
-        return DEFEND_ALONE if hand & _TOP_THREE == _TOP_THREE else PASS
-    if view.seat != view.leader:
-        return _follow(view, options)
-    return _lead(view, styles)
+        sure = view.hands[view.seat] & _TOP_THREE == _TOP_THREE and view.trump != NO_TRUMP
+        return DEFEND_ALONE if sure else PASS
+    return action_playing(_choose_card(view, as_slots(options), styles))
+
+
+@inline
+def _choose_card(view: Row, cards: int, styles: Array) -> int:
+    if view.trump == NO_TRUMP:
+        return play_without_trump(view, cards)
+    if view.phase == PLAY:
+        return _lead(view, styles) if view.seat == view.leader else _follow(view, cards)
+    if view.subphase == PASSING_BEST:
+        return _best_card(cards)
+    if styles[DISCARD_LOWEST] and cards & ~TRUMPS:
+        return _lowest_rank(cards & ~TRUMPS)
+    return _from_shortest(cards, OUTSIDE_ACES)
+
+
+@inline
+def _go_under(view: Row, options: int) -> int:
+    """Go under with fewer than three of the up-card's suit, and keep that suit if there is a choice."""
+    if view.subphase == OFFERING_UNDER:
+        return GO_UNDER if has(options, GO_UNDER) and count(view.hands[view.seat] & TRUMPS) < 3 else PASS
+    return _lowest_rank(options & ~TRUMPS) if options & ~TRUMPS else lowest(options)
+
+
+@inline
+def _best_card(hand: int) -> int:
+    """For a loner: the highest trump, or else the highest card."""
+    if hand & TRUMPS:
+        return highest(hand & TRUMPS)
+    best = 0
+    for suit in OUTSIDE:
+        if hand & SUIT_CARDS[suit]:
+            best = max(best, _ranking(0, highest(hand & SUIT_CARDS[suit])))
+    return _card(best)
 
 
 @inline
@@ -64,7 +102,7 @@ def _follow(view: Row, options: int) -> int:
     else:
         led = SAME_SUIT[view.table[view.leader]]
         holds = led & above(highest(hidden & led)) | TRUMPS & ~led
-    winners = options & holds & beating(best)
+    winners = options & holds & beating(view, best)
     if winners and not (partner_winning and has(holds, best)):
         return lowest(winners)
     if options & SAME_SUIT[view.table[view.leader]]:
@@ -127,10 +165,8 @@ def _from_shortest(hand: int, keep: int) -> int:
     best = _WORST
     for suit in OUTSIDE:
         held = hand & SUIT_CARDS[suit]
-        if held & spare:
-            card = lowest(held & spare)
-            reluctance = count(held) * 4 + (held & keep != 0) * 2 + (suit == NEXT)
-            best = min(best, _ranking(reluctance, card))
+        reluctance = count(held) * 4 + (held & keep != 0) * 2 + (suit == NEXT)
+        best = min(best, _ranking_of_lowest(reluctance, held & spare))
     return _card(best)
 
 
@@ -139,10 +175,8 @@ def _by_length(hand: int, cards: int, sign: int) -> int:
     """The lowest of `cards` in the shortest suit (`sign` 1) or the longest (-1); of equals, trump's colour."""
     best = _WORST
     for suit in OUTSIDE:
-        if cards & SUIT_CARDS[suit]:
-            card = lowest(cards & SUIT_CARDS[suit])
-            reluctance = sign * count(hand & SUIT_CARDS[suit]) * 2 + (suit != NEXT)
-            best = min(best, _ranking(reluctance, card))
+        reluctance = sign * count(hand & SUIT_CARDS[suit]) * 2 + (suit != NEXT)
+        best = min(best, _ranking_of_lowest(reluctance, cards & SUIT_CARDS[suit]))
     return _card(best)
 
 
@@ -150,8 +184,7 @@ def _by_length(hand: int, cards: int, sign: int) -> int:
 def _lowest_rank(cards: int) -> int:
     best = _WORST
     for suit in OUTSIDE:
-        if cards & SUIT_CARDS[suit]:
-            best = min(best, _ranking(0, lowest(cards & SUIT_CARDS[suit])))
+        best = min(best, _ranking_of_lowest(0, cards & SUIT_CARDS[suit]))
     return _card(best)
 
 
@@ -162,18 +195,20 @@ def _ranking(reluctance: int, card: int) -> int:
 
 
 @inline
+def _ranking_of_lowest(reluctance: int, cards: int) -> int:
+    """The worst of all if there is none. Working it out anyway is quicker than a branch that cannot be guessed."""
+    return either(cards, _ranking(reluctance, lowest(cards | 1 << JOKER)), _WORST)
+
+
+@inline
 def _card(ranking: int) -> int:
     return ranking & (1 << _CARD_BITS) - 1
 
 
 @inline
 def _masters(hand: int, hidden: int) -> int:
-    masters = 0
-    for suit in OUTSIDE:
-        held = hand & SUIT_CARDS[suit]
-        if held > hidden & SUIT_CARDS[suit]:
-            masters |= 1 << highest(held)
-    return masters
+    """The highest card of each outside suit, where no hidden one tops it."""
+    return hand & ~TRUMPS & ~topped_by(hand | hidden, WITH_TRUMP)
 
 
 @inline
@@ -182,5 +217,5 @@ def _partners_discard_suit(view: Row) -> int:
     if view.trick == 0:
         return 0
     thrown = view.tricks[view.trick - 1] & view.played[partner(view.seat)] & ~TRUMPS
-    led = view.history[view.turn - SEATS + count(view.sitting_out)]
+    led = lowest(view.tricks[view.trick - 1] & view.leads)
     return SAME_SUIT[lowest(thrown)] & ~SAME_SUIT[led] if thrown else 0

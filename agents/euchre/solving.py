@@ -1,7 +1,7 @@
 """What the solver needs to know about Euchre."""
 
-from offjack.envs.euchre.layout import DECK, OUTSIDE_ACES, SAME_SUIT, TRICKS, TRUMPS
-from offjack.envs.euchre.rules import beating, has_led, legal, makers_points
+from offjack.envs.euchre.layout import JOKER, OUTSIDE_ACES, TRICKS, TRUMPS, action_playing, as_actions, as_slots
+from offjack.envs.euchre.rules import beating, has_led, legal, makers_points, same_suit
 from offjack.envs.rows import PLAY, SEATS, Row, partner, team
 from offjack.runtime.native.bits import above, below, count, highest, lowest
 from offjack.runtime.native.jit import inline
@@ -19,7 +19,7 @@ def bounds(row: Row) -> tuple[int, int]:
 def position_key(row: Row) -> int:
     if row.phase != PLAY or has_led(row):
         return 0
-    return _in_hands(row) | (row.sitting_out << 5 | row.taken[0] << 2 | row.leader) << DECK
+    return _in_hands(row) | (row.sitting_out << 5 | row.taken[0] << 2 | row.leader) << JOKER + 1
 
 
 @inline
@@ -27,24 +27,28 @@ def distinct_moves(row: Row) -> int:
     moves = legal(row)
     if row.phase != PLAY:
         return moves
-    live, cards = _in_hands(row) | row.tricks[row.trick], moves
+    moves = cards = as_slots(moves)
+    live = _in_hands(row) | row.tricks[row.trick]
     while cards:
         card = highest(cards)
         cards ^= 1 << card
-        next_down = live & SAME_SUIT[card] & below(card)
+        next_down = live & same_suit(row, card) & below(card)
         if next_down and cards >> highest(next_down) & 1:
             moves ^= 1 << card
-    return moves
+    return as_actions(moves)
 
 
 @inline
 def likely_best(row: Row, moves: int) -> int:
-    if row.phase != PLAY:
-        return lowest(moves)
+    return action_playing(_likely_card(row, as_slots(moves))) if row.phase == PLAY else lowest(moves)
+
+
+@inline
+def _likely_card(row: Row, moves: int) -> int:
     if not has_led(row):
         aces = moves & OUTSIDE_ACES
         return highest(aces if aces and not moves & TRUMPS & above(highest(_opposing(row, team(row.seat)))) else moves)
-    winners = moves & beating(row.table[row.winner])
+    winners = moves & beating(row, row.table[row.winner])
     return lowest(winners if winners and row.winner != partner(row.seat) else moves)
 
 
@@ -68,6 +72,6 @@ def _opposing(row: Row, side: int) -> int:
 
 @inline
 def _sure_tricks(row: Row, side: int) -> int:
-    """Each trump above all of the opponents' wins a trick; partners' may fall together."""
-    high = TRUMPS & above(highest(_opposing(row, side) | row.tricks[row.trick]))
+    """Each trump above all of the opponents' wins a trick; partners' may fall together. The joker always is one."""
+    high = same_suit(row, JOKER) & above(highest(_opposing(row, side) | row.tricks[row.trick]))
     return max(count(_playing(row, side) & high), count(_playing(row, side + 2) & high))

@@ -37,7 +37,7 @@ _CAUTION = {"counter": (0.8, 1.15), "grabber": (0.8, 1.0), "miser": (1.0, 1.25)}
 def read_traits(view: Row, card: int, out: Array) -> None:
     trump, led = has(TRUMPS, card), has_led(view)
     out[0] = (6 + count(TRUMPS & below(card)) if trump else RANK_OF[card]) / 12
-    out[1] = led and has(beating(view.table[view.winner]), card) != 0
+    out[1] = led and has(beating(view, view.table[view.winner]), card) != 0
     out[2] = not unseen(view, view.seat) & SAME_SUIT[card] & above(card)
     out[3] = trump
     if trump:

@@ -7,7 +7,7 @@ import numpy as np
 
 from offjack.envs.cards import JOKERS, SUIT_SYMBOLS, SUITS, TRUMP_NAMES
 from offjack.envs.game import Game
-from offjack.envs.rows import AUCTION, DONE, NO_CARD, NO_SUIT, NOBODY, SEATS, Array, Row
+from offjack.envs.rows import AUCTION, DONE, NO_CARD, NO_SUIT, NOBODY, Array, Row
 from offjack.runtime.errors import unknown
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
@@ -80,7 +80,7 @@ def _label(row: Row, seat: int) -> str:
 
 def _trick(game: Game, row: Row) -> list[str | None]:
     names = game.engine.action_names(row)
-    return [None if row["table"][seat] == NO_CARD else names[row["table"][seat]] for seat in range(SEATS)]
+    return [None if card == NO_CARD else names[game.engine.card_plays[card]] for card in row["table"]]
 
 
 def _draw_card(draw: Any, card: str, x: int, y: int) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from offjack.envs.adapters.aec import CardEnv, wrapped_env
 from offjack.envs.adapters.parallel import ParallelCardEnv
 from offjack.envs.engine import Engine
-from offjack.envs.euchre import counts, encoding, layout, names, rules, sampler, words
+from offjack.envs.euchre import counts, encoding, extras, layout, names, rules, sampler, words
 
 __all__ = ["env", "parallel_env", "raw_env"]
 
@@ -14,11 +14,12 @@ ENGINE = Engine(
     row=layout.ROW,
     ranges=layout.RANGES,
     cards=layout.CARDS,
+    deck_size=lambda house_rules: layout.DECK + int(house_rules["benny"]),
     hand_size=lambda _: layout.HAND_SIZE,
     actions=layout.ACTIONS,
     card_actions=layout.DECK,
     features=encoding.FEATURES,
-    house_rules=layout.HOUSE_RULES,
+    house_rules=tuple(map(extras.with_features, layout.HOUSE_RULES)),
     base_rules=4,
     target=10,
     max_reward=4,
@@ -39,7 +40,7 @@ ENGINE = Engine(
     hand_names=names.hand_names,
     describe=names.describe,
     details=names.details,
-    phases=("auction", "discard", "defence", "play", "done"),
+    phases=layout.PHASES,
     words=words.WORDS,
 )
 

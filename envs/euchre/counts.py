@@ -1,13 +1,12 @@
 """The rest of Euchre's observation: what a player counts, and how each card came to be played."""
 
-import numpy as np
-
-from offjack.envs.euchre.layout import DECK, SAME_SUIT, SUIT_CARDS, TRICKS, suits_in, topped_by
-from offjack.envs.euchre.rules import has_led, unseen, up_slot
+from offjack.envs.euchre.calls import up_slot
+from offjack.envs.euchre.layout import DECK, SUITS_CARDS, TRICKS, WITH_TRUMP, WITHOUT_TRUMP, suits_in, topped_by
+from offjack.envs.euchre.rules import has_led, same_suit, unseen
 from offjack.envs.features import Features, clear, one_hot
 from offjack.envs.rows import AUCTION, PLAY, SEATS, Array, Row, left_of
 from offjack.envs.tricks import all_leads
-from offjack.runtime.native.bits import above, count, either, lowest
+from offjack.runtime.native.bits import above, count, either, lowest, rarely
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import index, mark_set
 
@@ -25,42 +24,50 @@ FEATURES = Features(
     ducks=(DECK, "The cards that followed suit under an opponent's."),
 )
 AT, SIZE = FEATURES.at, FEATURES.size
-_SUIT_LED = np.pad(SAME_SUIT, (0, 65 - DECK))  # `lowest` gives 64 where nothing is led
 
 
 @inline
 def encode(view: Row, out: Array) -> None:
+    if rarely(view.ranking):  # each is compiled with its own tables as constants
+        _encode(view, WITHOUT_TRUMP, out)
+    else:
+        _encode(view, WITH_TRUMP, out)
+
+
+@inline
+def _encode(view: Row, ranking: int, out: Array) -> None:
     me = view.viewer & 3
     hand, hidden = view.hands[me], unseen(view, me)
-    mark_set(out, AT.held, _lengths(hand, HELD), ALL_HELD)
+    mark_set(out, AT.held, _lengths(hand, ranking, HELD), ALL_HELD)
     if view.phase == AUCTION:
         clear(out, AT.left, SIZE)
         return
-    topped_once = topped_by(hidden)
-    mark_set(out, AT.left, _lengths(hidden, LEFT), ALL_LEFT)
+    topped_once = topped_by(hidden, ranking)
+    mark_set(out, AT.left, _lengths(hidden, ranking, LEFT), ALL_LEFT)
     mark_set(out, AT.up_card, hidden & 1 << up_slot(view), DECK)
-    mark_set(out, AT.seconds, hand & topped_once & ~topped_by(hidden & topped_once), DECK)
+    mark_set(out, AT.seconds, hand & topped_once & ~topped_by(hidden & topped_once, ranking), DECK)
     in_play, led = view.phase == PLAY, has_led(view)
     best = index(either(led, view.table[index(view.winner)], 0))
     mark_set(out, AT.trick_number, in_play << view.trick, TRICKS)
-    mark_set(out, AT.topped, either(led, one_hot(count(hidden & SAME_SUIT[best] & above(best)), TOPPED), 0), TOPPED)
+    higher = hidden & same_suit(view, best) & above(best)
+    mark_set(out, AT.topped, either(led, one_hot(count(higher), TOPPED), 0), TOPPED)
 
     leads, thrown, led_by, thrown_by = all_leads(view), 0, 0, 0
     for trick in range(TRICKS):
-        thrown |= view.tricks[trick] & ~_SUIT_LED[lowest(view.tricks[trick] & leads)]
+        thrown |= view.tricks[trick] & ~same_suit(view, lowest(view.tricks[trick] & leads))
     for places in range(SEATS):
         played = view.played[left_of(me, places)]
-        led_by |= suits_in(played & leads) << 4 * places
-        thrown_by |= suits_in(played & thrown) << 4 * places
+        led_by |= suits_in(played & leads, ranking) << 4 * places
+        thrown_by |= suits_in(played & thrown, ranking) << 4 * places
     mark_set(out, AT.led_by, either(in_play, led_by, 0), SEAT_SUITS)
     mark_set(out, AT.thrown_by, either(in_play, thrown_by, 0), SEAT_SUITS)
     mark_set(out, AT.ducks, either(in_play, view.losers & ~thrown, 0), DECK)
 
 
 @inline
-def _lengths(cards: int, width: int) -> int:
+def _lengths(cards: int, ranking: int, width: int) -> int:
     """For each suit in turn, a flag for how many of the cards are of it."""
     flags = 0
     for suit in range(4):
-        flags |= one_hot(count(cards & SUIT_CARDS[suit]), width) << suit * width
+        flags |= one_hot(count(cards & SUITS_CARDS[ranking, suit]), width) << suit * width
     return flags

@@ -1,10 +1,21 @@
 """Euchre's observation. Cards are by slot, and seats are counted clockwise from the viewer."""
 
-from offjack.envs.euchre.layout import DECK, RANKS, SUIT_CARDS, SUIT_OF, TRICKS, suits_in, topped_by
-from offjack.envs.euchre.rules import SUIT_SIZE, beating, has_led, turned_down, unseen, up_suit
+from offjack.envs.euchre.calls import SUIT_SIZE, turned_down, up_suit
+from offjack.envs.euchre.layout import (
+    DECK,
+    JOKER,
+    RANKS,
+    SUITS_CARDS,
+    TRICKS,
+    WITH_TRUMP,
+    WITHOUT_TRUMP,
+    suits_in,
+    topped_by,
+)
+from offjack.envs.euchre.rules import beating, has_led, unseen
 from offjack.envs.features import Features, clear, mark_score, mark_seat, mark_seats, over, score_part
 from offjack.envs.rows import DONE, NOBODY, SEATS, Array, Row, left_of, team
-from offjack.runtime.native.bits import below, count, either
+from offjack.runtime.native.bits import below, count, either, rarely
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import add_to_set, index, mark_set
 
@@ -39,18 +50,26 @@ AT = FEATURES.at
 
 @inline
 def encode(view: Row, out: Array) -> None:
+    if rarely(view.ranking):  # each is compiled with its own tables as constants
+        _encode(view, WITHOUT_TRUMP, out)
+    else:
+        _encode(view, WITH_TRUMP, out)
+
+
+@inline
+def _encode(view: Row, ranking: int, out: Array) -> None:
     me = view.viewer & 3
     hand, hidden, led = view.hands[me], unseen(view, me), has_led(view)
-    masters = hand & ~topped_by(hidden)
+    masters = hand & ~topped_by(hidden, ranking)
     for suit in range(4):
-        out[AT.lengths + suit] = over(count(hand & SUIT_CARDS[suit]), 3)
-    mark_set(out, AT.my_voids, ~suits_in(hand), 4)
-    mark_set(out, AT.masters, suits_in(masters), 4)
+        out[AT.lengths + suit] = over(count(hand & SUITS_CARDS[ranking, suit]), 3)
+    mark_set(out, AT.my_voids, ~suits_in(hand, ranking), 4)
+    mark_set(out, AT.masters, suits_in(masters, ranking), 4)
 
     # With no card led, these two are no cards at all, and go unused. Reading them anyway saves a branch.
     first, best = view.table[view.leader & 3], view.table[index(view.winner)]
-    mark_set(out, AT.winners, either(led, hand & beating(best), masters), DECK)
-    mark_set(out, AT.led, led << SUIT_OF[index(either(led, first, 0))], 4)
+    mark_set(out, AT.winners, either(led, hand & beating(view, best), masters), DECK)
+    mark_set(out, AT.led, suits_in(led << (first & 63), ranking), 4)
     mark_seat(out, AT.winning, me, either(led, view.winner, NOBODY))
 
     mark_set(out, AT.hand, hand, DECK)
@@ -62,7 +81,7 @@ def encode(view: Row, out: Array) -> None:
     for other in range(3):
         seat = left_of(me, other + 1)
         mark_set(out, AT.played + other * DECK, view.played[seat], DECK)
-        mark_set(out, AT.voids + other * 4, view.voids[seat], 4)
+        mark_set(out, AT.voids + other * 4, view.voids[seat] >> ranking, 4)  # the joker's own suit comes first
 
     mark_set(out, AT.phase, 1 << view.phase, DONE)
     mark_seat(out, AT.to_act, me, view.seat if view.phase != DONE else NOBODY)
@@ -71,8 +90,9 @@ def encode(view: Row, out: Array) -> None:
     mark_seat(out, AT.leader, me, view.leader)
     mark_seats(out, AT.sitting_out, me, view.sitting_out)
     mark_set(out, AT.turned_down, turned_down(view), 1)
-    mark_set(out, AT.up_rank, 1 << index(view.up_card) % SUIT_SIZE, SUIT_SIZE)
-    mark_set(out, AT.up_suit, 1 << (up_suit(view) ^ view.anchor), 4)
+    ordinary = view.up_card != JOKER
+    mark_set(out, AT.up_rank, ordinary << index(view.up_card) % SUIT_SIZE, SUIT_SIZE)
+    mark_set(out, AT.up_suit, ordinary << ((up_suit(view) ^ view.anchor) & 3), 4)
     for side in range(2):
         mark_set(out, AT.taken + side * 3, below(view.taken[team(me + side)]), 3)
     mark_score(out, AT.score, view, CLOSE)

@@ -2,21 +2,31 @@
 
 The deck numbers its cards by suit and rank. In a position they are renumbered around one suit, the
 anchor: trump, or before trump is named the up-card's suit. So the seven trumps are always the highest
-slots, whatever their suit, and a card's slot is also the action that plays it.
+slots, whatever their suit, and a card's slot is also the action that plays it. Without trump the
+slots are four suits of six, around the up-card's suit.
 """
 
 import numpy as np
 
 from offjack.envs.cards import SUITS
 from offjack.envs.house_rules import HouseRule
-from offjack.envs.rows import SEATS, row_type
+from offjack.envs.rows import DONE, SEATS, row_type
 from offjack.envs.tricks import trick_fields, trick_ranges
+from offjack.runtime.native.bits import rarely
 from offjack.runtime.native.jit import constants, inline
 
 RANKS = "9TJQKA"
 JACK = RANKS.index("J")
-CARDS = tuple(rank + suit for suit in SUITS for rank in RANKS)
-DECK, HAND_SIZE, TRICKS = len(CARDS), 5, 5
+CARDS = (*(rank + suit for suit in SUITS for rank in RANKS), "BJ")
+DECK, HAND_SIZE, TRICKS = 24, 5, 5
+JOKER = DECK
+"""Its number in the deck, and its slot. It alone is played by an action of another number, PLAY_JOKER."""
+
+PASS = DECK
+NAME = PASS + 1  # plus a suit, as seen from the up-card
+NAME_ALONE = NAME + 4
+DEFEND_ALONE = NAME_ALONE + 4
+GO_UNDER, CALL_NO_TRUMP, CALL_NO_TRUMP_ALONE, PLAY_JOKER = range(DEFEND_ALONE + 1, DEFEND_ALONE + 5)
 
 # Suits as seen from the anchor; `anchor ^ suit` turns one of these into a real suit, and back.
 TRUMP, NEXT, CROSS_1, CROSS_2 = range(4)
@@ -31,59 +41,104 @@ _SLOTS = [
     (NEXT, "J"),
     (TRUMP, "J"),
 ]
+_SLOTS_WITHOUT_TRUMP = [(suit, rank) for suit in (CROSS_2, CROSS_1, NEXT, TRUMP) for rank in RANKS]
 QUEEN, KING, ACE, LEFT_BOWER, RIGHT_BOWER = range(DECK - 5, DECK)
+WITH_TRUMP, WITHOUT_TRUMP = range(2)
+"""The two rankings. The anchors of the second are 4 to 7."""
 
-SUIT_OF = np.array([TRUMP if slot == LEFT_BOWER else suit for slot, (suit, _) in enumerate(_SLOTS)])
-RANK_OF = np.array([RANKS.index(rank) for _, rank in _SLOTS])
-RANKING = [[slot for slot in range(DECK) if SUIT_OF[slot] == suit] for suit in range(4)]
-SUIT_CARDS = np.array([sum(1 << slot for slot in suit) for suit in RANKING])
+
+_SUITS_OF = (
+    [TRUMP if slot == LEFT_BOWER else suit for slot, (suit, _) in enumerate(_SLOTS)],
+    [suit for suit, _ in _SLOTS_WITHOUT_TRUMP],
+)
+_SUITS = [[[slot for slot in range(DECK) if own[slot] == suit] for suit in range(4)] for own in _SUITS_OF]
+_SUITS[WITH_TRUMP][TRUMP].append(JOKER)
+RANKINGS = _SUITS[WITH_TRUMP], [[JOKER], *_SUITS[WITHOUT_TRUMP]]
+
+SUITS_CARDS = np.array([[sum(1 << slot for slot in suit) for suit in suits] for suits in _SUITS])
+"""[ranking, suit]"""
+SUIT_CARDS = SUITS_CARDS[WITH_TRUMP]
+SUIT_OF = np.array([*_SUITS_OF[WITH_TRUMP], TRUMP])
+RANK_OF = np.array([*(RANKS.index(rank) for _, rank in _SLOTS), len(RANKS) - 1])
 SAME_SUIT = SUIT_CARDS[SUIT_OF]
-ALL_CARDS, TRUMPS = (1 << DECK) - 1, int(SUIT_CARDS[TRUMP])
+TRUMPS = int(SUIT_CARDS[TRUMP])
 OUTSIDE_ACES, OUTSIDE_KINGS = (sum(1 << _SLOTS.index((suit, rank)) for suit in OUTSIDE) for rank in "AK")
+NINES, TENS = (sum(1 << CARDS.index(rank + suit) for suit in SUITS) for rank in "9T")
+"""By the deck's numbers."""
 
-CARD_IN = np.array([[CARDS.index(rank + SUITS[anchor ^ suit]) for suit, rank in _SLOTS] for anchor in range(4)])
+CARD_IN = np.array(
+    [
+        [*(CARDS.index(rank + SUITS[anchor ^ suit]) for suit, rank in layout), JOKER]
+        for layout in (_SLOTS, _SLOTS_WITHOUT_TRUMP)
+        for anchor in range(4)
+    ]
+)
 """[anchor, slot]: the deck's number for the card."""
 SLOT_OF = np.argsort(CARD_IN)
 """[anchor, card]"""
 
 _BITS = np.arange(256)[:, None] >> np.arange(8) & 1
-_SLOTS_OF_BYTE = ((1 << SLOT_OF).reshape(4, 3, 8) @ _BITS.T).astype(np.int32)
+_SLOTS_OF_BYTE = ((1 << SLOT_OF[:, :DECK]).reshape(-1, 3, 8) @ _BITS.T).astype(np.int32)
 
 
 @inline
 def slots(cards: int, anchor: int) -> int:
     """A set of the deck's cards, renumbered around `anchor`."""
-    low, middle, high = cards & 255, cards >> 8 & 255, cards >> 16 & 255
-    return _SLOTS_OF_BYTE[anchor, 0, low] | _SLOTS_OF_BYTE[anchor, 1, middle] | _SLOTS_OF_BYTE[anchor, 2, high]
+    low, middle, high, table = cards & 255, cards >> 8 & 255, cards >> 16 & 255, anchor & 7
+    ordinary = _SLOTS_OF_BYTE[table, 0, low] | _SLOTS_OF_BYTE[table, 1, middle] | _SLOTS_OF_BYTE[table, 2, high]
+    return ordinary | cards & 1 << JOKER
+
+
+@inline
+def is_card(action: int) -> bool:
+    return (action < DECK) | (action == PLAY_JOKER)
+
+
+@inline
+def slot_played(action: int) -> int:
+    return JOKER if rarely(action == PLAY_JOKER) else action
+
+
+@inline
+def action_playing(slot: int) -> int:
+    return PLAY_JOKER if slot == JOKER else slot
+
+
+@inline
+def as_actions(cards: int) -> int:
+    """The actions that play a set of slots."""
+    return cards ^ (1 << JOKER | 1 << PLAY_JOKER) if rarely(cards >> JOKER) else cards
+
+
+@inline
+def as_slots(actions: int) -> int:
+    """The slots that a set of actions plays, all of which are cards."""
+    return (actions | actions >> PLAY_JOKER - JOKER & 1 << JOKER) & (1 << JOKER + 1) - 1
 
 
 _HALF = DECK // 2
-_HALVES = np.arange(1 << _HALF) << np.array([[0], [_HALF]])
-_SUITS_IN = np.array([(_HALVES & cards != 0) << suit for suit, cards in enumerate(SUIT_CARDS)]).sum(0).astype(np.uint8)
-_ROOM_ABOVE_1, _ROOM_ABOVE_2, _ROOM_ABOVE_4 = (
-    sum(1 << slot for suit in RANKING for slot in suit[:-n]) for n in (1, 2, 4)
+_HALVES = np.arange(2 << _HALF) << np.array([[0], [_HALF]])
+_SUITS_IN = ((_HALVES[..., None] & SUITS_CARDS[:, None, None] != 0) @ (1 << np.arange(4))).astype(np.uint8)
+_ROOM_ABOVE = np.array(
+    [[sum(1 << slot for suit in suits for slot in suit if slot + n in suit) for n in (1, 2, 4)] for suits in _SUITS]
 )
 
 
 @inline
-def suits_in(cards: int) -> int:
+def suits_in(cards: int, ranking: int) -> int:
     """The set of suits that a set of slots has cards of. Each half of the deck is looked up."""
-    return _SUITS_IN[0, cards & (1 << _HALF) - 1] | _SUITS_IN[1, cards >> _HALF & (1 << _HALF) - 1]
+    low, high = cards & (1 << _HALF) - 1, cards >> _HALF & (2 << _HALF) - 1
+    return _SUITS_IN[ranking, 0, low] | _SUITS_IN[ranking, 1, high]
 
 
 @inline
-def topped_by(cards: int) -> int:
+def topped_by(cards: int, ranking: int) -> int:
     """The slots below one of these in their own suit. Each step doubles the reach, in all four suits at once."""
-    under = cards >> 1 & _ROOM_ABOVE_1
-    under |= under >> 1 & _ROOM_ABOVE_1
-    under |= under >> 2 & _ROOM_ABOVE_2
-    return under | under >> 4 & _ROOM_ABOVE_4
+    under = cards >> 1 & _ROOM_ABOVE[ranking, 0]
+    under |= under >> 1 & _ROOM_ABOVE[ranking, 0]
+    under |= under >> 2 & _ROOM_ABOVE[ranking, 1]
+    return under | under >> 4 & _ROOM_ABOVE[ranking, 2]
 
-
-PASS = DECK
-NAME = PASS + 1  # plus a suit, as seen from the up-card
-NAME_ALONE = NAME + 4
-DEFEND_ALONE = NAME_ALONE + 4
 
 _CALLS = ("the up-card's suit", "the other suit of its colour", "the first cross suit", "the second cross suit")
 ACTIONS = (
@@ -97,6 +152,11 @@ ACTIONS = (
 )
 
 DISCARD, DEFENCE = 1, 2  # the phases between the auction and the play
+OFFERING_UNDER, PUTTING_UNDER, PASSING_BEST, PUTTING_DOWN = range(DONE + 1, DONE + 5)
+"""Subphases: the first two come before the auction's calls, and the others after the dealer's discard."""
+PHASES = "auction", "discard", "defence", "play", "done", "going under", "putting under", "passing", "putting down"
+UNDER = 3  # cards that change places with the kitty's
+TURNS_GOING_UNDER = SEATS + UNDER
 
 HOUSE_RULES = (
     HouseRule(
@@ -121,24 +181,69 @@ HOUSE_RULES = (
         recorded_as="canadian",
     ),
     HouseRule("defend_alone", False, title="Defending alone is", labels=("not allowed", "allowed, for 4 points")),
+    HouseRule(
+        "going_under",
+        "never",
+        ("never", "three_alike", "any_three"),
+        title="A poor hand may go under",
+        labels=("never", "with three 9s or three 10s", "with any three 9s and 10s"),
+        actions=("go under",),
+        turns=TURNS_GOING_UNDER,
+    ),
+    HouseRule("partners_best", False, title="A loner gets", labels=("no help", "partner's best card")),
+    HouseRule(
+        "no_trump",
+        False,
+        title="In round two, no trump",
+        labels=("may not be called", "may be called"),
+        actions=("no trump", "no trump alone"),
+    ),
+    HouseRule(
+        "benny",
+        False,
+        title="The top trump is",
+        labels=("the right bower", "the joker"),
+        actions=("joker",),
+        card_actions=1,
+    ),
+    HouseRule(
+        "turned_benny",
+        "blind",
+        ("blind", "looks"),
+        title="If the joker is turned up, the dealer names trump",
+        labels=("before seeing his hand", "after seeing his hand"),
+    ),
+    HouseRule("alone_takes_five", False, title="A loner must take", labels=("three tricks", "all five tricks")),
 )
 RULE = constants({rule.name: place for place, rule in enumerate(HOUSE_RULES)})
 """Each rule's place in `row.rules`."""
+THREE_ALIKE = 1
 
 ROW = row_type(
-    turns=2 * SEATS + 3 + SEATS * TRICKS,  # the auction, a discard, two defenders' answers, the play
+    turns=TURNS_GOING_UNDER + 2 * SEATS + 3 + SEATS * TRICKS,  # then the auction, a discard, two answers, the play
     house_rules=len(HOUSE_RULES),
     **trick_fields(TRICKS, "i4"),
-    dealt=("i4", SEATS),  # by the deck's numbers; all other sets are by slot
     discard=("i4", 0),  # the set of the one card that the dealer put down
+    dealt=("i4", SEATS),  # these three sets are by the deck's numbers, and all others by slot
+    kitty=("i4", 0),  # the cards that going under would take
+    under=("i4", 0),  # the cards put under
     up_card=("i1", 0),  # by the deck's number
     anchor=("i1", 0),
+    ranking=("i1", 0),
     passes=("i1", 0),
+    unusual=("i1", 0),  # whether any rule is on that moves or hides more cards
+    went_under=("i1", 0),  # a set of seats
+    first_call=("i1", 0),  # how many turns went before the auction's calls
+    exchanges=("i1", 0),  # how many of the two moves of partner's best have been made
 )
 RANGES = {
-    **trick_ranges(TRICKS, DECK),
-    **dict.fromkeys(("dealt", "discard"), range(1 << DECK)),
-    "anchor": range(4),
-    "up_card": range(DECK),
+    **trick_ranges(TRICKS, JOKER + 1),
+    **dict.fromkeys(("discard", "dealt", "kitty", "under"), range(1 << len(CARDS))),
+    **dict.fromkeys(("ranking", "unusual"), range(2)),
+    "anchor": range(len(CARD_IN)),
+    "up_card": range(len(CARDS)),
     "passes": range(2 * SEATS + 1),
+    "went_under": range(1 << SEATS),
+    "first_call": range(TURNS_GOING_UNDER + 1),
+    "exchanges": range(3),
 }

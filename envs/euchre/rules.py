@@ -1,37 +1,81 @@
 """The rules of Euchre.
 
-24 cards and two rounds of bidding. Going alone is said together with the suit. The dealer takes an
-ordered up-card even if he will sit out, and may discard any of his six. Under `defend_alone`, the
-defenders then answer a loner in turn from his left.
+24 cards and two rounds of bidding. Going alone is said together with the suit. The dealer takes an ordered up-card
+even if he will sit out, and may discard any of his six. House rules may add, in this order: going under before the
+auction; partner's best after the discard; and the defenders' answers to a loner, in turn from his left.
 """
 
+from offjack.envs.euchre.calls import (
+    discard_turn,
+    legal_calls,
+    names_blind,
+    passing_turn,
+    turned_down,
+    up_slot,
+    up_suit,
+)
+from offjack.envs.euchre.exchanges import (
+    go_under,
+    held_in_auction,
+    hide_exchanges,
+    legal_exchanges,
+    pass_best,
+    put_away_by,
+)
 from offjack.envs.euchre.layout import (
-    ALL_CARDS,
+    CALL_NO_TRUMP,
+    CALL_NO_TRUMP_ALONE,
     CARD_IN,
-    DECK,
     DEFENCE,
     DEFEND_ALONE,
     DISCARD,
     HAND_SIZE,
+    JOKER,
     NAME,
     NAME_ALONE,
+    OFFERING_UNDER,
     PASS,
-    RANKING,
-    RANKS,
+    PASSING_BEST,
+    RANKINGS,
     RULE,
-    SLOT_OF,
     TRICKS,
+    UNDER,
+    WITHOUT_TRUMP,
+    action_playing,
+    as_actions,
+    is_card,
+    slot_played,
     slots,
 )
-from offjack.envs.rows import AUCTION, DONE, HIDDEN, NO_CARD, PLAY, SEATS, Array, Row, holder, left_of, partner, team
+from offjack.envs.rows import (
+    AUCTION,
+    DONE,
+    HIDDEN,
+    NO_CARD,
+    NO_TRUMP,
+    PLAY,
+    SEATS,
+    Array,
+    Row,
+    holder,
+    left_of,
+    partner,
+    places_from,
+    team,
+)
 from offjack.envs.tricks import TrickPlay, next_active
-from offjack.runtime.native.bits import either, has
+from offjack.runtime.native.bits import below, either, has, lowest, rarely
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import index
 
-SUIT_SIZE = len(RANKS)
-_TRICKS = TrickPlay([RANKING])
-barred_from, _BEATEN_BY = _TRICKS.barred, _TRICKS.beaten_by[0]
+
+@inline
+def ranking_of(row: Row) -> int:
+    return index(row.ranking)
+
+
+_TRICKS = TrickPlay(RANKINGS, ranking_of)
+barred_from, _BEATEN_BY, _SAME_SUIT = _TRICKS.barred, _TRICKS.beaten_by, _TRICKS.same_suit
 _legal_cards, _lead, _play_card, _lowest_equal_card = _TRICKS.legal, _TRICKS.begin, _TRICKS.play, _TRICKS.lowest_equal
 
 
@@ -43,32 +87,51 @@ def start(row: Row, deck: Array) -> None:
             cards |= 1 << deck[seat * HAND_SIZE + place]
         row.dealt[seat] = cards
     row.up_card = deck[SEATS * HAND_SIZE]
-    _anchor_on(row, up_suit(row))
+    row.anchor = anchor = up_suit(row)
+    for seat in range(SEATS):
+        row.hands[seat] = slots(row.dealt[seat], anchor)
+    if row.rules[RULE.going_under] | row.rules[RULE.partners_best] | row.rules[RULE.benny]:
+        row.unusual = True
+        if row.up_card == JOKER:
+            row.seat = row.dealer
+        elif row.rules[RULE.going_under]:
+            row.subphase = OFFERING_UNDER
+            for depth in range(1, UNDER + 1):
+                row.kitty |= 1 << deck[SEATS * HAND_SIZE + depth]
 
 
 @inline
 def legal(row: Row) -> int:
     if row.phase == PLAY:
-        return _legal_cards(row)
+        return as_actions(_legal_cards(row))
+    if row.subphase:
+        return legal_exchanges(row)
     if row.phase == AUCTION:
-        return _legal_calls(row)
-    return row.hands[index(row.seat)] if row.phase == DISCARD else 1 << PASS | 1 << DEFEND_ALONE
+        return legal_calls(row)
+    return as_actions(row.hands[index(row.seat)]) if row.phase == DISCARD else 1 << PASS | 1 << DEFEND_ALONE
 
 
 @inline
 def step(row: Row, action: int) -> None:
     if row.phase == PLAY:
-        _play_card(row, action)
+        _play_card(row, slot_played(action))
         if row.trick == TRICKS:
             _score(row)
     elif row.phase == AUCTION:
-        _call(row, action)
-    elif row.phase == DISCARD:
-        row.discard = 1 << action
-        row.hands[row.dealer] ^= row.discard
-        _face_the_maker(row)
-    else:
+        if row.subphase:
+            go_under(row, action)
+        else:
+            _call(row, action)
+    elif row.phase == DEFENCE:
         _defend(row, action)
+    elif row.subphase:
+        pass_best(row, slot_played(action))
+        if not row.subphase:
+            _face_the_maker(row)
+    else:
+        row.discard = 1 << slot_played(action)
+        row.hands[row.dealer] ^= row.discard
+        _help_the_maker(row)
 
 
 @inline
@@ -77,58 +140,49 @@ def hide(view: Row) -> None:
         view.dealt[left_of(view.viewer, places)] = 0
     secret, turn = (view.discard != 0) & (view.viewer != view.dealer), index(discard_turn(view))
     view.discard, view.history[turn] = either(secret, 0, view.discard), either(secret, HIDDEN, view.history[turn])
+    if rarely(view.unusual):
+        hide_exchanges(view)
+        if names_blind(view):
+            view.hands[view.dealer] = view.dealt[view.dealer] = 0
 
 
 @inline
 def lowest_equal(view: Row, action: int) -> int:
-    return action if action >= PASS else _lowest_equal_card(view, unseen(view, view.seat), action)
+    if view.phase == AUCTION:
+        return NAME if names_blind(view) else action
+    if not is_card(action):
+        return action
+    return action_playing(_lowest_equal_card(view, unseen(view, view.seat), slot_played(action)))
 
 
 @inline
 def preferred(row: Row, action: int) -> int:
-    """Nobody plays alone for four points when two win the game."""
+    """Nobody plays alone for four points when two win the game, unless that gets him partner's best card."""
     if action < NAME_ALONE or not row.target or row.score[team(row.seat)] + 2 < row.target:
         return action
-    with_partner = PASS if action == DEFEND_ALONE else action - NAME_ALONE + NAME
+    if action == DEFEND_ALONE:
+        return PASS
+    if not _goes_alone(action) or row.rules[RULE.partners_best]:
+        return action
+    with_partner = CALL_NO_TRUMP if action == CALL_NO_TRUMP_ALONE else action - NAME_ALONE + NAME
     return with_partner if has(legal(row), with_partner) else action
 
 
 @inline
 def mover(view: Row, turn: int) -> int:
-    if turn <= view.passes:
-        return left_of(view.dealer, turn + 1)
-    answer = turn - discard_turn(view) - (not turned_down(view))
-    if answer < 0:
+    first = left_of(view.dealer)
+    if turn < view.first_call:
+        return left_of(first, min(turn, places_from(first, lowest(view.went_under))) if view.went_under else turn)
+    if turn < discard_turn(view):
+        return view.dealer if view.up_card == JOKER else left_of(first, turn - view.first_call)
+    after_discard = turn - passing_turn(view)
+    if after_discard < 0:
         return view.dealer
-    if view.history[turn] >= PASS:
-        return left_of(view.maker, 1 + 2 * answer)
-    return holder(view.played, view.history[turn])
-
-
-@inline
-def up_suit(row: Row) -> int:
-    return index(row.up_card) // SUIT_SIZE
-
-
-@inline
-def up_slot(row: Row) -> int:
-    return SLOT_OF[index(row.anchor), index(row.up_card)]
-
-
-@inline
-def turned_down(row: Row) -> bool:
-    return row.passes >= SEATS
-
-
-@inline
-def open_suits(row: Row) -> int:
-    """The set of suits that may be named in this round, as seen from the up-card."""
-    return 0b1110 if turned_down(row) else 0b0001
-
-
-@inline
-def discard_turn(row: Row) -> int:
-    return row.passes + 1
+    if after_discard < view.exchanges:
+        return view.maker if after_discard else partner(view.maker)
+    if not is_card(view.history[turn]):
+        return left_of(view.maker, 1 + 2 * (after_discard - view.exchanges))
+    return holder(view.played, slot_played(view.history[turn]))
 
 
 @inline
@@ -136,39 +190,34 @@ def unseen(view: Row, seat: int) -> int:
     """The cards that other seats may hold, for all that `seat` can tell."""
     gone = view.hands[seat] | view.played[0] | view.played[1] | view.played[2] | view.played[3]
     gone |= either(seat == view.dealer, view.discard, 0) | turned_down(view) << up_slot(view)
-    return ALL_CARDS & ~gone
+    if rarely(view.unusual):
+        gone |= put_away_by(view, seat)
+    return below(view.deck_size) & ~gone
 
 
 @inline
-def beating(card: int) -> int:
+def beating(row: Row, card: int) -> int:
     """The cards that would take the trick from `card`."""
-    return _BEATEN_BY[card & 63]
+    return _BEATEN_BY[ranking_of(row), index(card)]
+
+
+@inline
+def same_suit(row: Row, card: int) -> int:
+    """The cards that would follow suit to `card`. NO_CARD has none."""
+    return _SAME_SUIT[ranking_of(row), index(card)]
 
 
 @inline
 def holding(row: Row, seat: int) -> int:
     cards = 0
-    for slot in range(DECK):
+    for slot in range(JOKER + 1):
         cards |= has(row.hands[seat], slot) << CARD_IN[row.anchor, slot]
     return cards
 
 
 @inline
-def _anchor_on(row: Row, suit: int) -> None:
-    row.anchor = suit
-    for seat in range(SEATS):
-        row.hands[seat] = slots(row.dealt[seat], suit)
-
-
-@inline
-def _legal_calls(row: Row) -> int:
-    suits = open_suits(row)
-    calls = 1 << PASS | suits << NAME | suits << NAME_ALONE
-    if row.rules[RULE.canadian_loner] and row.seat == partner(row.dealer):
-        calls &= ~(1 << NAME)
-    if row.rules[RULE.stick_the_dealer] and row.passes == 2 * SEATS - 1:
-        calls &= ~(1 << PASS)
-    return calls
+def _goes_alone(call: int) -> bool:
+    return (call >= NAME_ALONE) & (call < DEFEND_ALONE) | (call == CALL_NO_TRUMP_ALONE)
 
 
 @inline
@@ -179,20 +228,34 @@ def _call(row: Row, action: int) -> None:
         if row.passes == 2 * SEATS:
             row.phase = DONE
         return
-    row.maker, row.bid, row.alone = row.seat, action, action >= NAME_ALONE
-    row.trump = row.anchor ^ (action - NAME) % 4
+    row.maker, row.bid, row.alone = row.seat, action, _goes_alone(action)
     row.sitting_out = row.alone << partner(row.maker)
+    if action >= CALL_NO_TRUMP:
+        row.trump, row.ranking, anchor = NO_TRUMP, WITHOUT_TRUMP, 4 + row.anchor
+    else:
+        row.trump = anchor = row.anchor ^ (action - NAME) % 4
+    if anchor != row.anchor:
+        row.anchor = anchor
+        for seat in range(SEATS):
+            row.hands[seat] = slots(held_in_auction(row, seat), anchor)
     if turned_down(row):
-        _anchor_on(row, row.trump)
-        _face_the_maker(row)
+        _help_the_maker(row)
     else:
         row.hands[row.dealer] |= 1 << up_slot(row)
         row.phase, row.seat = DISCARD, row.dealer
 
 
 @inline
+def _help_the_maker(row: Row) -> None:
+    if row.rules[RULE.partners_best] and row.alone:
+        row.phase, row.subphase, row.seat = DISCARD, PASSING_BEST, partner(row.maker)
+    else:
+        _face_the_maker(row)
+
+
+@inline
 def _face_the_maker(row: Row) -> None:
-    if row.alone and row.rules[RULE.defend_alone]:
+    if row.rules[RULE.defend_alone] and row.alone:
         row.phase, row.seat = DEFENCE, left_of(row.maker)
     else:
         _begin_play(row)
@@ -211,7 +274,7 @@ def _defend(row: Row, action: int) -> None:
 @inline
 def _begin_play(row: Row) -> None:
     row.phase = PLAY
-    _lead(row, next_active(row, row.maker if row.alone and row.rules[RULE.loner_lead] else row.dealer))
+    _lead(row, next_active(row, row.maker if row.rules[RULE.loner_lead] and row.alone else row.dealer))
 
 
 @inline
@@ -226,7 +289,7 @@ def makers_points(row: Row, tricks: int) -> int:
     """What the makers score with so many tricks or, negated, what the defenders score. More never pay less."""
     if tricks == TRICKS:
         return 4 if row.alone else 2
-    if tricks >= 3:
+    if tricks >= 3 and not (row.rules[RULE.alone_takes_five] and row.alone):
         return 1
     lone_defender = row.sitting_out & ~(1 << partner(row.maker))
     return -4 if lone_defender else -2

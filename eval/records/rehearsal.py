@@ -33,7 +33,7 @@ class Rehearsal:
         return int(self.row["seat"])
 
     def call(self, name: str, place: str, notes: tuple[str, ...]) -> None:
-        self.row["hands"][self.seat] = sum(1 << action for action in card_actions(self.game, self.row).values())
+        self.row["hands"][self.seat] = (1 << len(card_actions(self.game, self.row))) - 1
         self.moves.append(Recorded(self.seat, name, place, notes=notes))
         take(self.game, self.rows, self.moves[-1], self.players)
 
@@ -47,9 +47,9 @@ class Rehearsal:
         if card not in cards:
             raise InputError(f"{move.place}: {card} is not in the {self.game.name} deck: correct it")
         if self.row["phase"] != DONE:
-            self.row["hands"][self.seat] = 1 << cards[card]
+            self.row["hands"][self.seat] = 1 << list(cards).index(card)
             with_one_more = np.repeat(self.rows, len(cards))
-            with_one_more["hands"][:, self.seat] |= 1 << np.array(list(cards.values()))
+            with_one_more["hands"][:, self.seat] |= 1 << np.arange(len(cards))
             allowed = self.game.legal(with_one_more)[:, cards[card]].tolist()
             self.ruled_out[self.seat].update(other for other, fits in zip(cards, allowed, strict=True) if not fits)
         take(self.game, self.rows, move, self.players)

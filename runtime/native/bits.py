@@ -88,6 +88,21 @@ def _either(context: Any, condition: Any, this: Any, that: Any) -> Any:
     return types.int64(types.boolean, types.int64, types.int64), build
 
 
+def rarely(condition: Any) -> bool:
+    """A condition that is seldom true. In a kernel it stays a branch, so that what follows need not wait for it."""
+    return bool(condition)
+
+
+@lowers(rarely)
+def _rarely(context: Any, condition: Any) -> Any:
+    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        kind = ir.FunctionType(args[0].type, [args[0].type] * 2)
+        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+        return builder.call(expect, [args[0], cgutils.false_bit])
+
+    return types.boolean(types.boolean), build
+
+
 @inline
 def has(members: int, member: int) -> int:
     return members >> member & 1

@@ -3,14 +3,13 @@
 Its later rules append a card, a contract without trump, a phase before the auction and features of their own.
 """
 
-import numpy as np
-
 from offjack.envs import kit
 from offjack.envs.cards import SUIT_NAMES, SUITS
-from offjack.envs.kit import AUCTION, DONE, PLAY, SEATS, HouseRule, count, has, inline, mark_set
+from offjack.envs.kit import AUCTION, DONE, PLAY, SEATS, HouseRule, has, inline, mark_set
 
 CARDS = (*(rank + suit for suit in SUITS for rank in "23456789TJQKA"), "BJ")
-DECK, HAND, NAME, JOKER, CALL_NO_TRUMP, PASS = 52, 13, 52, 56, 57, 58
+DECK, HAND, JOKER = 52, 13, 52
+NAME, PLAY_JOKER, CALL_NO_TRUMP, PASS = 52, 56, 57, 58
 GREETING = DONE + 1
 NAMES = [*CARDS[:DECK], *SUIT_NAMES, "BJ", "no trump", "pass"]
 
@@ -47,20 +46,20 @@ def ranking_of(row):
 
 
 TRICKS = kit.TrickPlay([*RANKINGS, [[JOKER], *BY_SUIT]], ranking_of)
-legal_cards, lead, play, barred = TRICKS.legal, TRICKS.begin, TRICKS.play, TRICKS.barred
+legal_cards, lead, play = TRICKS.legal, TRICKS.begin, TRICKS.play
 
 
 @inline
 def start(row, deck):
     for place in range(SEATS * HAND):
-        row.hands[place // HAND] |= 1 << (JOKER if deck[place] == DECK else deck[place])
+        row.hands[place // HAND] |= 1 << deck[place]
     row.subphase = GREETING * row.rules[WITH_GREETING]
 
 
 @inline
 def legal(row):
     if row.phase == PLAY:
-        return legal_cards(row)
+        return legal_cards(row) & kit.below(DECK) | has(legal_cards(row), JOKER) << PLAY_JOKER
     return 1 << PASS if row.subphase else 0b1111 << NAME | row.rules[WITH_NO_TRUMP] << CALL_NO_TRUMP
 
 
@@ -73,7 +72,7 @@ def step(row, action):
         row.trump = kit.NO_TRUMP if action == CALL_NO_TRUMP else action - NAME
         lead(row, row.seat)
     else:
-        play(row, action)
+        play(row, min(action, JOKER))
         if row.trick == HAND:
             row.phase = DONE
             for side in range(2):
@@ -91,27 +90,6 @@ def encode(view, out):
 
 
 @inline
-def holding(row, seat):
-    return row.hands[seat] & kit.below(DECK) | has(row.hands[seat], JOKER) << DECK
-
-
-@inline
-def sample(view, decks, histories, key):
-    cards = kit.below(DECK) | view.rules[WITH_JOKER] << JOKER
-    counts, bars = np.full(SEATS + 1, view.deck_size - DECK), np.zeros(SEATS + 1, np.int64)
-    for seat in range(SEATS):
-        cards &= ~(view.hands[seat] | view.played[seat])
-        counts[seat], bars[seat] = HAND - count(view.hands[seat] | view.played[seat]), barred(view, seat)
-    hands = np.zeros((len(decks), SEATS + 1), np.int64)
-    kit.share_out(cards, counts, bars, hands, key)
-    for j in range(len(decks)):
-        for seat in range(SEATS):
-            kit.lay_out(decks[j], seat * HAND, hands[j, seat] | view.hands[seat] | view.played[seat])
-        for place in range(kit.lay_out(decks[j], DECK, hands[j, SEATS])):
-            decks[j, place] = min(decks[j, place], DECK)
-
-
-@inline
 def lowest_equal(view, action):
     return action
 
@@ -123,7 +101,7 @@ FULL_DECK = kit.Engine(
     cards=CARDS,
     deck_size=lambda rules: DECK + rules["joker"],
     hand_size=lambda _: HAND,
-    actions=tuple(NAMES[:JOKER]),
+    actions=tuple(NAMES[:PLAY_JOKER]),
     card_actions=DECK,
     features=kit.Features(hand=(DECK, "My cards.")),
     house_rules=RULES,
@@ -135,11 +113,10 @@ FULL_DECK = kit.Engine(
     step=step,
     hide=hide,
     encode=encode,
-    sample=sample,
+    sample=kit.ordinary_sampler(TRICKS.barred),
     lowest_equal=lowest_equal,
-    holding=holding,
     action_names=lambda _: NAMES,
-    hand_names=lambda row, seat: [name for card, name in enumerate(NAMES) if has(row["hands"][seat], card)],
+    hand_names=lambda row, seat: [name for card, name in enumerate(CARDS) if has(row["hands"][seat], card)],
     describe=lambda _: {},
     phases=("auction", "unused", "unused", "play", "done", "greeting"),
     words=kit.Words("Full-deck whist"),

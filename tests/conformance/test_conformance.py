@@ -4,6 +4,7 @@ import math
 import sys
 from functools import cache
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -26,15 +27,17 @@ from third_game_playbook import WHIST
 
 
 def tables_of(game):
-    """The default table, each change of one rule, and every rule changed at once."""
+    """The default table, each change of one rule, every rule changed at once, and a drawn mix."""
     rules = [rule for rule in game.engine.house_rules if rule not in IDLE[1:]]
     changes = [{rule.name: choice} for rule in rules for choice in rule.choices if choice != rule.default]
     every = {name: choice for change in changes for name, choice in change.items()}
-    return [load_game(game, **change) for change in ({}, *changes, *[every] * (len(rules) > 1))]
+    drawn = {rule.name: Random(rule.name).choice(rule.choices) for rule in rules}
+    return [load_game(game, **change) for change in ({}, *changes, *[every, drawn] * (len(rules) > 1))]
 
 
 def named(table):
-    return f"{table.name} {spell_pairs(table.changed_rules) if len(table.changed_rules) < 2 else 'all'}".strip()
+    changed = table.changed_rules
+    return f"{table.name} {spell_pairs(changed) if len(changed) < 2 else len(changed)}".strip()
 
 
 DEFAULTS = [*map(load_game, GAMES), load_game(WHIST), load_game(FULL_DECK)]

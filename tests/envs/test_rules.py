@@ -1,13 +1,18 @@
 """The engines against independent referees, and the cases that other software has got wrong."""
 
 import itertools
+import json
 import random
+from collections import Counter
+from pathlib import Path
 
+import euchre_referee
 import numpy as np
 import pytest
 from referee import DECK, referee, winner
 from spiel import check_deals
 
+from offjack.agents import Turn
 from offjack.envs import euchre, load_game, pitch
 from offjack.envs.deals import set_deal
 from offjack.envs.euchre.layout import TRUMPS, slots
@@ -16,6 +21,53 @@ from offjack.envs.euchre.layout import TRUMPS, slots
 @pytest.mark.parametrize(("stick_the_dealer", "deals"), [(True, 10_000), (False, 4000)])
 def test_euchre_agrees_with_open_spiel(stick_the_dealer, deals):
     assert check_deals(deals, stick_the_dealer=stick_the_dealer) > 10 * deals
+
+
+def legal_names(game, rows):
+    names = game.engine.action_names(rows[0])
+    return sorted(names[action] for action in np.flatnonzero(game.legal(rows)))
+
+
+def test_euchre_agrees_with_the_referee_under_drawn_mixes_of_rules():
+    rng, made = random.Random(0), Counter()
+    for _ in range(1500):
+        rules = {rule.name: rng.choice(rule.choices) for rule in euchre.ENGINE.house_rules}
+        game, dealer, shyness = load_game("euchre", **rules), rng.randrange(4), rng.choice([0, 0.5, 0.9])
+        deck = rng.sample(euchre_referee.DECK + ["BJ"] * rules["benny"], 24 + rules["benny"])
+        hands, stock = [deck[seat * 5 :][:5] for seat in range(4)], deck[20:]
+        rows = set_deal(game, game.deal([0]), {"hands": hands, "stock": stock, "dealer": dealer})
+        judge = euchre_referee.referee(hands, stock, dealer, rules)
+        seat, legal = next(judge)
+        with pytest.raises(StopIteration) as end:
+            while True:
+                assert (rows["seat"][0], legal_names(game, rows)) == (seat, sorted(legal))
+                shy = "pass" in legal and "go under" not in legal and rng.random() < shyness
+                made[choice := "pass" if shy else rng.choice(legal)] += 1
+                game.step(rows, [game.engine.action_names(rows[0]).index(choice)])
+                seat, legal = judge.send(choice)
+        assert not game.legal(rows).any() and rows["points"][0].tolist() == end.value.value
+    assert min(made[move] for move in ("go under", "no trump", "no trump alone", "BJ", "defend alone")) > 20
+
+
+BENNY_HANDS = Path(__file__).parents[3] / "shared" / "data" / "oracles" / "benny.jsonl"
+
+
+@pytest.mark.skipif(not BENNY_HANDS.exists(), reason="needs the hands that another engine played")
+def test_the_joker_is_played_as_in_another_engine():
+    game = load_game("euchre", benny=True, turned_benny="looks")
+    for hand in map(json.loads, BENNY_HANDS.read_text("utf-8").splitlines()):
+        rows = set_deal(game, game.deal([0]), {key: hand[key] for key in ("hands", "stock", "dealer")})
+        for seat, move, legal in hand["moves"]:
+            assert rows["seat"][0] == seat and (legal is None or legal_names(game, rows) == sorted(legal))
+            game.step(rows, [game.engine.action_names(rows[0]).index(move)])
+        assert not game.legal(rows).any() and rows["points"][0].tolist() == hand["points"]
+
+
+def test_a_dealer_who_names_trump_blind_is_shown_no_card_until_he_has():
+    env = euchre.raw_env(benny=True)
+    env.reset(options={"dealer": 0, "stock": "BJ 9C TC JC QC"})
+    assert Turn.from_env(env).hand == Turn.from_env(env).dealt == []
+    assert len(Turn.from_env(play(env, "hearts")).hand) == 6
 
 
 PITCH_OPTIONS = {option.name: option.choices for option in pitch.ENGINE.house_rules}

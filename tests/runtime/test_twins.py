@@ -34,6 +34,7 @@ def on_words(a, b):
         third,
         bits.without_lowest(a),
         bits.either(a & 1, a, b),
+        bits.rarely(a & 1),
         hashing.fork(a, b),
         memory.index(a),
     )
