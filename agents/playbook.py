@@ -174,7 +174,7 @@ class Playbook:
     decline: Callable[[Row, int], int]
     """(view, legal actions): pass, or if that is not allowed, the least bad bid."""
     play: Callable[[Row, int, Array], int]
-    """(view, legal actions, styles): any decision after the auction."""
+    """(view, legal actions, styles): any decision after the auction, or in a subphase of it."""
     styles: tuple[Option, ...] = ()
     """The switches of the card play."""
 

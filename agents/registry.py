@@ -128,7 +128,19 @@ def describe_agents(game: Game) -> dict[str, str]:
 def quick_agents(game: Game) -> list[str]:
     """The names of the agents that do not search, each agent once."""
     own_files = [name for name, path in rule_files(game).items() if path.stem == name]
-    return ["random", *own_files, *network_files(game)]
+    return ["random", *own_files, *(name for name in network_files(game) if network_plays(game, name))]
+
+
+def network_plays(game: Game, name: str) -> bool:
+    """Whether the game ships this network, and it can score every move that it would face at this table."""
+    if name not in network_files(game):
+        return False
+    if game.actions > len(game.engine.actions):
+        try:
+            load(game, name)
+        except InputError:
+            return False
+    return True
 
 
 def load_rules(game: Game, agent: object) -> RuleAgent:
@@ -195,8 +207,8 @@ def _settings(text: str) -> dict[str, str]:
 
 
 def _named_search(game: Game, name: str) -> dict[str, Any]:
-    """In a game with no network, the best search is over `basic`."""
-    return {} if name == "best" and "net" not in network_files(game) else SEARCHES[name]
+    """Where no network can play, the best search is over `basic`."""
+    return {} if name == "best" and not network_plays(game, "net") else SEARCHES[name]
 
 
 def _search_settings(text: str) -> dict[str, Any]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 
-from offjack.agents.playbook import SEAT, STUCK, Fact, card_fact, fact_places
-from offjack.envs.euchre.calls import SUIT_SIZE, open_suits, turned_down, up_suit
+from offjack.agents.playbook import NO_ACTION, SEAT, STUCK, Fact, card_fact, fact_places
+from offjack.envs.euchre.calls import SUIT_SIZE, names_blind, open_suits, turned_down, up_suit
+from offjack.envs.euchre.exchanges import held_in_auction
 from offjack.envs.euchre.layout import (
     ACE,
-    DECK,
+    CALL_NO_TRUMP,
+    CALL_NO_TRUMP_ALONE,
     DEFEND_ALONE,
     JACK,
+    JOKER,
     KING,
     LEFT_BOWER,
     NAME,
@@ -20,22 +23,30 @@ from offjack.envs.euchre.layout import (
     PASS,
     QUEEN,
     RIGHT_BOWER,
+    RULE,
     SUIT_CARDS,
     TRUMPS,
+    WITHOUT_TRUMP,
     slots,
+    topped_by,
 )
 from offjack.envs.euchre.rules import legal
-from offjack.envs.rows import AUCTION, Array, Row, left_of, partner, places_from, team
-from offjack.runtime.native.bits import count, has
+from offjack.envs.rows import AUCTION, NO_TRUMP, Array, Row, left_of, partner, places_from, team
+from offjack.runtime.native.bits import below, count, has
 from offjack.runtime.native.jit import inline
 from offjack.runtime.options import Value
 
 CALLS = {"name": "name trump", "alone": "go alone"}
-_NAMES, _DEFENDS = 1, 3  # places among the playbook's bids
-_UP_RANKS = dict(enumerate(("9", "10", "jack", "queen", "king", "ace"), 9))
+OTHER_BIDS = "defend", "no trump", "no trump alone"
+_NAMES, _ALONE, _DEFENDS, _NO_TRUMP = range(1, 5)  # places among the playbook's bids
+_UP_RANKS = dict(enumerate(("9", "10", "jack", "queen", "king", "ace", "joker"), 9))
+_JOKERS_RANK = max(_UP_RANKS)
+_PLAIN = 4  # an anchor of the slots without trump
 
 
 def _say_up_card(low: int, high: int) -> str:
+    if low < high == _JOKERS_RANK:
+        return f"up-card {_UP_RANKS[low]} or higher"
     return f"up-card {_UP_RANKS[low]}" + (f" to {_UP_RANKS[high]}" if low != high else "")
 
 
@@ -48,14 +59,19 @@ AUCTION_FACTS = {
         "The suit is of the up-card's colour.", words=("naming the other colour", "naming the up-card's colour")
     ),
     "jack_up": Fact("The up-card is a jack.", words=("no jack up", "a jack up")),
-    "up_rank": Fact("The up-card's rank: 9, 10, and 11 to 14 for jack to ace.", 14, 9, _say_up_card),
+    "up_rank": Fact("The up-card's rank: 9, 10, 11 to 14 for jack to ace, and 15 for the joker.", 15, 9, _say_up_card),
     "up_to_partner": Fact("Your partner would take the up-card."),
     "up_to_opponent": Fact("An opponent would take the up-card."),
     "jack_to_partner": Fact("Your partner would take the up-card, and it is a jack."),
     "jack_to_opponent": Fact("An opponent would take the up-card, and it is a jack."),
+    "partners_best": Fact("At this table a loner gets partner's best card."),
+    "alone_takes_five": Fact("At this table a loner must take all five tricks."),
 }
 HOLDING_FACTS = {
-    "trumps": Fact("How many trumps you hold, the left bower included.", 6, 0, "{} trump{s}", "for each trump"),
+    "trumps": Fact(
+        "How many trumps you hold, the left bower and the joker included.", 6, 0, "{} trump{s}", "for each trump"
+    ),
+    "joker": card_fact("You hold the joker.", "joker", "more for the joker"),
     "right_bower": card_fact("You hold the jack of trump.", "right bower", "more for the right bower"),
     "other_trumps": Fact("How many trumps you hold besides the right bower.", 6),
     "left_bower": card_fact("You hold the other jack of trump's colour.", "left bower", "more for the left bower"),
@@ -69,22 +85,39 @@ HOLDING_FACTS = {
     "voids": Fact(
         "In how many of the three outside suits you hold nothing.", 3, 0, "{} void{s}", "for each outside suit you lack"
     ),
+    "aces": Fact("How many aces you hold, of any suit.", 4),
+    "top_tricks": Fact(
+        "Where no trump is played: how many of your cards, the joker too, no other seat could top in their suit.", 6
+    ),
 }
 AT = fact_places(AUCTION_FACTS, HOLDING_FACTS)
 
 
 @inline
 def suits(view: Row) -> int:
-    return open_suits(view) if view.phase == AUCTION else 1 << (view.trump ^ up_suit(view))
+    if view.phase == AUCTION:
+        return 0 if view.subphase else open_suits(view)
+    return 0 if view.trump == NO_TRUMP else 1 << (view.trump ^ up_suit(view))
+
+
+@inline
+def _cards(view: Row) -> int:
+    """By the deck's numbers. In round one the dealer counts the up-card, and a blind dealer knows of nothing else."""
+    takes_up_card = view.seat == view.dealer and not turned_down(view)
+    return (0 if names_blind(view) else held_in_auction(view, view.seat)) | takes_up_card << view.up_card
 
 
 @inline
 def _holding(view: Row, suit: int) -> int:
-    """The hand as it would be with this suit as trump. In round one, the dealer counts the up-card."""
-    if view.phase != AUCTION:
-        return view.hands[view.seat]
-    takes_up_card = view.seat == view.dealer and not turned_down(view)
-    return slots(view.dealt[view.seat] | takes_up_card << view.up_card, up_suit(view) ^ suit)
+    """The hand as it would be with this suit as trump."""
+    return slots(_cards(view), up_suit(view) ^ suit) if view.phase == AUCTION else view.hands[view.seat]
+
+
+@inline
+def _top_tricks(view: Row) -> int:
+    hand = slots(_cards(view), _PLAIN)
+    gone = hand | slots(turned_down(view) << view.up_card, _PLAIN)
+    return count(hand & ~topped_by(below(JOKER) & ~gone, WITHOUT_TRUMP))
 
 
 @inline
@@ -94,13 +127,16 @@ def read_facts(view: Row, suit: int, out: Array) -> None:
     out[AT.seat] = places_from(left_of(view.dealer), view.seat) + 1
     out[AT.dealer] = view.seat == view.dealer
     out[AT.stuck] = not has(legal(view), PASS)
-    out[AT.same_colour] = suit <= NEXT
+    out[AT.same_colour] = suit <= NEXT and view.up_card != JOKER
     out[AT.jack_up] = jack_up
-    out[AT.up_rank] = 9 + view.up_card % SUIT_SIZE
+    out[AT.up_rank] = _JOKERS_RANK if view.up_card == JOKER else 9 + view.up_card % SUIT_SIZE
     out[AT.up_to_partner] = first_round and view.seat == partner(view.dealer)
     out[AT.up_to_opponent] = first_round and team(view.seat) != team(view.dealer)
     out[AT.jack_to_partner] = out[AT.up_to_partner] * jack_up
     out[AT.jack_to_opponent] = out[AT.up_to_opponent] * jack_up
+    out[AT.partners_best] = view.rules[RULE.partners_best]
+    out[AT.alone_takes_five] = view.rules[RULE.alone_takes_five]
+    out[AT.joker] = has(hand, JOKER)
     out[AT.trumps] = count(hand & TRUMPS)
     out[AT.right_bower] = has(hand, RIGHT_BOWER)
     out[AT.other_trumps] = out[AT.trumps] - out[AT.right_bower]
@@ -110,16 +146,24 @@ def read_facts(view: Row, suit: int, out: Array) -> None:
     out[AT.queen] = has(hand, QUEEN)
     out[AT.outside_aces] = count(hand & OUTSIDE_ACES)
     out[AT.outside_kings] = count(hand & OUTSIDE_KINGS)
+    out[AT.aces] = out[AT.outside_aces] + out[AT.ace]
+    out[AT.top_tricks] = _top_tricks(view) if view.rules[RULE.no_trump] and view.phase == AUCTION else 0
     out[AT.voids] = 0
     for outside in OUTSIDE:
         out[AT.voids] += hand & SUIT_CARDS[outside] == 0
 
 
 @inline
+def adjust(view: Row, bid: int) -> int:
+    """A rule for no trump is passed over where that cannot be called."""
+    return NO_ACTION if bid >= _NO_TRUMP and not has(legal(view), CALL_NO_TRUMP) else bid
+
+
+@inline
 def bid_action(view: Row, suit: int, bid: int) -> int:
-    if bid == _DEFENDS:
-        return DEFEND_ALONE
-    return suit + (NAME if bid == _NAMES else NAME_ALONE)
+    if bid <= _ALONE:
+        return suit + (NAME if bid == _NAMES else NAME_ALONE)
+    return DEFEND_ALONE if bid == _DEFENDS else CALL_NO_TRUMP if bid == _NO_TRUMP else CALL_NO_TRUMP_ALONE
 
 
 @inline
@@ -128,13 +172,16 @@ def decline(view: Row, options: int) -> int:
     if has(options, PASS):
         return PASS
     best = 0
-    for suit in OUTSIDE:
-        trumps = _holding(view, suit) & TRUMPS
-        best = max(best, (count(trumps) << DECK | trumps) << 2 | 3 - suit)
+    for suit in range(4):
+        if has(options, NAME + suit):
+            trumps = _holding(view, suit) & TRUMPS
+            best = max(best, (count(trumps) << JOKER + 1 | trumps) << 2 | 3 - suit)
     return NAME + 3 - (best & 3)
 
 
 def objection(bid: str, ranges: Mapping[str, tuple[int, int]], rules: Mapping[str, Value]) -> str | None:
-    if ranges["round"][1] == 1 and ranges["same_colour"][1] == 0:
+    if ranges["round"][1] == 1 and ranges["same_colour"][1] == 0 and not rules["benny"]:
         return "in round 1 only the up-card's suit can be named: change the round, or drop `not same_colour`"
+    if ranges["round"][1] == 1 and bid.startswith("no trump"):
+        return "no trump can be called only in round 2: change the round"
     return None

@@ -7,12 +7,10 @@ nor a master.
 from offjack.agents.euchre.no_trump import play_without_trump
 from offjack.envs.euchre.calls import SUIT_SIZE
 from offjack.envs.euchre.layout import (
-    ACE,
     DEFENCE,
     DEFEND_ALONE,
     GO_UNDER,
     JOKER,
-    LEFT_BOWER,
     NEXT,
     OFFERING_UNDER,
     OUTSIDE,
@@ -21,6 +19,7 @@ from offjack.envs.euchre.layout import (
     PASSING_BEST,
     RANK_OF,
     RIGHT_BOWER,
+    RULE,
     SAME_SUIT,
     SUIT_CARDS,
     TRUMPS,
@@ -45,7 +44,6 @@ STYLES = (
 )
 SIMPLE_LEADS, PARTNERS_TRUMP, PARTNERS_DISCARD, DISCARD_LOWEST, SKIP_LEAD_RULE = range(len(STYLES))
 
-_TOP_THREE = 1 << RIGHT_BOWER | 1 << LEFT_BOWER | 1 << ACE
 _CARD_BITS = 5  # a ranking ends with the card itself, in this many bits
 _WORST = 1 << 40
 
@@ -55,8 +53,7 @@ def play(view: Row, options: int, styles: Array) -> int:
     if view.phase == AUCTION:
         return _go_under(view, options)
     if view.phase == DEFENCE:
-        sure = view.hands[view.seat] & _TOP_THREE == _TOP_THREE and view.trump != NO_TRUMP
-        return DEFEND_ALONE if sure else PASS
+        return DEFEND_ALONE if _is_sure_to_euchre(view) else PASS
     return action_playing(_choose_card(view, as_slots(options), styles))
 
 
@@ -71,6 +68,13 @@ def _choose_card(view: Row, cards: int, styles: Array) -> int:
     if styles[DISCARD_LOWEST] and cards & ~TRUMPS:
         return _lowest_rank(cards & ~TRUMPS)
     return _from_shortest(cards, OUTSIDE_ACES)
+
+
+@inline
+def _is_sure_to_euchre(view: Row) -> bool:
+    """Holding the deck's three top trumps or, where a loner must take every trick, the top one."""
+    needed = 1 if view.rules[RULE.alone_takes_five] else 3
+    return view.trump != NO_TRUMP and count(view.hands[view.seat] >> view.deck_size - needed) == needed
 
 
 @inline

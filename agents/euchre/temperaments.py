@@ -4,9 +4,10 @@ import numpy as np
 
 from offjack.agents.euchre import PLAYBOOK
 from offjack.agents.population.temperaments import Temperaments, Threshold
-from offjack.envs.euchre.layout import RANK_OF, SAME_SUIT, TRUMPS
-from offjack.envs.euchre.rules import beating, has_led, unseen
-from offjack.envs.rows import Array, Row, team
+from offjack.envs.euchre.calls import SUIT_SIZE
+from offjack.envs.euchre.layout import JOKER, RANK_OF, TRUMPS, slot_played
+from offjack.envs.euchre.rules import beating, has_led, same_suit, unseen
+from offjack.envs.rows import NO_TRUMP, Array, Row, team
 from offjack.runtime.native.bits import above, below, count, has
 from offjack.runtime.native.jit import inline
 
@@ -34,16 +35,17 @@ _CAUTION = {"counter": (0.8, 1.15), "grabber": (0.8, 1.0), "miser": (1.0, 1.25)}
 
 
 @inline
-def read_traits(view: Row, card: int, out: Array) -> None:
-    trump, led = has(TRUMPS, card), has_led(view)
-    out[0] = (6 + count(TRUMPS & below(card)) if trump else RANK_OF[card]) / 12
+def read_traits(view: Row, action: int, out: Array) -> None:
+    card, led, plain = slot_played(action), has_led(view), view.trump == NO_TRUMP
+    trump, rank = (card == JOKER, card % SUIT_SIZE) if plain else (has(TRUMPS, card) != 0, int(RANK_OF[card]))
+    out[0] = (6 + count(TRUMPS & below(card)) if trump else rank) / 12
     out[1] = led and has(beating(view, view.table[view.winner]), card) != 0
-    out[2] = not unseen(view, view.seat) & SAME_SUIT[card] & above(card)
+    out[2] = not unseen(view, view.seat) & same_suit(view, card) & above(card)
     out[3] = trump
     if trump:
         out[4] = not led and team(view.maker) == team(view.seat)
     else:
-        out[4] = count(view.hands[view.seat] & SAME_SUIT[card]) == 1
+        out[4] = count(view.hands[view.seat] & same_suit(view, card)) == 1
 
 
 def draw_bidding(temperament: str, rng: np.random.Generator) -> tuple[dict[str, int], list[Threshold]]:

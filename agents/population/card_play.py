@@ -63,7 +63,8 @@ def _compile_choice(temperaments: Temperaments) -> Decide:
     @inline
     def choose(view: Row, options: int, settings: Row) -> int:
         if view.phase != PLAY:
-            return decline(view, options) if view.phase == AUCTION else play(view, options, settings.styles)
+            is_call = view.phase == AUCTION and not view.subphase
+            return decline(view, options) if is_call else play(view, options, settings.styles)
         occasion = 0 if view.seat == view.leader else 1 if view.winner == partner(view.seat) else 2
         best, most = 0, -np.inf
         while options:

@@ -34,7 +34,7 @@ class Temperaments:
     """They are listed, so that a new rule file changes no member."""
     veterans_teacher: str
     read_traits: Callable[[Row, int, Array], None]
-    """(view, card, values): `inline`."""
+    """(view, the action that plays a card, values): `inline`."""
     trait_weights: Mapping[str, list[list[float]]]
     """Each temperament's usual weights: [occasion, trait]."""
     draw_bidding: Callable[[str, np.random.Generator], tuple[dict[str, int], list[Threshold]]]

@@ -28,7 +28,8 @@ _BOOK = np.dtype(
         ("values", "i4", MAX_FACTS + len(SHARED_FACTS) + MAX_COUNTS),  # scratch, in this order
         ("styles", "i4", MAX_STYLES),
         ("counts", "i4"),
-        ("weights", "i4", (MAX_COUNTS, MAX_FACTS)),
+        ("terms", "i4", MAX_COUNTS),  # how many facts each count weighs
+        ("weights", "i4", (MAX_COUNTS, MAX_FACTS, 2)),  # each a fact's place, and its weight
         ("rules", "i4"),
         ("answers", "i4"),  # whether any rule is for the playbook's `answer`
         ("bids", "i4", MAX_RULES),
@@ -64,7 +65,9 @@ def _compile(rule_set: RuleSet, playbook: Playbook, game: Game) -> Array:
     book["styles"][: len(styles)] = codes(playbook.styles, styles)
     book["counts"], book["rules"] = len(rule_set.counts), len(rule_set.rule)
     for place, weights in enumerate(rule_set.counts.values()):
-        book["weights"][place, [places[fact] for fact in weights]] = list(weights.values())
+        book["terms"][place] = len(weights)
+        for term, (fact, weight) in enumerate(weights.items()):
+            book["weights"][place, term] = places[fact], weight
     book["bids"][: len(conditions)] = [playbook.bids.index(rule.bid) for rule in rule_set.rule]
     book["answers"] = any(rule.bid in (playbook.answer or ()) for rule in rule_set.rule)
     book["starts"][1 : len(conditions) + 1] = np.cumsum([len(own) for own in conditions])
@@ -110,7 +113,7 @@ def _follow(playbook: Playbook) -> Decide:
     def follow_rules(view: Row, options: int, book: Any) -> int:
         if count(options) == 1:
             return lowest(options)
-        if view.phase != AUCTION and not (view.phase == answer_phase and book.answers):
+        if view.subphase or (view.phase != AUCTION and not (view.phase == answer_phase and book.answers)):
             return play(view, options, book.styles)
         _read_score(view, book.values, bidding + 1)
         best, best_margin = NO_ACTION, -1
@@ -120,8 +123,8 @@ def _follow(playbook: Playbook) -> Decide:
             read_facts(view, suit, book.values)
             for place in range(book.counts):
                 total = 0
-                for fact in range(bidding):
-                    total += book.weights[place, fact] * book.values[fact]
+                for term in range(book.terms[place]):
+                    total += book.values[book.weights[place, term, 0]] * book.weights[place, term, 1]
                 book.values[first_count + place] = total
             action, margin = NO_ACTION, -1
             for rule in range(book.rules):

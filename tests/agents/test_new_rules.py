@@ -41,7 +41,7 @@ def test_with_the_new_rules_off_a_network_plays_as_it_did(agent):
     assert history(load_game(NEW_BID), agent) == history(load_game("pitch"), agent)
 
 
-@pytest.mark.parametrize(("agent", "engine"), [("net", NEW_CARD), ("best", NEW_CARD), ("learned", NEW_BID)])
+@pytest.mark.parametrize(("agent", "engine"), [("net", NEW_CARD), ("learned", NEW_BID)])
 def test_a_network_that_cannot_score_a_move_is_refused_with_the_command_that_widens_it(agent, engine):
     with pytest.raises(InputError, match="cannot score") as refusal:
         load(engine, agent, **ON)
