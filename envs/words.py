@@ -4,7 +4,7 @@
 Nothing here may tell a card that is hidden: a row may be a whole position, or one with guessed cards.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
@@ -14,12 +14,12 @@ from offjack.envs.actions import call_words
 from offjack.envs.cards import SUIT_NAMES, SUITS
 from offjack.envs.rows import AUCTION, NO_SUIT, NO_TRUMP, NOBODY, PLAY, Array, Row, Rows, partner
 from offjack.runtime.errors import InputError, unknown
+from offjack.runtime.options import Value
 
 if TYPE_CHECKING:
     from offjack.envs.game import Game
 
 _RANKS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
-_JOKERS = {"BJ": "the big joker", "LJ": "the little joker"}
 
 
 class Ending(NamedTuple):
@@ -73,18 +73,25 @@ class Words:
     """The failure first, and then ever greater successes."""
     unit = "tricks"
     """What `taken` counts. If that is "points", advice gives each option's average."""
-    put_down = "discarded"
-    """Said of a card that leaves a hand before the play."""
     has_up_card = False
     """Whether the first card after the hands is turned up. If so, `up_card` tells of it."""
+    jokers: ClassVar[Mapping[str, str]] = {"BJ": "big joker", "LJ": "little joker"}
+    presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {}
+    """Well-known tables by name, each with the house rules that it changes."""
+    depends_on: ClassVar[Mapping[str, str]] = {}
+    """Each house rule that has no effect while another is at its default, with that other."""
 
     # Moves
 
     def say(self, row: Row, move: str) -> str:
         """A move of the seat to act, by its name in `action_names`. It begins with a verb, unless it plays a card."""
         if is_card(move):
-            return say_card(move) if row["phase"] == PLAY else f"discard {say_card(move)}"
+            return self.say_card(move) if row["phase"] == PLAY else f"discard {self.say_card(move)}"
         return f"name {move}" if move in SUIT_NAMES else move
+
+    def put_down(self, row: Row) -> str:
+        """Said afterwards of a card that leaves a hand in this position, before the play."""
+        return "discarded"
 
     def read_calls(self, game: "Game", text: str, up_card: str | None) -> list[str]:
         """The names of the calls that a player has typed."""
@@ -114,6 +121,11 @@ class Words:
 
     # Cards
 
+    def say_card(self, card: str) -> str:
+        if card in self.jokers:
+            return f"the {self.jokers[card]}"
+        return f"the {_RANKS.get(card[0], card[0])} of {SUIT_NAMES[SUITS.index(card[1])]}"
+
     def trumps(self, game: "Game", row: Row) -> list[str]:
         """The highest first; none until a trump suit is named."""
         if row["trump"] in (NO_SUIT, NO_TRUMP):
@@ -123,7 +135,7 @@ class Words:
     def key_cards(self, game: "Game", view: Row) -> dict[str, str]:
         """The cards that a player would most like to place, the most wanted first, each with what they call it."""
         cards = self.trumps(game, view) or [card for card in ranked_cards(game, view) if card[0] == "A"]
-        return {card: say_card(card) for card in cards}
+        return {card: self.say_card(card) for card in cards}
 
     def trick_winner(self, game: "Game", row: Row, trick: dict[int, str]) -> int:
         """Who won the trick that has just ended, in which these seats played these cards."""
@@ -141,6 +153,10 @@ class Words:
 
     def decides_game(self, view: Row, move: str) -> bool:
         """Whether the whole game will turn on this call, so that the table should ask twice."""
+        return False
+
+    def is_formality(self, game: "Game", view: Row) -> bool:
+        """Whether the seat to act has only one move, and the table should make it without asking."""
         return False
 
     def other_rules(self, game: "Game") -> list[str]:
@@ -168,10 +184,6 @@ def words_of(game: "Game") -> Words:
 
 def is_card(move: str) -> bool:
     return move.isupper()
-
-
-def say_card(card: str) -> str:
-    return _JOKERS.get(card) or f"the {_RANKS.get(card[0], card[0])} of {SUIT_NAMES[SUITS.index(card[1])]}"
 
 
 def team_name(players: Sequence[str], seat: int) -> str:

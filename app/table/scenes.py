@@ -21,7 +21,7 @@ def scene(game: Game, positions: Rows, moves: Sequence[Move], hands: Sequence[Se
     words, row, phase = words_of(game), positions[-1], phase_of(positions[-1])
     seen = [(move, move.name, before) for move, before in zip(moves, positions, strict=False) if move.name]
     calls = [(move, words.say(before, name)) for move, name, before in seen if not is_card(name)]
-    put_down = [move for move, name, _ in seen if is_card(name) and move.phase != PLAY]
+    put_down = [(move, words.put_down(before)) for move, name, before in seen if is_card(name) and move.phase != PLAY]
     tricks = _tricks(positions, moves)
     seats = [words.seat(game, row, seat, sum(seat in trick for trick in tricks)) for seat in range(SEATS)]
     up_card, taken = words.up_card(row), words.taken(positions[-1:])
@@ -34,7 +34,7 @@ def scene(game: Game, positions: Rows, moves: Sequence[Move], hands: Sequence[Se
         "contract": contract_of(game, row),
         "trump": None if row["trump"] == NO_SUIT else TRUMP_NAMES[row["trump"]],
         "calls": [{"seat": move.seat, "call": move.name, "words": said} for move, said in calls],
-        "put_down": {"words": words.put_down, "cards": [{"seat": m.seat, "card": m.name} for m in put_down]},
+        "put_down": [{"seat": move.seat, "card": move.name, "words": said} for move, said in put_down],
         "hands": [list(hand) for hand in hands],
         "trumps": [card for card in words.trumps(game, row) if any(card in hand for hand in hands)],
         "seats": [seat._asdict() for seat in seats],

@@ -1,28 +1,51 @@
 """Euchre in its players' words."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 
-from offjack.envs.cards import SUIT_NAMES, SUITS
-from offjack.envs.euchre.layout import CARDS, DEFENCE, DISCARD, HAND_SIZE, PASS, TRICKS, TRUMPS
+from offjack.envs.cards import SUIT_NAMES, SUITS, TRUMP_NAMES, tidy
+from offjack.envs.euchre.layout import (
+    CARDS,
+    DEFENCE,
+    DISCARD,
+    GO_UNDER,
+    HAND_SIZE,
+    JOKER,
+    OFFERING_UNDER,
+    PASS,
+    PASSING_BEST,
+    PUTTING_DOWN,
+    PUTTING_UNDER,
+    RULE,
+    TRICKS,
+    TRUMPS,
+    UNDER,
+)
+from offjack.envs.euchre.names import card_names, partners_best
 from offjack.envs.game import Game
-from offjack.envs.rows import AUCTION, NO_SUIT, NOBODY, SEATS, Array, Row, Rows
+from offjack.envs.rows import AUCTION, NO_SUIT, NO_TRUMP, NOBODY, SEATS, Array, Row, Rows, left_of, partner, places_from
+from offjack.envs.transcript import phase_of
 from offjack.envs.words import (
     MADE,
     Ending,
+    Exchange,
     Seat,
     UpCard,
     Words,
     known_words,
     of_makers,
     ranked_cards,
-    say_card,
     team_name,
 )
 from offjack.runtime.errors import InputError
+from offjack.runtime.options import Value
 
-_TYPED = ("pass", "order", "next", *SUIT_NAMES, "alone", "defend")
+_TYPED = ("pass", "order", "next", *TRUMP_NAMES, "alone", "defend", "go under")
+_NO_TRUMP, _GO_UNDER = r"no[\s_-]*trumps?|nt", r"(?:(?:go(?:es|ing)?|went)[\s_-]*)?under"
+_JOKER = CARDS[JOKER]
 
 
 class EuchreWords(Words):
@@ -32,33 +55,45 @@ class EuchreWords(Words):
         Ending("march", "your side takes all five tricks", "they take all five tricks", "they march"),
     )
     has_up_card = True
+    jokers: ClassVar[Mapping[str, str]] = {_JOKER: "joker"}
+    presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {
+        "British": {"benny": True, "turned_benny": "blind"},
+        "Trickster's usual rules": {
+            "stick_the_dealer": True,
+            "no_trump": True,
+            "going_under": "any_three",
+            "partners_best": True,
+        },
+    }
+    depends_on: ClassVar[Mapping[str, str]] = {"turned_benny": "benny"}
 
     def say(self, row: Row, move: str) -> str:
-        if row["phase"] == DEFENCE and move == "pass":
+        phase = phase_of(row)
+        if phase == AUCTION:
+            return _say_call(row, move)
+        if phase == OFFERING_UNDER and move == "pass":
+            return "keep the hand"
+        if phase == PUTTING_UNDER:
+            return f"put {self.say_card(move)} under"
+        if phase == PASSING_BEST:
+            return f"pass {self.say_card(move)}"
+        if phase == DEFENCE and move == "pass":
             return "defend with partner"
-        if row["phase"] != AUCTION:
-            return super().say(row, move)
-        dealers_first_call = row["passes"] == SEATS - 1
-        if move == "pass":
-            return "turn it down" if dealers_first_call else move
-        if _turned_down(row):
-            return f"call {move}"
-        return ("pick it up" if dealers_first_call else "order it up") + " alone" * move.endswith("alone")
+        return super().say(row, move)
+
+    def put_down(self, row: Row) -> str:
+        return {PUTTING_UNDER: "put under", PASSING_BEST: "passed"}.get(phase_of(row), "discarded")
 
     def read_calls(self, game: Game, text: str, up_card: str | None) -> list[str]:
-        """`alone` may come before or after its suit. In round one it needs none."""
+        """`alone` may come before or after its suit. In round one it needs none. The auction follows any `go under`."""
+        words = _typed_words(text)
+        if up_card == _JOKER:
+            return _calls_on_the_joker(words)
         up_suit = SUITS.find(str(up_card)[-1])
         implied = {"order": SUIT_NAMES[up_suit], "next": SUIT_NAMES[up_suit ^ 1]}
-        calls: list[str] = []
-        for word in known_words(text, _TYPED):
-            call, previous = implied.get(word, word), calls[-1] if calls else "pass"
-            if previous == "alone" and call in SUIT_NAMES:
-                calls[-1] = f"{call} alone"
-            elif call == "alone" and previous != "pass":
-                calls[-1] += " alone"
-            elif previous not in SUIT_NAMES or previous != call:  # `order up hearts` says the suit twice
-                calls.append(call)
-        if "alone" in calls[SEATS:]:
+        calls = _joined([implied.get(word, word) for word in words])
+        auction = calls[calls.index("go under") + 1 :] if "go under" in calls else calls
+        if "alone" in auction[SEATS:]:
             raise InputError("in round two, alone needs its suit: write it as in 'hearts alone'")
         return [f"{implied['order']} alone" if call == "alone" else call for call in calls]
 
@@ -68,11 +103,13 @@ class EuchreWords(Words):
         maker, alone = int(row["maker"]), " alone" * int(row["alone"])
         makers, defenders = team_name(players, maker), team_name(players, maker + 1)
         scored, conceded, tricks = row["points"][maker & 1], row["points"][~maker & 1], int(row["taken"][maker & 1])
-        call = f"{players[maker]} called {SUIT_NAMES[row['trump']]}{alone}."
+        on_the_joker = f"{' blind' * _is_blind(row)} on the turned joker" * _joker_is_up(row)
+        call = f"{players[maker]} called {TRUMP_NAMES[row['trump']]}{alone}{on_the_joker}."
         took = f"{makers} took {tricks} trick{'s' * (tricks != 1)}"
         if conceded:
+            too_few = f" where a loner needs all {TRICKS}" * bool(alone and game.rules["alone_takes_five"])
             lone_defender = " One of them defended alone." * (int(row["sitting_out"]).bit_count() > 1)
-            return f"{call} Euchred: {took}, so {defenders} score {conceded}.{lone_defender}"
+            return f"{call} Euchred: {took}{too_few}, so {defenders} score {conceded}.{lone_defender}"
         if tricks < TRICKS:
             return f"{call} Made: {took}, and score {scored}."
         return f"{call} A march{alone}: {makers} took all {TRICKS} tricks, and score {scored}."
@@ -85,34 +122,136 @@ class EuchreWords(Words):
         return rows["taken"]
 
     def trumps(self, game: Game, row: Row) -> list[str]:
-        return [] if row["trump"] == NO_SUIT else ranked_cards(game, row)[: TRUMPS.bit_count()]
+        return [] if row["trump"] in (NO_SUIT, NO_TRUMP) else _trumps_of_anchor(game, row)
 
     def key_cards(self, game: Game, view: Row) -> dict[str, str]:
-        """The trumps, as they would be if the up-card were ordered. In round two any jack may yet be a bower."""
+        """The trumps, as they would be if the up-card were ordered. While any suit may be named, so may any jack be a
+        bower. Without trump, the aces matter most."""
         cards = ranked_cards(game, view)
-        if view["phase"] == AUCTION and _turned_down(view):
-            return {card: say_card(card) for card in cards if card[0] == "J"}
-        right, left, *others = cards[: TRUMPS.bit_count()]
-        return {right: "the right bower", left: "the left bower"} | {card: say_card(card) for card in others}
+        if view["trump"] == NO_TRUMP or (view["trump"] == NO_SUIT and (_turned_down(view) or _joker_is_up(view))):
+            rank = "A" if view["trump"] == NO_TRUMP else "J"
+            return {card: self.say_card(card) for card in cards if card == _JOKER or card[0] == rank}
+        named = {card: self.say_card(card) for card in _trumps_of_anchor(game, view)}
+        right, left = (card for card in named if card[0] == "J")
+        return named | {right: "the right bower", left: "the left bower"}
 
     def prompt(self, game: Game, view: Row) -> str:
-        if view["phase"] == DISCARD:
+        phase = phase_of(view)
+        if phase == OFFERING_UNDER:
+            if self.is_formality(game, view):
+                return "Your hand is too good to go under."
+            return "Will you go under? You would swap three poor cards for the three beneath the up-card."
+        if phase == PUTTING_UNDER:
+            put = _put_under(view)
+            return f"Put {UNDER - put}{' more' * bool(put)} card{'s' * (UNDER - put > 1)} under."
+        if phase == DISCARD:
             return "Discard one card." + " Your partner then plays alone." * _sits_out(view, view["seat"])
-        if view["phase"] == DEFENCE:
+        if phase == PASSING_BEST:
+            return "Your partner plays alone: pass them your best card."
+        if phase == PUTTING_DOWN:
+            return "Your partner has passed you a card. Discard one."
+        if phase == DEFENCE:
             return "Will you defend alone?"
-        if view["phase"] == AUCTION and not game.legal(np.array([view]))[0, PASS]:
+        if phase == AUCTION and _joker_is_up(view):
+            return f"You turned up the joker, so you must call{' before you see your hand' * _is_blind(view)}."
+        if phase == AUCTION and not _is_legal(game, view, PASS):
             return "Your bid. You dealt and all have passed, so you must call."
         return super().prompt(game, view)
 
+    def warning(self, game: Game, view: Row) -> str:
+        may_go_alone = phase_of(view) == AUCTION and not _is_blind(view)
+        return f"A loner must take all {TRICKS} tricks." * bool(may_go_alone and game.rules["alone_takes_five"])
+
+    def is_formality(self, game: Game, view: Row) -> bool:
+        return phase_of(view) == OFFERING_UNDER and not _is_legal(game, view, GO_UNDER)
+
     def seat(self, game: Game, row: Row, seat: int, played: int) -> Seat:
-        holds_up_card = row["phase"] == DISCARD and seat == row["dealer"]
-        out = _sits_out(row, seat)
-        return Seat(HAND_SIZE + int(holds_up_card) - played, "sits out" * out, out)
+        phase, out = phase_of(row), _sits_out(row, seat)
+        held = HAND_SIZE - played
+        if seat == row["seat"] and phase in (DISCARD, PUTTING_DOWN):
+            held += 1
+        if seat == row["seat"] and phase == PUTTING_UNDER:
+            held -= _put_under(row)
+        if row["exchanges"] and seat == partner(row["maker"]):
+            held -= 1
+        return Seat(held, "sits out" if out else "went under" * bool(row["went_under"] >> seat & 1), out)
 
     def up_card(self, row: Row) -> UpCard:
         if _turned_down(row):
             return UpCard(CARDS[row["up_card"]], "turned down", showing=False)
         return UpCard(CARDS[row["up_card"]], showing=bool(row["phase"] == AUCTION))
+
+    def exchange(self, game: Game, view: Row) -> Exchange | None:
+        kitty, passed = card_names(view["kitty"]), [card for card in partners_best(view)[:1] if card]
+        given, received = ([], passed) if view["viewer"] == view["maker"] else (passed, [])
+        told = {
+            "You put under": card_names(view["under"]),
+            "You took": kitty,
+            "You passed your partner": given,
+            "Your partner passed you": received,
+        }
+        lines = [(words, cards) for words, cards in told.items() if cards]
+        return Exchange("Your exchanges", "all face down", lines, kitty + received) if lines else None
+
+
+def _say_call(row: Row, move: str) -> str:
+    dealers_first_call = row["passes"] == SEATS - 1
+    if move == "pass":
+        return "turn it down" if dealers_first_call else move
+    if _turned_down(row) or _joker_is_up(row):
+        return f"call {move}"
+    return ("pick it up" if dealers_first_call else "order it up") + " alone" * move.endswith("alone")
+
+
+def _typed_words(text: str) -> list[str]:
+    """`no trump` and `go under` each count as one word."""
+    words = []
+    for place, part in enumerate(re.split(rf"\b({_NO_TRUMP}|{_GO_UNDER})\b", tidy(text))):
+        words += ["go under" if part.endswith("under") else "no trump"] if place % 2 else known_words(part, _TYPED)
+    return words
+
+
+def _joined(words: Sequence[str]) -> list[str]:
+    """Whole calls. An `alone` that has no suit beside it stays by itself."""
+    calls: list[str] = []
+    for word in words:
+        previous = calls[-1] if calls else "pass"
+        if previous == "alone" and word in TRUMP_NAMES:
+            calls[-1] = f"{word} alone"
+        elif word == "alone" and previous not in ("pass", "go under"):
+            calls[-1] += " alone"
+        elif previous not in SUIT_NAMES or previous != word:  # `order up hearts` says the suit twice
+            calls.append(word)
+    return calls
+
+
+def _calls_on_the_joker(words: Sequence[str]) -> list[str]:
+    """The dealer may say that he picks it up, but he must say a suit."""
+    calls = _joined([word for word in words if word != "order"])
+    if words and not (calls and calls[0].removesuffix(" alone") in SUIT_NAMES):
+        raise InputError("the joker is turned up, so there is no auction: give only the dealer's suit, as in 'hearts'")
+    return calls
+
+
+def _trumps_of_anchor(game: Game, row: Row) -> list[str]:
+    return ranked_cards(game, row)[: TRUMPS.bit_count() - (not game.rules["benny"])]
+
+
+def _put_under(row: Row) -> int:
+    """How many cards so far, while a seat is putting them. Before them, each seat up to that one had a turn."""
+    return int(row["first_call"] - places_from(left_of(row["dealer"]), row["seat"]) - 1)
+
+
+def _is_legal(game: Game, view: Row, action: int) -> bool:
+    return bool(game.legal(np.array([view]))[0, action])
+
+
+def _joker_is_up(row: Row) -> bool:
+    return bool(row["up_card"] == JOKER)
+
+
+def _is_blind(row: Row) -> bool:
+    return _joker_is_up(row) and not row["rules"][RULE.turned_benny]
 
 
 def _turned_down(row: Row) -> bool:

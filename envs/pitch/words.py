@@ -8,7 +8,7 @@ from offjack.envs.pitch import layout
 from offjack.envs.pitch.layout import BID, BURYING, FULL_HAND, HIGHEST_BID, NAMING, POINT_CARDS
 from offjack.envs.pitch.names import card_names, drawn_names
 from offjack.envs.rows import AUCTION, NO_SUIT, NOBODY, SEATS, Array, Row, Rows
-from offjack.envs.words import Exchange, Seat, Words, known_words, listed, ranked_cards, say_card, team_name
+from offjack.envs.words import Exchange, Seat, Words, known_words, listed, ranked_cards, team_name
 from offjack.runtime.errors import InputError
 
 _TOP_BID = f"bid {HIGHEST_BID}"
@@ -27,14 +27,16 @@ _POINTS = {
 
 class PitchWords(Words):
     unit = "points"
-    put_down = "buried"
 
     def say(self, row: Row, move: str) -> str:
         if row["phase"] == BURYING:
-            return f"bury {say_card(move)}"
+            return f"bury {self.say_card(move)}"
         if row["maker"] != NOBODY and move == f"bid {_amount(row)}":
             return f"match the {_amount(row)}"
         return super().say(row, move)
+
+    def put_down(self, row: Row) -> str:
+        return "buried"
 
     def read_calls(self, game: Game, text: str, up_card: str | None) -> list[str]:
         """A dealer who matches may say `match`, the number again, or both."""
@@ -86,7 +88,7 @@ class PitchWords(Words):
         wanted = ranked_cards(game, view)
         if view["trump"] != NO_SUIT:
             wanted.insert(2, names[layout.THREE])
-        return {card: say_card(card) for card in wanted} | {names[layout.OFF_JACK]: "the off-jack"}
+        return {card: self.say_card(card) for card in wanted} | {names[layout.OFF_JACK]: "the off-jack"}
 
     def trick_winner(self, game: Game, row: Row, trick: dict[int, str]) -> int:
         """A winner who is out of trumps passes the lead on, so the leader does not tell."""

@@ -97,18 +97,19 @@ function drawPanels(scene, players) {
     html("small", {}, players[seat]),
     scene.calls.map(({ seat: caller, call, words }) => caller === seat && html("div", { class: classes({ quiet: call === "pass" }) }, label(call, words))),
   );
-  const putDown = (seat) => {
-    const cards = scene.put_down.cards.filter((put) => put.seat === seat).map(({ card }) => card);
-    return cards.length > 0 && html("p", {}, `${players[seat]} ${scene.put_down.words} `, chips(cards));
-  };
+  const line = ([words, cards]) => html("p", {}, `${words} `, chips(cards));
+  const putDown = new Map();
+  for (const { seat, card, words } of scene.put_down) {
+    const said = `${players[seat]} ${words}`;
+    putDown.set(said, [...(putDown.get(said) ?? []), card]);
+  }
   fill(
     $("auction"),
     heading("Auction", scene.up_card && [`${scene.up_card.caption} `, label(scene.up_card.card)]),
     html("div", { class: "columns" }, order.map(column)),
-    order.map(putDown),
+    [...putDown].map(line),
   );
 
-  const line = ([words, cards]) => html("p", {}, `${words} `, chips(cards));
   fill($("draw"), scene.exchange && [heading(scene.exchange.title, scene.exchange.caption), scene.exchange.lines.map(line)]);
 
   const played = ({ seat, card }) => html("div", { class: classes({ won: seat === scene.last_winner }) }, label(card), html("small", {}, players[seat]));
