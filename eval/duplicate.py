@@ -14,7 +14,7 @@ from offjack.agents.wrappers import Partnership
 from offjack.envs.game import Game
 from offjack.envs.kernels import MAX_HANDS
 from offjack.envs.rng import Stream
-from offjack.envs.rows import DONE, NOBODY, Array, Rows, copied
+from offjack.envs.rows import DONE, NOBODY, Array, Rows, copied, put
 from offjack.eval.stats import Mean
 
 OWN = "own"
@@ -57,11 +57,18 @@ class Match:
     def boards(self, deals: range | Array, until: int = DONE) -> tuple[Rows, Rows]:
         """These deals, played out with A in seats 0 and 2, and with A in seats 1 and 3."""
         first = self.game.deal(deals, seed=self.seed, stream=self.stream)
-        tables = first, copied(first)
+        second, player = copied(first), self._player if until > AFTER_AUCTION else None
         with self._naming("deal", deals):
-            for table, rows in enumerate(tables):
-                self._play(rows, table, until)
-        return tables
+            for table, rows in enumerate((first, second)):
+                take_turns(rows, [self.a, self.b], SEATINGS[table], AFTER_AUCTION if player else until)
+            if player:
+                # After the same auction the two tables are one position, so it is played only once.
+                alike = np.flatnonzero(_histories(first) == _histories(second))
+                second["phase"][alike] = DONE
+                player.play(first, until)
+                player.play(second, until)
+                put(second, alike, first.take(alike))
+        return first, second
 
     def values(self, tables: tuple[Rows, Rows]) -> Array:
         """Each board's value: the mean of A's two rewards."""
@@ -79,7 +86,9 @@ class Match:
             rows = self.game.start_games(going, seed=self.seed, stream=self.stream)
             for hand in range(1, MAX_HANDS + 1):
                 with self._naming("game", going):
-                    self._play(rows, table)
+                    take_turns(rows, [self.a, self.b], SEATINGS[table], AFTER_AUCTION if self._player else DONE)
+                    if self._player:
+                        self._player.play(rows)
                 winners = self.game.winners(rows)
                 shares[going[winners == table] - numbers.start] += 0.5
                 going, rows = going[winners == NOBODY], rows.compress(winners == NOBODY)
@@ -89,17 +98,10 @@ class Match:
             shares[going - numbers.start] += 0.25
         return shares
 
-    def _play(self, rows: Rows, table: int, until: int = DONE) -> None:
-        player = self.play
-        if not (player or self.a.own_play or self.b.own_play):
-            player = self._basic  # both teams play as it does, and one agent in all seats is quicker
-        take_turns(rows, [self.a, self.b], SEATINGS[table], AFTER_AUCTION if player else until)
-        if player:
-            player.play(rows, until)
-
     @cached_property
-    def _basic(self) -> Agent:
-        return basic(self.game)
+    def _player(self) -> Agent | None:
+        """Who plays all four seats after the auction. Where both teams play as `basic`, it is quicker that it does."""
+        return self.play or (None if self.a.own_play or self.b.own_play else basic(self.game))
 
     @contextmanager
     def _naming(self, unit: str, numbers: range | Array) -> Iterator[None]:
@@ -108,3 +110,8 @@ class Match:
         except AgentError as error:
             where = f"seed {self.seed}, {unit} {numbers[error.row]}"
             raise AgentError(f"{error} ({where})", int(numbers[error.row])) from error.__cause__
+
+
+def _histories(rows: Rows) -> Array:
+    """Each as one string of bytes, which is quick to compare."""
+    return rows["history"].view(f"S{rows.dtype['history'].itemsize}")[:, 0]
