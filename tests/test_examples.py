@@ -16,7 +16,7 @@ ROOT = Path(__file__).parent.parent
 
 
 @pytest.mark.filterwarnings("ignore:Observation", "ignore:Action mask")
-@pytest.mark.parametrize(("name", "lines"), [("train_a_network", 40), ("your_own_module", 40), ("third_game", 200)])
+@pytest.mark.parametrize(("name", "lines"), [("train_a_network", 40), ("your_own_module", 40), ("third_game", 130)])
 def test_an_example_is_short_and_beats_random(name, lines, capsys):
     path = ROOT / "examples" / f"{name}.py"
     assert len(path.read_text("utf-8").splitlines()) < lines
@@ -62,9 +62,9 @@ def test_a_short_run_beats_random(command, run):
 
 
 def test_the_imitation_data_holds_the_teachers_choices(run):
-    teacher = ROOT / "tests" / "release" / "stored" / "play-run" / "network.safetensors"  # it reads encoding 1
+    teacher = ROOT / "tests" / "release" / "stored" / "play-run" / "network.safetensors"  # it reads 276 features
     run("imitation_data", "euchre", teacher, "data.npz", "--decisions", 3000)
     with np.load("data.npz") as data:
-        logits = to_torch("euchre", teacher)(torch.from_numpy(data["observation"])).detach().numpy()
+        logits = to_torch("euchre", teacher)(torch.from_numpy(data["observation"][:, :276])).detach().numpy()
         assert (data["action_mask"].sum(axis=1) > 1).all() and len(logits) == 3000
         assert (np.where(data["action_mask"], logits, -np.inf).argmax(axis=1) == data["action"]).mean() > 0.99
