@@ -85,7 +85,7 @@ def test_other_workers_drop_their_shards_when_the_match_is_stopped():
             return self.game.legal(views).argmax(axis=1)
 
     slow = Slow(load_game("pitch"), "slow")
-    first_deal = slow.game.deal([0])["rng_key"][0]
+    first_deal = slow.game.deal([0], stream="match")["rng_key"][0]
     with pytest.raises(KeyboardInterrupt):
-        compare("pitch", slow, slow, play="own", deals=16, workers=2)
+        compare("pitch", slow, slow, deals=16, workers=2)
     assert slow.calls < 20  # the other shard alone would take over 40
