@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from offjack.runtime.errors import InputError, quote
 
@@ -27,7 +27,7 @@ _SUIT = "|".join([*(f"{name}?" for name in SUIT_NAMES), f"[csdh{SUIT_SYMBOLS}]"]
 _CARD = re.compile(
     rf"(?P<rank>{_RANK})(?:\s*of\s*|\s*|-)(?P<suit>{_SUIT})"
     rf"|(?P<suit_first>[{SUIT_SYMBOLS}])(?:\s*|-)(?P<rank_last>{_RANK})"
-    r"|(?P<big>(?:big|high)[\s-]*joker|bj)|(?:little|small|low)[\s-]*joker|lj"
+    r"|(?P<big>(?:big|high)[\s-]*joker|bj|benny)|(?:little|small|low)[\s-]*joker|lj"
 )
 _SHORT_RANK = "10|[2-9tjqka]"
 _OWN_CARD = rf"(?:{_SHORT_RANK})(?:\s*[csdh]\b(?!:)|[{SUIT_SYMBOLS}](?!{_SHORT_RANK}))"  # as in `♣J 10h`
@@ -43,6 +43,15 @@ _SEPARATOR, _WORD = re.compile(rf"(?:[{_BETWEEN}]|\b(?:and|the)\b)*"), re.compil
 def tidy(text: str) -> str:
     """In lower case, with the dashes, spaces and symbols of word processors made plain."""
     return unicodedata.normalize("NFKC", text).translate(_PLAIN).strip().lower()
+
+
+def name_joker(text: str, deck: Collection[str]) -> str:
+    """Where the deck has one joker at most, `joker` alone says which."""
+    if all(joker in deck for joker in JOKERS):
+        return text
+    return re.sub(
+        r"(?i)((?:big|high|little|small|low)[\s-]*)?joker", lambda found: found[0] if found[1] else "BJ", text
+    )
 
 
 def card_named(text: object) -> str | None:
