@@ -106,7 +106,7 @@ def _as_written(view: Row, bid: int) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class PlayKinds:
-    """How `diff` sorts the decisions after the auction. The functions are `inline`."""
+    """How `diff` sorts the decisions after the auction, and those in it that are no `calls`. The functions are `inline`."""
 
     moments: tuple[str, ...] = ("leading", "following")
     moment: Callable[[Row], int] = _leading_or_following
@@ -138,6 +138,8 @@ class CardPlan:
     serves: Sequence[Mapping[str, Sequence[Value]]] = ({},)
     """Where the shipped card is measured to beat the published rules. Each entry stands for every mix of its
     choices, with the house rules that it does not name at their defaults."""
+    others: Mapping[str, Sequence[Mapping[str, Sequence[Value]]]] = field(default_factory=dict)
+    """More shipped cards, each in a folder of its name among the rule files, and likewise where each serves."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -148,6 +150,8 @@ class Playbook:
     """Where the game's rule files are."""
     published: str
     """The name of the best known of them, which is the yardstick."""
+    adapt: Callable[[Any, Mapping[str, Value]], Any] = lambda rule_set, _: rule_set
+    """(one of those files' `RuleSet`, house rules): the same, with rules for what its authors did not play."""
 
     auction: Mapping[str, Fact]
     """The facts of the auction so far. Among them are `"seat": SEAT` and `"stuck": STUCK`."""

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from offjack.agents.euchre import bidding, card, kinds, play, solving
+from offjack.agents.euchre import bidding, card, kinds, later_rules, play, solving
 from offjack.agents.playbook import Playbook
 from offjack.envs.euchre.layout import DEFENCE
 
 PLAYBOOK = Playbook(
     folder=Path(__file__).with_name("rules"),
     published="better",
+    adapt=later_rules.adapt,
     auction=bidding.AUCTION_FACTS,
     holding=bidding.HOLDING_FACTS,
     calls=bidding.CALLS,

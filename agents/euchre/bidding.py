@@ -32,7 +32,7 @@ from offjack.envs.euchre.layout import (
 )
 from offjack.envs.euchre.rules import legal
 from offjack.envs.rows import AUCTION, NO_TRUMP, Array, Row, left_of, partner, places_from, team
-from offjack.runtime.native.bits import below, count, has
+from offjack.runtime.native.bits import below, count, has, highest
 from offjack.runtime.native.jit import inline
 from offjack.runtime.options import Value
 
@@ -64,6 +64,7 @@ AUCTION_FACTS = {
     "up_to_opponent": Fact("An opponent would take the up-card."),
     "jack_to_partner": Fact("Your partner would take the up-card, and it is a jack."),
     "jack_to_opponent": Fact("An opponent would take the up-card, and it is a jack."),
+    "no_trump": Fact("You may call no trump."),
     "partners_best": Fact("At this table a loner gets partner's best card."),
     "alone_takes_five": Fact("At this table a loner must take all five tricks."),
 }
@@ -78,6 +79,7 @@ HOLDING_FACTS = {
     "ace": card_fact("You hold the ace of trump.", "ace of trump", "more for the ace of trump"),
     "king": card_fact("You hold the king of trump.", "king of trump"),
     "queen": card_fact("You hold the queen of trump.", "queen of trump"),
+    "top_trumps": Fact("How many of the deck's highest trumps you hold, in an unbroken run from the top.", 6),
     "outside_aces": Fact("How many aces you hold outside trump.", 3, 0, "{} outside ace{s}", "for each outside ace"),
     "outside_kings": Fact(
         "How many kings you hold outside trump.", 3, 0, "{} outside king{s}", "for each outside king"
@@ -87,7 +89,7 @@ HOLDING_FACTS = {
     ),
     "aces": Fact("How many aces you hold, of any suit.", 4),
     "top_tricks": Fact(
-        "Where no trump is played: how many of your cards, the joker too, no other seat could top in their suit.", 6
+        "Where you may call no trump: how many of your cards, the joker too, no other seat could top in their suit.", 6
     ),
 }
 AT = fact_places(AUCTION_FACTS, HOLDING_FACTS)
@@ -123,10 +125,11 @@ def _top_tricks(view: Row) -> int:
 @inline
 def read_facts(view: Row, suit: int, out: Array) -> None:
     hand, first_round, jack_up = _holding(view, suit), not turned_down(view), view.up_card % SUIT_SIZE == JACK
+    options = legal(view)
     out[AT.round] = 2 - first_round
     out[AT.seat] = places_from(left_of(view.dealer), view.seat) + 1
     out[AT.dealer] = view.seat == view.dealer
-    out[AT.stuck] = not has(legal(view), PASS)
+    out[AT.stuck] = not has(options, PASS)
     out[AT.same_colour] = suit <= NEXT and view.up_card != JOKER
     out[AT.jack_up] = jack_up
     out[AT.up_rank] = _JOKERS_RANK if view.up_card == JOKER else 9 + view.up_card % SUIT_SIZE
@@ -134,6 +137,7 @@ def read_facts(view: Row, suit: int, out: Array) -> None:
     out[AT.up_to_opponent] = first_round and team(view.seat) != team(view.dealer)
     out[AT.jack_to_partner] = out[AT.up_to_partner] * jack_up
     out[AT.jack_to_opponent] = out[AT.up_to_opponent] * jack_up
+    out[AT.no_trump] = has(options, CALL_NO_TRUMP)
     out[AT.partners_best] = view.rules[RULE.partners_best]
     out[AT.alone_takes_five] = view.rules[RULE.alone_takes_five]
     out[AT.joker] = has(hand, JOKER)
@@ -144,10 +148,11 @@ def read_facts(view: Row, suit: int, out: Array) -> None:
     out[AT.ace] = has(hand, ACE)
     out[AT.king] = has(hand, KING)
     out[AT.queen] = has(hand, QUEEN)
+    out[AT.top_trumps] = view.deck_size - 1 - highest(below(view.deck_size) & ~(hand & TRUMPS))
     out[AT.outside_aces] = count(hand & OUTSIDE_ACES)
     out[AT.outside_kings] = count(hand & OUTSIDE_KINGS)
     out[AT.aces] = out[AT.outside_aces] + out[AT.ace]
-    out[AT.top_tricks] = _top_tricks(view) if view.rules[RULE.no_trump] and view.phase == AUCTION else 0
+    out[AT.top_tricks] = _top_tricks(view) if out[AT.no_trump] else 0
     out[AT.voids] = 0
     for outside in OUTSIDE:
         out[AT.voids] += hand & SUIT_CARDS[outside] == 0

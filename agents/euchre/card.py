@@ -1,11 +1,35 @@
 """How Euchre's cards are found and printed, and where the shipped one serves."""
 
+from collections.abc import Mapping
+
 from offjack.agents.playbook import CardPlan
+from offjack.runtime.options import Value
+
+_ADVICE = {
+    "benny": "The joker is a trump in every suit.",
+    "going_under": "Go under whenever you may, unless it costs two cards of the up-card's suit.",
+    "partners_best": "Pass a loner your highest trump, or else your highest card.",
+    "no_trump": "A top trick is the joker or a card that no other seat could top in its suit, such as an ace.",
+}
+_BASE_RULES: dict[str, tuple[Value, ...]] = {
+    "stick_the_dealer": (False, True),
+    "loner_lead": ("left_of_dealer", "left_of_loner"),
+    "canadian_loner": (False, True),
+    "defend_alone": (False, True),
+}
+_UNDER = "three_alike", "any_three"
+
+
+def _choosing(table: Mapping[str, Value]) -> str:
+    advice = [words for rule, words in _ADVICE.items() if table[rule] not in (False, "never")]
+    return " ".join([CardPlan().choosing(table), *advice])
+
 
 CARD = CardPlan(
     counting=(
         "Take each suit that you could name. Its trumps include the left bower, and as dealer in round one the up-card"
     ),
+    choosing=_choosing,
     first_rules=[
         {
             "name": "stuck",
@@ -14,14 +38,21 @@ CARD = CardPlan(
             "bid": "name",
         }
     ],
-    # The right bower always takes a trick. The case is too rare for a line to be found for it.
     last_rules=[
+        # The right bower nearly always takes a trick. The case is too rare for a line to be found for it.
         {
             "name": "no_march",
             "says": "Never go alone when you order a jack into an opponent's hand: keep your partner.",
             "when": ["bidding", "jack_to_opponent"],
             "bid": "name",
-        }
+        },
+        # No trump does not go by the count.
+        {
+            "name": "two_tops_helped",
+            "says": "With two top tricks and no suit to name, call no trump alone.",
+            "when": ["no_trump", "partners_best", "not alone_takes_five", "top_tricks >= 2", "not bidding"],
+            "bid": "no trump alone",
+        },
     ],
     max_lines=12,
     net_weight=0.3,

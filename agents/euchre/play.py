@@ -6,6 +6,7 @@ nor a master.
 
 from offjack.agents.euchre.no_trump import play_without_trump
 from offjack.envs.euchre.calls import SUIT_SIZE
+from offjack.envs.euchre.exchanges import may_put_under
 from offjack.envs.euchre.layout import (
     DEFENCE,
     DEFEND_ALONE,
@@ -23,6 +24,7 @@ from offjack.envs.euchre.layout import (
     SAME_SUIT,
     SUIT_CARDS,
     TRUMPS,
+    UNDER,
     WITH_TRUMP,
     action_playing,
     as_slots,
@@ -79,9 +81,9 @@ def _is_sure_to_euchre(view: Row) -> bool:
 
 @inline
 def _go_under(view: Row, options: int) -> int:
-    """Go under with fewer than three of the up-card's suit, and keep that suit if there is a choice."""
+    """Go under unless it costs two cards of the up-card's suit, and keep that suit if there is a choice."""
     if view.subphase == OFFERING_UNDER:
-        return GO_UNDER if has(options, GO_UNDER) and count(view.hands[view.seat] & TRUMPS) < 3 else PASS
+        return GO_UNDER if count(may_put_under(view, view.hands[view.seat]) & ~TRUMPS) >= UNDER - 1 else PASS
     return _lowest_rank(options & ~TRUMPS) if options & ~TRUMPS else lowest(options)
 
 
