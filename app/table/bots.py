@@ -1,6 +1,7 @@
 """The bots that a server offers, and their seats."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
@@ -13,13 +14,14 @@ from offjack.app.table.games import Games, form_of
 from offjack.app.table.sitting import YOU, Sitting
 from offjack.app.table.store import Json
 from offjack.envs.game import Game
-from offjack.envs.rows import Rows, places_from
+from offjack.envs.rows import Array, Rows, places_from
 from offjack.eval.coach.judge import MIN_SAMPLES, make_judge
 from offjack.runtime.errors import InputError, quote, unknown
 from offjack.runtime.options import Value
 from offjack.runtime.pool import one_torch_thread
 
 STRENGTHS = ("basic", "expert", "best")
+DECOYS = 256  # deals enough to find one with a rare choice
 _BOTS = {  # the strongest first
     "best": ("Champion", "Thinks every choice through, and reads the bids and the cards played."),
     "net": ("Natural", "Plays by instinct, nearly as well as the champion."),
@@ -62,6 +64,16 @@ class Bots:
             raise unknown("bot", bot, self.offered[game.name])
         if bot == CARD and not card_file(game):
             raise no_card(game)
+        self.load(game, bot)
+
+    def able(self, game: Game) -> list[str]:
+        """Those that can play under these house rules."""
+        found = []
+        for bot in self.offered[game.name]:
+            with suppress(InputError):
+                self.check(game, bot)
+                found.append(bot)
+        return found
 
     def load(self, game: Game, bot: str) -> Agent:
         if bot not in self.offered[game.name] and bot != self.judge_name:
@@ -103,6 +115,20 @@ def bot_name(bot: str) -> str:
 def ask(bot: Agent, rows: Rows) -> int:
     with one_torch_thread():
         return int(bot.act_in(rows, np.arange(1))[0])
+
+
+def feign_thought(bot: Agent, game: Game, rows: Rows) -> None:
+    """A forced move would come at once, which tells of the bot's cards. So it first thinks about a choice that, for
+    all you know, it might have had."""
+    if not _has_choice(game, rows)[0]:
+        worlds = game.sample(game.view(rows, seat=YOU), DECOYS)[0]
+        if len(open_ones := np.flatnonzero(_has_choice(game, worlds))):
+            ask(bot, worlds.take(open_ones[:1]))
+
+
+def _has_choice(game: Game, rows: Rows) -> Array:
+    """Between moves that do not come to the same."""
+    return (game.equals(game.view(rows)) == np.arange(game.actions)).sum(axis=1) > 1
 
 
 def _models(bots: Mapping[int, Agent]) -> dict[int, Agent]:

@@ -43,14 +43,23 @@ class Games:
 
 def form_of(game: Game) -> Json:
     """Each house rule's choices, the default first; and the words for them."""
-    rules, words = {}, {}
+    words, rules, rule_words = words_of(game), {}, {}
     for rule in game.engine.house_rules:
         rules[rule.name] = sorted(rule.choices, key=lambda choice: choice != rule.default)
         answers = [rule.in_words(choice)[1] for choice in rules[rule.name]]
-        words[rule.name] = {"question": rule.in_words(rule.default)[0], "answers": answers}
-    return {"title": words_of(game).title, "rules": rules, "rule_words": words, "target": game.target}
+        rule_words[rule.name] = {"question": rule.in_words(rule.default)[0], "answers": answers}
+    return {
+        "title": words.title,
+        "rules": rules,
+        "rule_words": rule_words,
+        "depends_on": dict(words.depends_on),
+        "presets": {name: dict(preset) for name, preset in words.presets.items()},
+        "target": game.target,
+    }
 
 
 def rules_in_force(game: Game) -> list[str]:
-    lines = ["{} {}.".format(*rule.in_words(game.rules[rule.name])) for rule in game.engine.house_rules]
-    return lines + words_of(game).other_rules(game)
+    words = words_of(game)
+    idle = {name for name, needed in words.depends_on.items() if needed not in game.changed_rules}
+    rules = [rule for rule in game.engine.house_rules if rule.name not in idle]
+    return ["{} {}.".format(*rule.in_words(game.rules[rule.name])) for rule in rules] + words.other_rules(game)

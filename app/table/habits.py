@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from offjack.agents.base import Agent
+from offjack.agents.registry import network_plays
 from offjack.agents.shipped import from_network_file
 from offjack.app.table.games import Games
 from offjack.app.table.sitting import PLAYERS, YOU, Sitting
@@ -39,6 +40,10 @@ class Habits:
                 self._models = {old: model for old, model in self._models.items() if old[0] != game.name} | {key: found}
                 return found
         return None
+
+    def can_learn_at(self, game: Game) -> bool:
+        """A profile is `net` refitted, so it knows only the moves that `net` does."""
+        return network_plays(game, "net")
 
     def status(self) -> Json:
         games = {

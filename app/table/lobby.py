@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Mapping
 from itertools import count
 
-from offjack.app.table.bots import Bots, ask, bot_name
+from offjack.app.table.bots import Bots, ask, bot_name, feign_thought
 from offjack.app.table.habits import Habits
 from offjack.app.table.sitting import OutOfTurnError, Sitting, legal_moves
 from offjack.app.table.store import Json, Saved, Store
@@ -27,7 +27,7 @@ class Lobby:
         sitting = Sitting(saved, self.bots.games)
         for bot in self.bots.seated(sitting, self.habits.model(game)).values():
             ask(bot, sitting.rows)  # a first answer loads the bot's kernels, which no move should wait for
-        self.store.add(saved)
+        self.store.add(saved, teaches=self.habits.can_learn_at(game))
         return self.state(sitting)
 
     def at(self, key: str, clock: int | None = None) -> Sitting:
@@ -54,8 +54,9 @@ class Lobby:
         if sitting.rows["phase"][0] == DONE:
             sitting.next_hand()
         else:
-            bots = self.bots.seated(sitting, self.habits.model(sitting.game))
-            sitting.step(ask(bots[int(sitting.rows["seat"][0])], sitting.rows))
+            bot = self.bots.seated(sitting, self.habits.model(sitting.game))[int(sitting.rows["seat"][0])]
+            feign_thought(bot, sitting.game, sitting.rows)
+            sitting.step(ask(bot, sitting.rows))
         return self._save(sitting)
 
     def delete(self, key: str) -> None:

@@ -25,11 +25,14 @@ from offjack.runtime.pool import until_abandoned
 MAX_LISTED = 1000
 
 
-class GameRequest(BaseModel):
+class TableRequest(BaseModel):
     game: str
+    rules: dict[str, bool | int | str] = {}
+
+
+class GameRequest(TableRequest):
     partner: str = "best"
     opponents: str = "best"
-    rules: dict[str, bool | int | str] = {}
 
 
 class AdvanceRequest(BaseModel):
@@ -59,6 +62,10 @@ def playing(lobby: Lobby) -> APIRouter:
     @api.get("/options")
     def options() -> Json:
         return lobby.bots.options()
+
+    @api.post("/bots")
+    def able_bots(wish: TableRequest) -> Json:
+        return {"bots": lobby.bots.able(lobby.bots.games.load(wish.game, wish.rules))}
 
     @api.get("/games")
     def listing(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from offjack.app.table.games import rules_in_force
 from offjack.app.table.store import Json
-from offjack.envs.cards import TRUMP_NAMES
+from offjack.envs.cards import JOKERS, TRUMP_NAMES
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, DONE, NO_CARD, NO_SUIT, NOBODY, PLAY, SEATS, Rows
 from offjack.envs.transcript import Move, contract_of, phase_of
@@ -27,13 +27,16 @@ def scene(game: Game, positions: Rows, moves: Sequence[Move], hands: Sequence[Se
     up_card, taken = words.up_card(row), words.taken(positions[-1:])
     return _trick_in_play(game, positions, tricks) | {
         "game": game.name,
-        "phase": _SHARED_PHASES.get(phase) or game.engine.phases[phase],
+        "phase": _phase_name(game, phase),
         "dealer": int(row["dealer"]),
         "turn": None if phase == DONE else int(row["seat"]),
         "maker": None if row["maker"] == NOBODY else int(row["maker"]),
         "contract": contract_of(game, row),
         "trump": None if row["trump"] == NO_SUIT else TRUMP_NAMES[row["trump"]],
-        "calls": [{"seat": move.seat, "call": move.name, "words": said} for move, said in calls],
+        "calls": [
+            {"seat": move.seat, "call": move.name, "words": said, "phase": _phase_name(game, move.phase)}
+            for move, said in calls
+        ],
         "put_down": [{"seat": move.seat, "card": move.name, "words": said} for move, said in put_down],
         "hands": [list(hand) for hand in hands],
         "trumps": [card for card in words.trumps(game, row) if any(card in hand for hand in hands)],
@@ -41,10 +44,15 @@ def scene(game: Game, positions: Rows, moves: Sequence[Move], hands: Sequence[Se
         "up_card": up_card._asdict() if up_card else None,
         "taken": None if taken is None else taken[0].tolist(),
         "unit": words.unit,
+        "jokers": [words.jokers.get(joker) for joker in JOKERS],
         "points": row["points"].tolist(),
         "score": (row["score"] + row["points"]).tolist(),
         "target": int(row["target"]),
     }
+
+
+def _phase_name(game: Game, phase: int) -> str:
+    return _SHARED_PHASES.get(phase) or game.engine.phases[phase]
 
 
 def _tricks(positions: Rows, moves: Sequence[Move]) -> list[dict[int, str]]:

@@ -165,6 +165,7 @@ def shown(game: Game, rows: Rows) -> Json:
         "legal": legal,
         "words": {move: words.say(view[0], move) for move in legal},
         "decisive": [move for move in legal if words.decides_game(view[0], move)],
+        "formality": bool(legal) and words.is_formality(game, view[0]),
         "prompt": words.prompt(game, view[0]) if legal else "",
         "warning": words.warning(game, view[0]),
         "rules": rules_in_force(game),

@@ -128,10 +128,11 @@ class Store:
         with self.transaction() as db:
             return db.execute(statement, values).rowcount
 
-    def add(self, saved: Saved) -> None:
-        names, now = "key, game, rules, partner, opponents, seed, started, updated", time.time()
+    def add(self, saved: Saved, teaches: bool = True) -> None:
+        """`teaches` is whether the player's profile may be learned from it."""
+        names, now = "key, game, rules, partner, opponents, seed, started, updated, teaches", time.time()
         values = saved.key, saved.game, json.dumps(saved.rules), saved.partner, saved.opponents, saved.seed, now, now
-        self.change(f"INSERT INTO games ({names}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        self.change(f"INSERT INTO games ({names}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *values, teaches)
 
     def load(self, key: str) -> Saved:
         found = self.select(

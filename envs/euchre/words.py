@@ -1,12 +1,11 @@
 """Euchre in its players' words."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
 
-from offjack.envs.cards import SUIT_NAMES, SUITS, TRUMP_NAMES, tidy
+from offjack.envs.cards import SUIT_NAMES, SUITS, TRUMP_NAMES
 from offjack.envs.euchre.layout import (
     CARDS,
     DEFENCE,
@@ -44,7 +43,6 @@ from offjack.runtime.errors import InputError
 from offjack.runtime.options import Value
 
 _TYPED = ("pass", "order", "next", *TRUMP_NAMES, "alone", "defend", "go under")
-_NO_TRUMP, _GO_UNDER = r"no[\s_-]*trumps?|nt", r"(?:(?:go(?:es|ing)?|went)[\s_-]*)?under"
 _JOKER = CARDS[JOKER]
 
 
@@ -86,7 +84,7 @@ class EuchreWords(Words):
 
     def read_calls(self, game: Game, text: str, up_card: str | None) -> list[str]:
         """`alone` may come before or after its suit. In round one it needs none. The auction follows any `go under`."""
-        words = _typed_words(text)
+        words = known_words(text, _TYPED)
         if up_card == _JOKER:
             return _calls_on_the_joker(words)
         up_suit = SUITS.find(str(up_card)[-1])
@@ -201,14 +199,6 @@ def _say_call(row: Row, move: str) -> str:
     if _turned_down(row) or _joker_is_up(row):
         return f"call {move}"
     return ("pick it up" if dealers_first_call else "order it up") + " alone" * move.endswith("alone")
-
-
-def _typed_words(text: str) -> list[str]:
-    """`no trump` and `go under` each count as one word."""
-    words = []
-    for place, part in enumerate(re.split(rf"\b({_NO_TRUMP}|{_GO_UNDER})\b", tidy(text))):
-        words += ["go under" if part.endswith("under") else "no trump"] if place % 2 else known_words(part, _TYPED)
-    return words
 
 
 def _joined(words: Sequence[str]) -> list[str]:

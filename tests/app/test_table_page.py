@@ -10,11 +10,12 @@ import httpx
 import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
-from tables import GAMES, SEED, go_on, play_out, start
+from tables import EVERY_RULE, GAMES, SEED, go_on, plant, play_out, start
 
 from offjack.agents import load
 from offjack.app.table.server import make_app
 from offjack.envs import load_game
+from offjack.envs.euchre.layout import JOKER, PASSING_BEST, PUTTING_DOWN
 from offjack.eval.coach import review
 from offjack.eval.coach.report import review_page
 from offjack.eval.records import Record, read_record, write_record
@@ -248,15 +249,98 @@ def test_the_form_remembers_and_says_what_is_wrong(page):
     expect(page.locator("#score")).to_contain_text("game to 7")
 
 
+def test_a_preset_sets_the_rules_and_leaves_only_the_bots_that_can_play_them(page):
+    page.click("#new")
+    page.click("#house summary")
+    page.click("#all-bots summary")
+    page.select_option("#partner", "net")
+    expect(page.locator("[name=turned_benny]")).to_be_hidden()
+    page.get_by_label("Rules", exact=True).select_option("British")
+    expect(page.locator("#partner [value=net]")).to_have_count(0)
+    page.select_option("[name=turned_benny]", "looks")
+    expect(page.locator("#preset :checked")).to_have_text("Your own mix")
+    page.select_option("[name=benny]", "false")
+    expect(page.locator("#preset")).to_have_value("Standard")
+    expect(page.locator("#partner [value=net]")).to_have_count(1)
+    page.select_option("#preset", "Trickster's usual rules")
+    page.reload()
+    page.wait_for_selector("body.empty")
+    deal(page, "euchre")
+    expect(page.locator("#in-force")).to_contain_text(
+        re.compile("any three 9s.*partner's best.*no trump may be called")
+    )
+    expect(page.locator("#in-force")).not_to_contain_text("joker")
+
+
+NEW_MOVES = {  # a position, how the move to make there is labelled, and what the page then tells
+    "going under": (lambda row, legal: "go under" in legal, "go under", "You put under.*You took"),
+    "no trump": (lambda row, legal: "no trump alone" in legal, "call no trump alone", "partner passed you"),
+    "passing": (lambda row, legal: row["subphase"] == PASSING_BEST, " of ", "You passed your partner"),
+    "putting down": (lambda row, legal: row["subphase"] == PUTTING_DOWN and "BJ" in legal, "^joker", "You discarded"),
+    "a turned joker": (lambda row, legal: row["up_card"] == JOKER, "call hearts", "up-card joker"),
+}
+
+
+@pytest.mark.parametrize("by", ["mouse", "keyboard"])
+@pytest.mark.parametrize("move", NEW_MOVES)
+def test_a_hand_is_played_with_each_move_of_the_later_rules(page, api, tmp_path, move, by):
+    """The keyboard's hands are played on a phone, as is the mouse's with the most buttons."""
+    wanted, name, told = NEW_MOVES[move]
+
+    def choose(control):
+        if by == "mouse":
+            return control.click(position=CORNER)
+        while not control.evaluate("control => control === document.activeElement"):
+            page.keyboard.press("ArrowRight")
+        return page.keyboard.press("Enter")
+
+    if by == "keyboard" or move == "no trump":
+        page.set_viewport_size({"width": 375, "height": 667})
+    sitting = plant(tmp_path / "data", lambda row, legal: row["seat"] == 0 and wanted(row, legal), **EVERY_RULE)
+    page.evaluate("() => { const wait = setTimeout; window.setTimeout = (then) => wait(then) }")
+    page.goto(f"{api.base_url}#game/{sitting.saved.key}")
+    assert your_turn(page) and bool(your_cards(page)) == (move != "a turned joker")
+    assert in_view(page, "#controls", "#seat-0 .card", "#centre", "#score")
+    choose(page.get_by_role("button", name=re.compile(name)).first)
+    while your_turn(page):
+        choose(page.locator("[data-move]").first)
+    expect(page.locator("#prompt")).to_contain_text(re.compile("called .* took .* score"))
+    expect(page.locator("#panels")).to_contain_text(re.compile(told))
+
+
+def test_a_hand_that_cannot_go_under_is_kept_without_a_click(page, api, tmp_path):
+    key = plant(tmp_path / "data", lambda row, legal: row["seat"] == 0 and len(legal) == 1, **EVERY_RULE).saved.key
+    held = []
+    page.route("**/move", lambda route: held.append(route), times=1)
+    with page.expect_request("**/move"):
+        page.goto(f"{api.base_url}#game/{key}")
+    expect(page.locator("#controls")).to_have_text("Your hand is too good to go under.")
+    held[0].continue_()
+    expect(page.locator("#prompt")).not_to_contain_text("too good")
+
+
+def test_a_record_is_pasted_and_a_fault_loses_no_text(page, tmp_path):
+    page.keyboard.press("o")
+    page.get_by_label("paste its text").press_sequentially("{no")
+    page.get_by_role("button", name="Review").click()
+    expect(page.locator("#opener-fault")).to_contain_text("not valid JSON")
+    expect(page.locator("#pasted")).to_have_value("{no")
+    page.fill("#pasted", recorded(tmp_path).read_text())
+    page.get_by_role("button", name="Review").click()
+    expect(page.locator("#seat-0 b")).to_have_text("Ann")
+    assert focus(page).startswith("Forward")
+
+
 def test_a_failed_request_is_tried_again_and_a_message_stays_while_the_bots_move(page, api, tmp_path):
     page.route("**/advance", lambda route: route.abort())
     (tmp_path / "broken.egn").write_text("{")
     sit(page, api, "euchre", lambda state: not state["legal"])
     expect(page.locator("#alert")).to_contain_text("does not answer")
     page.set_input_files("#file", tmp_path / "broken.egn")
-    expect(page.locator("#alert")).to_contain_text("broken.egn: not valid JSON")
+    expect(page.locator("#opener-fault")).to_contain_text("broken.egn: not valid JSON")
     page.unroute("**/advance")
-    assert your_turn(page) and "broken.egn" in page.locator("#alert").inner_text()
+    assert your_turn(page) and "broken.egn" in page.locator("#opener-fault").inner_text()
+    page.keyboard.press("Escape")
     page.locator("[data-move]").first.click(position=CORNER)
     expect(page.locator("#alert")).to_be_hidden()
 

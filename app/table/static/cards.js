@@ -31,6 +31,9 @@ const HATS = {
   joker: ["ink", "M40 37q-1-7-9-6 6-9 15 0-1-7 4-11 5 4 4 11 9-9 15 0-8-1-9 6Z"],
 };
 
+/** What the game on the screen calls each joker. One that it lacks has no name. */
+export const nameJokers = ([little, big]) => Object.assign(JOKERS, { LJ: little, BJ: big });
+
 export const isCard = (name) => /^([2-9TJQKA][CSDH]|[BL]J)$/.test(name);
 export const suitLetter = (word) => Object.keys(SUITS).find((letter) => word?.includes(SUITS[letter]));
 export const cardWords = (card) => JOKERS[card] ?? `${RANKS[card[0]] ?? card[0]} of ${SUITS[card[1]]}`;
@@ -43,6 +46,7 @@ function pip(suit, x, y, size = 1) {
 }
 
 function corner(card) {
+  if (card in JOKERS && !(JOKERS.LJ && JOKERS.BJ)) return pip("J", 14, 19, 1.05); // the only one needs no letter
   const index = card in JOKERS ? card[0] : card[0].replace("T", "10");
   const squeeze = index === "10" ? { textLength: 21, lengthAdjust: "spacingAndGlyphs" } : {};
   return [svg("text", { x: 14, y: 24, ...squeeze }, index), pip(card[1], 14, 37, 0.72)];

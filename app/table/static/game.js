@@ -57,7 +57,7 @@ export async function showGame(signal, key) {
 
   const play = (move) => sure(move) && attempt(async () => {
     await change("move", move);
-    ["stale", "file"].forEach(calm);
+    calm("stale");
     if (!state.legal.length && state.scene.phase !== "done") return;
     paint(true);
     await new Promise((resolve) => setTimeout(resolve, SETTLING));
@@ -79,6 +79,10 @@ export async function showGame(signal, key) {
 
   function carryOn() {
     paint();
+    if (state.formality) {
+      timer = setTimeout(() => attempt(() => change("move", state.legal[0])), retry || pace() * 1.8);
+      return;
+    }
     if (state.legal.length || state.scene.phase === "done") {
       // A move may have been saved although its answer was lost.
       if (retry) timer = setTimeout(() => attempt(async () => (state = await ask(url, { signal }))), retry);
@@ -93,11 +97,11 @@ export async function showGame(signal, key) {
     setDownload(state.hands_played && `api/${url}/record`);
     draw("playing", titleOf(scene.game), () => {
       const advised = hint?.options[0].moves ?? [];
-      if (state.legal.length && !settling) {
+      if (state.legal.length && !state.formality && !settling) {
         drawTurn(state, play, advised, state.legal.length > 1 && command("Hint", "h", askForHint));
       } else {
         drawScene(scene, state);
-        const waiting = retry ? "Trying again…" : `${players[scene.turn]} is thinking…`;
+        const waiting = retry ? "Trying again…" : state.prompt || `${players[scene.turn]} is thinking…`;
         fill($("prompt"), scene.phase === "done" ? ending(state) : !settling && waiting);
         fill($("actions"), scene.phase === "done" && !settling && whatNext());
       }

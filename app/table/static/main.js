@@ -4,9 +4,10 @@ import { ask } from "./api.js";
 import { $, anyOf, fill, GAMES, titleOf } from "./dom.js";
 import { showGame } from "./game.js";
 import { showGames } from "./games.js";
+import { prepareOpener } from "./opener.js";
 import { showMistakes, showPractice, showQuiz } from "./practice.js";
 import { showProgress, showReport } from "./progress.js";
-import { openRecord, showRecord, showReview } from "./review.js";
+import { showRecord, showReview } from "./review.js";
 import { calm, command, complain, draw, go, setDownload } from "./screen.js";
 import { prepareSetup } from "./setup.js";
 
@@ -31,7 +32,7 @@ function drawHome(unfinished) {
       $("actions"),
       unfinished && command("Carry on your last game", "c", () => go(`game/${unfinished.key}`), true),
       command("New game", "n", () => $("new").click(), !unfinished),
-      command("Open record", "o", () => $("file").click()),
+      command("Open record", "o", () => $("open").click()),
     );
   });
 }
@@ -47,8 +48,7 @@ async function route() {
   const [name, ...words] = location.hash.slice(1).split("/").map((word) => word.replace(/\W/g, ""));
   document.body.setAttribute("aria-busy", "true");
   setDownload(null);
-  $("setup").close();
-  calm("file");
+  document.querySelector("dialog[open]")?.close();
   try {
     await (SCREENS.get(name) ?? showHome)(signal, ...words);
   } catch (error) {
@@ -59,7 +59,7 @@ async function route() {
 }
 
 function onKey(event) {
-  if ($("setup").open || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const showing = (selector) => [...document.querySelectorAll(selector)].filter((control) => control.checkVisibility());
   const shortcut = showing("[data-key]").find((button) => button.dataset.key === key);
@@ -86,11 +86,7 @@ $("dismiss").addEventListener("click", () => {
   if (document.activeElement === $("dismiss")) $(document.body.className === "page" ? "page" : "prompt").focus();
   calm();
 });
-$("open").addEventListener("click", () => $("file").click());
-$("file").addEventListener("change", ({ target }) => {
-  if (target.files.length) openRecord(target.files[0], leaving.signal).catch((error) => complain(error, "file"));
-  target.value = "";
-});
+prepareOpener(() => leaving.signal);
 
 await ask("options").then((options) => prepareSetup(Object.assign(GAMES, options)), complain);
 await route();

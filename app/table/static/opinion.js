@@ -1,6 +1,6 @@
 // The bot's opinion of a choice: its reason, each option's figures, and where it thinks the key cards are.
 
-import { isCard, label } from "./cards.js";
+import { cardWords, isCard, label } from "./cards.js";
 import { classes, html, percent, signed, tableRow } from "./dom.js";
 import { heading } from "./scene.js";
 
@@ -11,10 +11,12 @@ const VERDICTS = {
   skipped: "Only your own moves are graded here.",
 };
 
-/** "bury " in "bury the 4 of hearts". A card that is simply played has none. */
-const verbOf = (words) => words.slice(0, words.indexOf("the "));
-
-export const optionName = ({ moves, words, trump }) => (isCard(moves[0]) ? [verbOf(words), moves.map((move, i) => [i > 0 && " or ", label(move)])] : [label(moves[0], words), trump && [" for ", label(trump)]]);
+/** Its cards stand where its words name the first of them, as in "bury the 4 of hearts". */
+export function optionName({ moves, words, trump }) {
+  if (!isCard(moves[0])) return [label(moves[0], words), trump && [" for ", label(trump)]];
+  const [before, after] = words.split(`the ${cardWords(moves[0])}`);
+  return [before, moves.map((move, place) => [place > 0 && " or ", label(move)]), after];
+}
 
 export function drawHint({ reason, options, key_cards, by_the_book }, players) {
   return [

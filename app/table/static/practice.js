@@ -13,7 +13,7 @@ export async function showPractice(signal) {
   drawPage(
     "Practice",
     html("h3", {}, "Bidding quiz"),
-    html("p", {}, "Hands that are close calls, by turns with hands on which the usual rules of thumb go badly wrong."),
+    html("p", {}, "Hands that are close calls, by turns with hands on which the usual rules of thumb go badly wrong. They are under the standard rules."),
     html("div", { class: "jumps" }, Object.entries(GAMES).map(([game, { title, has_quiz }]) => has_quiz && command(`${title} quiz`, game[0], () => go(`quiz/${game}`)))),
     html("h3", {}, "Your mistakes"),
     html("p", {}, "Each mistake from your games comes back: after a day, three days and a week, for as long as you get it right. If you do not, it starts again."),

@@ -5,7 +5,7 @@ import { label } from "./cards.js";
 import { $, classes, fill, html, lost, tableRow, titleOf } from "./dom.js";
 import { drawVerdict, lossOf, optionName } from "./opinion.js";
 import { drawRules, drawScene, heading } from "./scene.js";
-import { calm, command, draw, drawWaiting, go, goBack, goInstead, setDownload, showOpinion, warn } from "./screen.js";
+import { command, draw, drawWaiting, go, goBack, goInstead, setDownload, showOpinion } from "./screen.js";
 
 const MAX_FILE = 5_000_000;
 
@@ -13,13 +13,14 @@ let opened = recall(sessionStorage, "record"); // { review, name, bytes }
 
 export async function openRecord(file, signal) {
   if (file.size > MAX_FILE) throw new Error(`${file.name} is over the limit of 5 MB: check that it is the right file.`);
-  warn(`Reviewing ${file.name}…`, "opening");
   const review = await ask("review", { body: file, signal }).catch((error) => {
     throw signal.aborted ? error : new Error(`${file.name}: ${error.message}`);
-  }).finally(() => calm("opening"));
+  });
   if (!review.deals.length) throw new Error(`${file.name} holds no deals.`);
   const bytes = Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join("");
   opened = remember(sessionStorage, "record", { review, name: file.name, bytes });
+  $("opener").close();
+  document.activeElement.blur(); // or Enter, meant for the next step, would open the dialog again
   if (location.hash !== "#record") return go("record");
   history.replaceState({ ...history.state, at: 0 }, "");
   dispatchEvent(new PopStateEvent("popstate"));

@@ -1,6 +1,6 @@
 // Drawing one position: the felt, and the panels for the score, the auction, the draw and the last trick.
 
-import { back, face, isCard, label, suitLetter, suitSign } from "./cards.js";
+import { back, face, isCard, label, nameJokers, suitLetter, suitSign } from "./cards.js";
 import { $, classes, fill, html } from "./dom.js";
 import { single } from "./screen.js";
 
@@ -10,6 +10,7 @@ export const teamName = (players, team) => `${players[team]} & ${players[team + 
 
 /** With `play`, the `legal` cards can be clicked to call it. `marks` gives some cards a class. */
 export function drawScene(scene, { players, bot_names = [], legal = [], play, marks = {} }) {
+  nameJokers(scene.jokers);
   SIDES.forEach((_, seat) => {
     const hand = drawHand(scene, seat, play && seat === scene.turn ? legal : [], play, marks);
     fill($(`seat-${seat}`), hand, drawPlate(scene, seat, players[seat], bot_names[seat]));
@@ -60,7 +61,7 @@ function drawHand(scene, seat, legal, play, marks) {
 }
 
 function drawPlate(scene, seat, name, bot) {
-  const call = scene.phase === "auction" && scene.calls.findLast((said) => said.seat === seat)?.words;
+  const call = scene.calls.findLast((said) => said.seat === seat && said.phase === scene.phase)?.words;
   const { remark } = scene.seats[seat];
   return html(
     "div",
@@ -91,22 +92,19 @@ function drawPanels(scene, players) {
   fill($("score"), heading("Score", scene.target > 0 && `game to ${scene.target}`), html("div", { class: "teams" }, team(0), team(1)));
 
   const order = [1, 2, 3, 4].map((places) => (scene.dealer + places) % 4);
-  const column = (seat) => html(
-    "div",
-    {},
-    html("small", {}, players[seat]),
-    scene.calls.map(({ seat: caller, call, words }) => caller === seat && html("div", { class: classes({ quiet: call === "pass" }) }, label(call, words))),
-  );
+  const said = ({ call, words }) => html("div", { class: classes({ quiet: call === "pass" }) }, label(call, words));
+  const round = (phase) => order.map((seat) => html("div", {}, scene.calls.filter((call) => call.seat === seat && call.phase === phase).map(said)));
+  const rounds = [...new Set(scene.calls.map((call) => call.phase))];
   const line = ([words, cards]) => html("p", {}, `${words} `, chips(cards));
   const putDown = new Map();
   for (const { seat, card, words } of scene.put_down) {
-    const said = `${players[seat]} ${words}`;
-    putDown.set(said, [...(putDown.get(said) ?? []), card]);
+    const deed = `${players[seat]} ${words}`;
+    putDown.set(deed, [...(putDown.get(deed) ?? []), card]);
   }
   fill(
     $("auction"),
     heading("Auction", scene.up_card && [`${scene.up_card.caption} `, label(scene.up_card.card)]),
-    html("div", { class: "columns" }, order.map(column)),
+    html("div", { class: "columns" }, order.map((seat) => html("small", {}, players[seat])), rounds.map(round)),
     [...putDown].map(line),
   );
 
