@@ -13,9 +13,10 @@ const VERDICTS = {
 
 /** Its cards stand where its words name the first of them, as in "bury the 4 of hearts". */
 export function optionName({ moves, words, trump }) {
-  if (!isCard(moves[0])) return [label(moves[0], words), trump && [" for ", label(trump)]];
+  const others = moves.slice(1).map((move) => [" or ", label(move)]);
+  if (!isCard(moves[0])) return [label(moves[0], words), others, trump && [" for ", label(trump)]];
   const [before, after] = words.split(`the ${cardWords(moves[0])}`);
-  return [before, moves.map((move, place) => [place > 0 && " or ", label(move)]), after];
+  return [before, label(moves[0]), others, after];
 }
 
 export function drawHint({ reason, options, key_cards, by_the_book }, players) {

@@ -63,12 +63,13 @@ function drawHand(scene, seat, legal, play, marks) {
 function drawPlate(scene, seat, name, bot) {
   const call = scene.calls.findLast((said) => said.seat === seat && said.phase === scene.phase)?.words;
   const { remark } = scene.seats[seat];
+  const suit = suitLetter(scene.trump);
   return html(
     "div",
     { class: classes({ plate: true, turn: seat === scene.turn }) },
     html("b", {}, name),
     seat === scene.dealer && html("span", { class: "dealer", title: "Dealer", role: "img", "aria-label": "dealer" }, "D"),
-    seat === scene.maker && suitLetter(scene.trump) && html("span", { class: "maker" }, suitSign(suitLetter(scene.trump))),
+    seat === scene.maker && scene.trump && html("span", { class: "maker", title: scene.trump }, suit ? suitSign(suit) : html("abbr", {}, "NT")),
     bot && html("small", { class: "wide" }, bot),
     remark && html("small", {}, remark),
     call && html("span", { class: "said" }, call),
