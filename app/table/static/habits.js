@@ -35,7 +35,7 @@ export function drawHabits({ on, min_hands, games }, changed) {
 
   return [
     html("h3", {}, "What the bots know of you"),
-    html("p", { class: "quiet" }, "After each game, the club player and the champion learn how you bid and play, from your saved games. That helps your partner to read you, and your opponents too. It stays on this computer."),
+    html("p", { class: "quiet" }, "After each game, the club player and the champion learn how you bid and play, from your saved games. That helps your partner to read you, and your opponents too. It stays on this computer. Games whose house rules add new moves or cards are left out."),
     Object.entries(games).map(drawGame),
     html(
       "div",
