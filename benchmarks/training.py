@@ -11,13 +11,18 @@ import sys
 import tempfile
 from pathlib import Path
 
+import gymnasium
 import numpy as np
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import DummyVecEnv
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from timing import rates
 from torch import Tensor, nn
 
 from offjack.agents import load, save_checkpoint, to_torch
-from offjack.runtime.pool import cores
-from offjack.train import train
+from offjack.runtime.pool import cores, one_torch_thread
+from offjack.train import PlaySettings, train
+from offjack.train.stages import prepare
 
 PHASES = "play", "gradient", "muon", "monitor", "serial"
 CORES = 16
@@ -53,6 +58,23 @@ def projected(shares: dict[str, float]) -> float:
     return 1 / (shares["serial"] + max((1 - shares["serial"]) / CORES, steps))
 
 
+def ppo_over_peer(game: str) -> float:
+    """Decisions learned from a second by PPO, over MaskablePPO's on our Gymnasium env with the same networks."""
+    settings = PlaySettings(look_ahead=0, ramp_up=0)
+    learner = prepare(game, "play", Path("unused"), settings, {}, workers=1).learner
+    shapes = {"pi": list(settings.hidden), "vf": list(settings.critic_hidden)}
+    options = {"n_steps": 512, "batch_size": settings.minibatch, "n_epochs": 1}
+    envs = DummyVecEnv([lambda: gymnasium.make(f"offjack/{game.title()}-v1")] * 16)
+    peer = MaskablePPO(
+        "MultiInputPolicy", envs, policy_kwargs={"net_arch": shapes, "activation_fn": nn.ReLU}, **options
+    )
+    with one_torch_thread():
+        ours, theirs = rates(
+            lambda: learner.update(1)["batch/decisions"], lambda: peer.learn(8192).num_timesteps, rounds=2
+        )
+    return ours / theirs
+
+
 def main(game: str, updates: int = 10, workers: int = cores()) -> None:
     print(f"| {game} | deals a second | {workers} workers | {' | '.join(PHASES)} | {CORES} cores, projected |")
     with tempfile.TemporaryDirectory() as folder:
@@ -70,6 +92,7 @@ def main(game: str, updates: int = 10, workers: int = cores()) -> None:
             speeds = f"{one['speed']:,.0f} | {many['speed'] / one['speed']:.2f} times"
             print(f"| {name} | {speeds} | {shares} | {projected(one):.1f} times |", flush=True)
     print(f"The most memory in use was {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB.")
+    print(f"PPO learns from {ppo_over_peer(game):.0f} times as many decisions a second as MaskablePPO.")
 
 
 if __name__ == "__main__":

@@ -9,10 +9,9 @@ from offjack.envs import token_count
 from offjack.train.stages import prepare
 
 
-def learner(game, stage, settings, model=None, device="cpu", workers=1):
+def learner(game, stage, settings, model=None, device="cpu"):
     """One that has no folder."""
-    options = {"model": model, "resume": False, "device": device, "workers": workers, "ray": None}
-    return prepare(game, stage, Path("no such run"), settings, {}, **options).learner
+    return prepare(game, stage, Path("no such run"), settings, {}, model=model, device=device, workers=1).learner
 
 
 class Residual(nn.Module):

@@ -36,8 +36,8 @@ from offjack.train.lineup import PAST, SELF, Lineup, Seating
 from offjack.train.model import Model
 from offjack.train.settings import Stage
 
-SHARD, DEVICE_SHARD = 256, 2048  # deals; a module on another device wants large batches
-SLICE, MAX_SLICES = 512, 8  # positions; each slice holds a whole gradient
+DEVICE_SHARD = 2048  # a module on another device wants large batches
+MAX_SLICES = 8  # as each holds a whole gradient
 RESTART = 0.4
 LARGEST_WEIGHT = 1e6
 OUTLIER = 3.0  # standard deviations: a top bid may stake the whole game, and such errors must not drown the rest
@@ -66,6 +66,9 @@ class Learner(ABC, Generic[Stage]):
 
     stage: str
     decides: Decides
+    shard_size: int
+    slice_size: int
+    """Deals, and positions. With fewer, the workers would spend their time waiting for Python's interpreter lock."""
     folder: Path
     """The run's, once it has one."""
     modules: nn.ModuleDict
@@ -120,7 +123,7 @@ class Learner(ABC, Generic[Stage]):
         if not (all(map(math.isfinite, figures.values())) and figures["weights/largest"] < LARGEST_WEIGHT):
             raise DivergedError(f"training diverged at update {number + 1}")
         self.earlier_player, self.player = self.player, self.model.player(number + 1)
-        return figures
+        return figures | {"batch/decisions": batch.decisions}
 
     def minibatch(self, number: int) -> int:
         return self.settings.minibatch
@@ -128,14 +131,14 @@ class Learner(ABC, Generic[Stage]):
     def _start_playing(self, number: int, player: Scorer) -> Callable[[], list[Any]]:
         deal = partial(training_deals, self.table, self.settings, mixed=self._mixed)
         work = partial(_play_shard, self.algorithm(number).play, self.lineup(number, player), deal, self.settings.seed)
-        size = DEVICE_SHARD if self.model.plays_on_device else SHARD
+        size = DEVICE_SHARD if self.model.plays_on_device else self.shard_size
         return self.tasks.start("play", work, shards(self.settings.deals, size, number * self.settings.deals), True)
 
     def _descend(self, algorithm: Algorithm, batch: Batch, places: Tensor) -> list[dict[str, Tensor]]:
         """One step of the optimizers. Returns each slice's figures."""
         if self.model.precision == torch.bfloat16:  # in which torch keeps a kernel for every size that it meets
             places = places[: len(places) // ROUND * ROUND or None]
-        count = min(math.ceil(len(places) / SLICE), MAX_SLICES) if self.model.divisible else 1
+        count = min(math.ceil(len(places) / self.slice_size), MAX_SLICES) if self.model.divisible else 1
         slices = places.split(math.ceil(len(places) / count / ROUND) * ROUND)
 
         def gradient(part: Tensor) -> tuple[tuple[Tensor | None, ...], dict[str, Tensor]]:

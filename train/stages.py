@@ -90,11 +90,11 @@ def prepare(
     settings: BiddingSettings | PlaySettings | Mapping[str, Any] | None,
     house_rules: Mapping[str, object],
     *,
-    model: Factory | str | None,
-    resume: bool,
-    device: str,
-    workers: int | None,
-    ray: str | None,
+    model: Factory | str | None = None,
+    resume: bool = False,
+    device: str = "cpu",
+    workers: int | None = None,
+    ray: str | None = None,
 ) -> Run:
     """Refuse whatever cannot work, before anything is written."""
     if stage.lower() not in STAGES:

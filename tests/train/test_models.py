@@ -5,6 +5,7 @@ import json
 import shlex
 import sys
 import warnings
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,7 @@ import torch
 from offjack.agents import Agent, load, to_torch
 from offjack.agents.networks.checkpoint import load_network
 from offjack.agents.winning import worth
-from offjack.envs import InputError, load_game
+from offjack.envs import InputError, load_game, pitch
 from offjack.envs.rows import team_sign
 from offjack.eval import compare
 from offjack.train import PlaySettings, loop, train
@@ -25,6 +26,8 @@ from offjack.train.deals import training_deals
 TINY = {"updates": 6, "deals": 128, "save_every": 2, "monitor_deals": 20}
 STAGES = {"bidding": TINY, "play": TINY | {"warm_up": 2, "look_ahead": 0.3, "teacher": "basic", "critic_hidden": [8]}}
 STORED = Path(__file__).parents[1] / "release" / "stored"
+*_RELEASED, _LATER = pitch.ENGINE.house_rules
+WITH_A_NEW_BID = replace(pitch.ENGINE, house_rules=(*_RELEASED, replace(_LATER, actions=("misere",))))
 POOLS = {"partners": "self,basic", "opponents": ["past", "random"], "snapshot_every": 2}
 
 
@@ -93,6 +96,33 @@ def test_a_narrow_start_gains_features_and_a_value_head_and_plays_as_it_did(name
     with warnings.catch_warnings(action="ignore"):
         assert compare(game, path, start, deals=300).boards["tied"] >= 297
     assert len(to_torch(game, path)(torch.zeros(3, game.observation_size))) == 2
+
+
+@pytest.mark.parametrize(("stage", "start"), [("bidding", "learned"), ("play", "net")])
+def test_a_start_is_widened_for_a_rule_that_appends_features_and_actions(stage, start, positions, tmp_path):
+    plain, wide = load_game(WITH_A_NEW_BID), load_game(WITH_A_NEW_BID, dealer_matches="any")
+    settings = {"start_from": start, "updates": 1, "deals": 16, "learning_rate": 1e-9, "game_share": 0}
+    path = train(wide, stage, tmp_path, settings | {"monitor_deals": 4})
+    rows = positions(plain, 5)
+    (logits, values), (wide_logits, wide_values) = (
+        to_torch(game, agent)(torch.from_numpy(game.observe(rows)[0])) for game, agent in ((plain, start), (wide, path))
+    )
+    assert wide_logits.shape[1] == plain.actions + 1
+    torch.testing.assert_close((wide_logits[:, :-1], wide_values), (logits, values), atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_mixed_rules_make_room_for_every_rule_that_the_network_can_take(stage, tmp_path):
+    game, settings = load_game(WITH_A_NEW_BID), {"updates": 1, "deals": 1024, "game_share": 0, "monitor_deals": 4}
+    narrow = train(game, stage, tmp_path / "narrow", settings | {"deals": 8}, model=models.gelu)
+    settings |= {"mixed_rules": 1, "partners": "self,basic"}
+    wide = train(game, stage, tmp_path / "wide", settings | {"hidden": [8]})
+    kept = train(game, stage, tmp_path / "kept", settings | {"start_from": narrow}, model=models.gelu)
+    labels = [load_network(path, game)[1] for path in (wide, kept)]
+    assert [(label.observation_size, label.actions) for label in labels] == [(482, 29), (480, 28)]
+    assert [len(label.trained_under["dealer_matches"]) for label in labels] == [3, 1]
+    with pytest.raises(InputError, match="only our own networks can be widened"):
+        train(game, stage, tmp_path / "no", {"start_from": narrow}, model=models.gelu, dealer_matches="any")
 
 
 def test_resuming_with_another_model_of_the_same_shapes_is_refused(refused, offjack, tmp_path):

@@ -91,8 +91,7 @@ def test_a_stored_run_keeps_the_settings_that_it_had(tmp_path):
     job["settings"] |= {"teacher": "card"}
     job["house_rules"] |= {"canadian_loner": True, "stick_the_dealer": False}
     (run / "job.json").write_text(json.dumps(job))
-    options = {"model": None, "resume": True, "device": "cpu", "workers": 1, "ray": None}
-    learner = prepare("euchre", "play", run, None, {}, **options).learner
+    learner = prepare("euchre", "play", run, None, {}, resume=True).learner
     then = job["settings"] | {"idle_share": 1, "exploration": 0}  # it learned from every position, and did not explore
     assert then.items() <= json.loads(json.dumps(asdict(learner.settings))).items()
     assert (learner.player.observation_size, learner.teacher.name) == (276, "card")
