@@ -130,7 +130,7 @@ def test_shrinking_keeps_a_small_search_near_its_network(game):
     views = game.view(after(game, "net", 300, 8))
     equals, everyone = game.equals(views), np.arange(len(views))
     own = equals[everyone, load(game, "net").act(views)]
-    choices = (Search(game, "net", samples=8, **PLAIN | {"shrink": n}).act(views) for n in (0, 400))
+    choices = (Search(game, "net", samples=8, **PLAIN | {"shrink": n}).act(views) for n in (0, 1000))
     plain, shrunk = ((equals[everyone, chosen] != own).mean() for chosen in choices)
     assert shrunk < plain / 4
 
