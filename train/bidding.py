@@ -12,12 +12,14 @@ import numpy as np
 from torch import nn
 
 from offjack.agents.base import AFTER_AUCTION, Agent
-from offjack.agents.choices import legal_softmax
+from offjack.agents.choices import best_of, legal_softmax, members
 from offjack.agents.compiled import CompiledAgent
 from offjack.agents.winning import win_table, worth
 from offjack.agents.wrappers import Split
 from offjack.envs.rows import AUCTION, Array, Rows, join, team_sign
-from offjack.eval.contracts import ContractTable, branch
+from offjack.eval.contracts import ContractTable
+from offjack.runtime.native.bits import count
+from offjack.runtime.native.jit import kernel
 from offjack.train.batches import Minibatch, joined
 from offjack.train.learner import Algorithm, Learner, Loss
 from offjack.train.lineup import Seating
@@ -44,17 +46,14 @@ class _Level(NamedTuple):
     """The auctions in which the learner has made so many bids. `grown` says in which of them every bid is tried."""
 
     grown: Array
-    rows: Rows
-    reach: Array
     policy: Array
-    weights: Array
-    branches: tuple[Array, Array]
-    """For each auction of the next level, its place among `rows` and the bid that leads to it."""
+    legal: Array
+    targets: Targets
 
 
 class BiddingLearner(Learner[BiddingSettings]):
     stage, decides = "bidding", "bidding"
-    shard_size, slice_size = 512, 1024
+    shard_size, slice_size = 1024, 1024
 
     def build(self) -> dict[str, nn.Module]:
         self.card_player = self.load(self.settings.play)
@@ -90,23 +89,21 @@ def grow_trees(
 ) -> Targets:
     """Grow the auctions of these fresh deals a level at a time, play all their leaves out, and back the values up."""
     game, levels, leaves = seating.network.game, [], []
-    deals, reach = np.arange(len(rows)), np.ones(len(rows))
+    deals, reach = np.arange(len(rows)), np.ones(len(rows), np.float32)
     while len(rows):
         seating.let_others_move(rows, deals, AFTER_AUCTION)
         grown = (rows["phase"] == AUCTION) & (rng.random(len(rows)) * RARE < reach)
-        leaves.append((rows.compress(~grown), deals[~grown]))
-        rows, deals, reach = rows.compress(grown), deals[grown], np.maximum(reach[grown], RARE)
+        leaves.append((_copies(rows, ~grown), deals[~grown]))
+        rows, deals, reach = _copies(rows, grown), deals[grown], np.maximum(reach[grown], np.float32(RARE))
 
-        estimates, legal = seating.network.logits(rows) / SHARPNESS, game.legal(rows)
-        policy = legal_softmax(estimates / temperature, legal)
-        # Hopeless bids have the noisiest values and need the least accuracy.
-        shortfall = np.where(legal, estimates, -np.inf).max(axis=1, keepdims=True) - estimates
-        weights = reach[:, None] * legal / (1 + np.square(2 * shortfall))
-        children, parents, bids = branch(game, rows, legal)
-        levels.append(_Level(grown, rows, reach, policy, weights, (parents, bids)))
+        estimates, legal = seating.network.logits(rows) / np.float32(SHARPNESS), game.legal(rows)
+        policy = legal_softmax(estimates / np.float32(temperature), legal)
+        weights, parents, bids, attention = _weigh(estimates, policy, legal, reach, exploration)
+        targets = Targets(rows, np.zeros_like(policy), weights, np.zeros_like(reach), reach)
+        levels.append(_Level(grown, policy, legal, targets))
 
-        attention = (1 - exploration) * policy[parents, bids] + exploration / legal.sum(axis=1)[parents]
-        rows, deals, reach = children, deals[parents], reach[parents] * attention
+        rows, deals, reach = _copies(rows, legal.sum(axis=1)), deals[parents], attention
+        game.step(rows, bids)
 
     rows, deals = map(join, zip(*leaves, strict=True))
     seating.play_favourites(rows, deals, partial(game.skip_forced, until=AFTER_AUCTION))
@@ -114,20 +111,47 @@ def grow_trees(
         ContractTable(card_player).finish(rows, deals)
     else:
         card_player.finish(rows)
-    return _back_up(levels, worth(game, rows) / win_table(game).spread)
+
+    leaf_values, below = worth(game, rows) / win_table(game).spread, np.empty(0)
+    for grown, policy, legal, targets in reversed(levels):
+        leaf_values, own_leaves = np.split(leaf_values, [len(leaf_values) - np.count_nonzero(~grown)])
+        expected = _back_up(targets.rows, policy, legal, below, targets.advantages, targets.values)
+        below = np.empty(len(grown))
+        below[grown], below[~grown] = expected, own_leaves
+    return joined([level.targets for level in levels])
 
 
-def _back_up(levels: list[_Level], leaf_values: Array) -> Targets:
-    """`leaf_values` are to seats 0 and 2, level after level."""
-    found, below = [], np.empty(0)
-    for level in reversed(levels):
-        bid_values = np.zeros_like(level.policy)
-        bid_values[level.branches] = below
-        expected, sign = (level.policy * bid_values).sum(axis=1), team_sign(level.rows["seat"])
-        columns = sign[:, None] * (bid_values - expected[:, None]), level.weights, sign * expected, level.reach
-        found.append(Targets(level.rows, *(column.astype(np.float32) for column in columns)))
+@kernel
+def _copies(rows: Rows, counts: Array) -> Rows:
+    """`np.repeat`, which would hold the interpreter lock."""
+    copies, made = np.empty(counts.sum(), rows.dtype), 0
+    for i in range(len(rows)):
+        for _ in range(int(counts[i])):
+            copies[made] = rows[i]
+            made += 1
+    return copies
 
-        leaf_values, own_leaves = np.split(leaf_values, [len(leaf_values) - np.count_nonzero(~level.grown)])
-        below = np.empty(len(level.grown))
-        below[level.grown], below[~level.grown] = expected, own_leaves
-    return joined(found)
+
+@kernel
+def _weigh(estimates: Array, policy: Array, legal: Array, reach: Array, exploration: float) -> tuple[Array, ...]:
+    """Each bid's weight in the loss; and for each legal one, its auction, the bid and the reach of what follows."""
+    weights, (parents, bids) = np.zeros_like(policy), np.nonzero(legal)
+    attention = np.empty(len(bids), np.float32)
+    for place in range(len(bids)):
+        i, bid, options = parents[place], bids[place], members(legal[parents[place]])
+        shortfall = estimates[i, best_of(estimates[i], options)] - estimates[i, bid]
+        weights[i, bid] = reach[i] / (1 + (2 * shortfall) ** 2)  # hopeless bids are the noisiest, and matter least
+        attention[place] = reach[i] * ((1 - exploration) * policy[i, bid] + exploration / count(options))
+    return weights, parents, bids, attention
+
+
+@kernel
+def _back_up(rows: Rows, policy: Array, legal: Array, below: Array, advantages: Array, values: Array) -> Array:
+    """Fill in a level's targets from `below`, each legal bid's value to seats 0 and 2. Returns the auctions' values."""
+    expected, (parents, bids) = np.zeros(len(rows)), np.nonzero(legal)
+    for place in range(len(bids)):
+        expected[parents[place]] += policy[parents[place], bids[place]] * below[place]
+    for place in range(len(bids)):
+        i, sign = parents[place], team_sign(rows[parents[place]].seat)
+        advantages[i, bids[place]], values[i] = sign * (below[place] - expected[i]), sign * expected[i]
+    return expected
