@@ -1,6 +1,5 @@
 """Set deals: from the `options` that a user writes to a position."""
 
-import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
@@ -24,7 +23,7 @@ def set_deal(game: Game, rows: Rows, options: Mapping[str, Any]) -> Rows:
         raise InputError(f"options must be a dict with keys from {', '.join(OPTIONS)}, not {quote(options)}")
     for key in options.keys() - OPTIONS:  # other keys are allowed: conformance tests pass some
         for meant in get_close_matches(str(key).lower(), OPTIONS, n=1, cutoff=0.7):
-            warnings.warn(f"the option {quote(key)} is ignored: did you mean {meant!r}?", stacklevel=3)
+            raise InputError(f"unknown option {quote(key)}: did you mean {meant!r}?")
     dealer, hands, stock, score, position = (options.get(key) for key in OPTIONS)
     if position is not None:
         if any(option is not None for option in (dealer, hands, stock, score)):

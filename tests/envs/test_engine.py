@@ -1,4 +1,4 @@
-"""An `Engine` that does not fit the rows is refused when it is made."""
+"""An `Engine` that does not fit the rows, or that breaks its own bounds, is refused."""
 
 from dataclasses import replace
 
@@ -6,8 +6,11 @@ import numba
 import numpy as np
 import pytest
 
-from offjack.envs import InputError, pitch
+from offjack.agents import load
+from offjack.agents.pitch import PLAYBOOK
+from offjack.envs import InputError, load_game, pitch
 from offjack.envs.features import over
+from offjack.envs.kit import inline, wrapped_env
 from offjack.envs.rows import row_type
 
 RULES = pitch.ENGINE.house_rules
@@ -37,3 +40,24 @@ def test_over_divides_any_numbers():
     divide = numba.njit(lambda number, whole: over(number, whole))
     for number, whole in (3, 20), (-3, 4), (3, 21), (7, 5000), (200, 10):
         assert divide(number, whole) == np.float32(number / whole)
+
+
+def test_a_hand_that_pays_more_than_the_engine_says_stops_the_env():
+    env = wrapped_env(replace(pitch.ENGINE, max_reward=1))
+    env.reset(seed=0)
+    with pytest.raises(InputError, match="raise its engine's max_reward"):
+        while True:
+            env.step(env.last()[0]["action_mask"].argmax())
+
+
+@inline
+def as_it_stands(row):
+    """Bounds that forget the tricks still to come."""
+    return row.taken[0] - row.taken[1], row.taken[0] - row.taken[1]
+
+
+def test_bounds_that_the_scoring_breaks_are_trusted_by_neither_rollouts_nor_the_solver():
+    game = load_game(replace(pitch.ENGINE, playbook=replace(PLAYBOOK, bounds=as_it_stands)))
+    for use in load(game, "net").finish, lambda _: load(game, "open-hand"):
+        with pytest.raises(InputError, match="outside its playbook's bounds"):
+            use(game.deal(range(50)))

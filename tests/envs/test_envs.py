@@ -97,6 +97,7 @@ def test_action_names_round_trip_as_typed():
         ({"stock": "2C JC 9D 9H"}, "not in the euchre deck"),
         ({"stock": "XX JC 9D 9H"}, "not a card"),
         ({"score": [1, 2]}, "episode"),
+        ({"Hand": ["JC"]}, "did you mean 'hands'"),
     ],
 )
 def test_a_malformed_deal_is_refused_and_loses_nothing(options, message):
