@@ -34,8 +34,10 @@ OwnGames = Annotated[
 
 def advise(
     game: GameName,
-    hand: Annotated[str, typer.Option(metavar="CARDS", help="Your cards: 'Jc 10h as'. After a draw, your trumps.")],
     seat: Annotated[str, typer.Option(metavar="1|2|3|dealer", help="Your seat, counted from the dealer's left.")],
+    hand: Annotated[
+        str, typer.Option(metavar="CARDS", help="Your cards: 'Jc 10h as'. After a draw, your trumps.")
+    ] = "",
     up: Annotated[str | None, typer.Option("--up", "--up-card", metavar="CARD", help="The up-card, if any.")] = None,
     bids: Annotated[
         str, typer.Option(metavar="CALLS", help="From seat 1: 'pass order alone', or '4 pass 5 pass hearts'.")
@@ -49,6 +51,14 @@ def advise(
     kept: Annotated[
         str | None, typer.Option(metavar="COUNTS", help="After a draw: each seat's trumps before it, from seat 1.")
     ] = None,
+    under: Annotated[
+        str, typer.Option(metavar="CARDS", help="Those that you put under, or 'none' if you declined.")
+    ] = "",
+    took: Annotated[
+        str, typer.Option("--took", "--taken", metavar="CARDS", help="Those that going under gave you.")
+    ] = "",
+    passed: Annotated[str, typer.Option(metavar="CARD", help="The card that a loner's partner passed him.")] = "",
+    put_down: Annotated[str, typer.Option(metavar="CARD", help="The card that you, the loner, then put down.")] = "",
     score: Annotated[str | None, typer.Option(metavar="OURS-THEIRS", help="Play for the game at this score.")] = None,
     rule: HouseRules = None,
     bot: Judge = "best",
@@ -68,6 +78,10 @@ def advise(
         played=played,
         put_down=discard,
         kept=kept,
+        under=under,
+        took=took,
+        passed=passed,
+        laid_down=put_down,
         score=score,
         bot=bot,
         samples=SAMPLES if samples is None else samples,
@@ -79,7 +93,7 @@ def advise(
 def _print_advice(advice: "Advice") -> None:
     from offjack.eval.coach.reasons import percent
 
-    print(f"{advice.game}: you are {advice.seat}, holding {' '.join(advice.holding)}")
+    print(f"{advice.game}: you are {advice.seat}, holding {' '.join(advice.holding) or 'cards that you have not seen'}")
     for line in advice.so_far:
         print(f"  {line}")
     in_game, header = advice.options[0].win_probability is not None, ["  option", "how the hand ends", "points"]

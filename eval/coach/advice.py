@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 from offjack.agents.playbook import playbook_of
@@ -15,7 +16,8 @@ from offjack.eval.coach import typed
 from offjack.eval.coach.judge import make_judge, weigh
 from offjack.eval.coach.marking import clearly_beats
 from offjack.eval.coach.reasons import Choice, reason
-from offjack.eval.records.record import Deal
+from offjack.eval.records.knowledge import Knowledge
+from offjack.eval.records.record import Deal, Swap
 from offjack.eval.records.replay import Replay, replay_deal
 from offjack.eval.records.scorebook import scorebook_of
 from offjack.runtime.errors import InputError, blame
@@ -64,6 +66,10 @@ def advise(
     played: str = "",
     put_down: str = "",
     kept: str | None = None,
+    under: str = "",
+    took: str = "",
+    passed: str = "",
+    laid_down: str = "",
     score: str | None = None,
     bot: object = "best",
     samples: int = SAMPLES,
@@ -71,32 +77,38 @@ def advise(
 ) -> Advice:
     """Value every option of the player in `seat`: 1, 2 or 3 from the dealer's left, or `dealer`.
 
-    The other arguments are text as `offjack advise` takes it. `put_down` is the cards discarded or buried.
+    The other arguments are text as `offjack advise` takes it. `put_down` is the cards discarded or buried, and
+    `laid_down` the one that a lone player puts down for his partner's.
     """
     game, me = load_game(game), typed.seat(seat)
     scorebook, size = scorebook_of(game), game.engine.hand_size(game.rules)
+    read, stays = partial(typed.cards, deck=tuple(game.cards)), under.strip().lower() in ("no", "none")
     with blame("the hand"):
-        cards = typed.cards(hand)
+        cards = read(hand)
     with blame("the up-card"):
-        up = typed.one_card(up_card)
+        up = typed.one_card(up_card, tuple(game.cards))
     if bool(up) != words_of(game).has_up_card:
         raise InputError(f"{game.name} has no up-card: leave it out" if up else "the up-card is missing: give it")
     with blame("the bids"):
-        calls = typed.calls(bids, game, up) or ("pass",) * ((me - 1) % SEATS)
+        calls = typed.calls(bids, game, up)
     with blame("the cards played"):
-        plays = typed.cards(played, gaps=scorebook.marks_skipped_turns)
+        plays = read(played, gaps=scorebook.marks_skipped_turns)
+    with blame("the cards exchanged"):
+        with_kitty, with_partner = Swap(read(took), () if stays else read(under)), Swap(read(passed), read(laid_down))
     as_typed = Deal(
         dealer=DEALER,
         hands=tuple(cards if other == me else () for other in range(SEATS)),
         up_card=up,
         calls=calls,
-        put_down=typed.cards(put_down),
+        put_down=read(put_down),
+        with_kitty=with_kitty,
+        with_partner=with_partner,
         kept=None if kept is None else typed.kept(kept),
         tricks=(plays,) if plays else (),
     )
-    deal = scorebook.from_typed(game, as_typed, me)
+    deal = scorebook.from_typed(game, as_typed, me, stays)
     whole_hand = f"give the {size} you were dealt, or all that you still hold"
-    if not cards or len(set(cards) - {up}) > size:
+    if len(set(deal.hands[me]) - {up}) > size:
         raise InputError(f"the hand has {len(cards)} cards: {whole_hand}")
     points, target = ((0, 0), 0) if score is None else (typed.score(score, game), game.target)
     position = replay_deal(game, deal, SEAT_NAMES, points[::-1] if me % 2 else points, target)
@@ -104,8 +116,8 @@ def advise(
     if row["phase"] == DONE:
         raise InputError("the hand is over, so there is nothing to choose: leave out the last move")
     if me not in position.known(-1).seats:
-        discarded = any(not move.name and move.seat == me for move in position.moves)
-        remedy = "give your discard too" if discarded else whole_hand
+        unnamed = Knowledge(game, position, SEAT_NAMES).missing_move(me)
+        remedy = f"give {unnamed} too" if unnamed else whole_hand
         raise InputError(f"the hand has {len(cards)} cards, which leaves some of yours unknown: {remedy}")
     if row["seat"] != me:
         turn = f"it is the turn of {SEAT_NAMES[row['seat']]}, not of {SEAT_NAMES[me]}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from offjack.envs.game import Game
 from offjack.envs.rows import NOBODY, Array, Row, Rows, left_of
-from offjack.envs.words import Words, words_of
+from offjack.envs.words import Words, is_card, listed, words_of
 
 KEY_CARDS = 3
 PLACES = {2: "partner", 1: "on your left", 3: "on your right"}
@@ -67,6 +67,8 @@ def key_cards(game: Game, view: Row, holdings: dict[str, list[float]]) -> list[d
 def reason(words: Words, best: Choice, other: Choice | None, clear: bool) -> str:
     """One sentence on the best option against another. `clear` is whether the samples tell the two apart."""
     first = as_subject(best.words).capitalize()
+    if other is None and len(best.moves) > 1 and not is_card(best.moves[0]):
+        return f"For all that you know, {listed(best.moves)} come to the same."
     if other is None:
         return f"{first} is the only real choice."
     second = as_subject(other.words)
@@ -106,7 +108,8 @@ def as_subject(move: str) -> str:
     verb, space, rest = move.partition(" ")
     if verb == "the":
         return move
-    return f"{'bidd' if verb == 'bid' else verb.removesuffix('e')}ing{space}{rest}"
+    stem = verb + verb[-1] if verb in ("bid", "put") else verb.removesuffix("e")
+    return f"{stem}ing{space}{rest}"
 
 
 def percent(share: float) -> str:

@@ -4,7 +4,7 @@ import re
 
 from offjack.agents.winning import win_table
 from offjack.envs.actions import call_words
-from offjack.envs.cards import parse_cards, tidy
+from offjack.envs.cards import JOKERS, name_joker, parse_cards, tidy
 from offjack.envs.deals import LOWEST_SCORE, read_score
 from offjack.envs.game import Game
 from offjack.envs.rows import SEATS
@@ -28,13 +28,13 @@ def _tidy(text: object) -> str:
     return tidy(str(text))
 
 
-def cards(text: str, gaps: bool = False) -> Cards:
+def cards(text: str, gaps: bool = False, deck: Cards = JOKERS) -> Cards:
     """With `gaps`, a dash is the turn of a player who has no card to play."""
-    return tuple(parse_cards(_tidy(text), dashes=gaps))
+    return tuple(parse_cards(name_joker(_tidy(text), deck), dashes=gaps))
 
 
-def one_card(text: str | None) -> str | None:
-    found = cards(text or "")
+def one_card(text: str | None, deck: Cards) -> str | None:
+    found = cards(text or "", deck=deck)
     if len(found) > 1:
         raise InputError(f"{quote(text)} is {len(found)} cards: give one")
     return found[0] if found else None

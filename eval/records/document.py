@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic.alias_generators import to_camel
 from pydantic_core import PydanticCustomError
 
-from offjack.envs.cards import parse_card
+from offjack.envs.cards import JOKERS, parse_card
 from offjack.envs.deals import LOWEST_SCORE
 from offjack.envs.game import Game
 from offjack.envs.kernels import MAX_HANDS
@@ -147,7 +147,9 @@ class Document(Part):
 
 
 def read_card(text: str) -> str:
-    if re.fullmatch(r"\s*([LRB]|X.|.[XTNG])\s*", text, re.IGNORECASE):
+    if text.strip().upper() == "B":
+        return JOKERS[-1]
+    if re.fullmatch(r"\s*([LR]|X.|.[XTNG])\s*", text, re.IGNORECASE):
         raise InputError(f"{quote(text)} stands for a kind of card: write the very card, as in Jc")
     return parse_card(re.sub(r"^\s*[Nn]", "9", text))
 

@@ -1,6 +1,7 @@
 """The general notation, for any game in which the seats call and then play the cards that they were dealt."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from offjack.envs.transcript import retell
 from offjack.envs.words import card_actions, words_of
 from offjack.eval.records import document, rulesets, spelling
 from offjack.eval.records.document import Document, Entry, Phase
-from offjack.eval.records.guess import Guess, Holders, Known, Recorded
+from offjack.eval.records.guess import Guess, Holders, Known, Recorded, passes_before
 from offjack.eval.records.record import Deal, Record
 from offjack.eval.records.rehearsal import Rehearsal
 from offjack.eval.records.scorebook import Scorebook
@@ -92,7 +93,7 @@ def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Itera
     known = Known(holders.seats, {seat for seat in range(SEATS) if len(hands[seat]) == size})
     for seed in range(GUESSES):
         if deck := rehearsal.complete(hands, seed):
-            yield Guess(deck, rehearsal.moves, known, known)
+            yield Guess(deck, rehearsal.moves, {0: known})
 
 
 def _usual_name(rehearsal: Rehearsal, call: str) -> str:
@@ -115,10 +116,10 @@ def _plays(rehearsal: Rehearsal, deal: Deal) -> Iterator[Recorded]:
         yield rehearsal.play(card, deal.play_notes.get(count, ()))
 
 
-def from_typed(game: Game, deal: Deal, me: int) -> Deal:
-    if deal.kept or deal.put_down:
+def from_typed(game: Game, deal: Deal, me: int, stays: bool) -> Deal:
+    if deal.kept or deal.put_down or any(deal.with_kitty + deal.with_partner):
         raise InputError(f"in {game.name} no cards are drawn or put down: leave those out")
-    return deal
+    return replace(deal, calls=deal.calls or passes_before(deal, me))
 
 
 def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:

@@ -4,13 +4,13 @@ The engine needs all the cards, so unknown ones are guessed. A decision is judge
 gives its player's own cards, and then from his view, which hides the guesses about everyone else's.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from offjack.envs.game import Game
-from offjack.envs.rows import AUCTION, DONE, PLAY, Rows
-from offjack.eval.records.record import Cards
+from offjack.envs.rows import AUCTION, DONE, PLAY, SEATS, Rows
+from offjack.eval.records.record import Cards, Deal
 from offjack.runtime.errors import InputError, quote
 
 
@@ -38,12 +38,13 @@ class Known(NamedTuple):
 class Guess:
     deck: Sequence[str]
     moves: Sequence[Recorded]
-    as_dealt: Known
-    after_draw: Known
-    draw_turn: int = 0
-    """The number of the move, from 1, with which the hands change. From then on `after_draw` holds."""
+    known: Mapping[int, Known]
+    """By how many moves have been made. Each holds until the hands next change."""
     end: Rows | None = None
     """The last position, where the record shows the result although its moves cannot be replayed to it."""
+
+    def known_at(self, turn: int) -> Known:
+        return self.known[max(first for first in self.known if first <= turn)]
 
 
 @dataclass
@@ -80,10 +81,10 @@ class Holders:
             raise InputError(f"{place}: {card} is there twice, as {twice}: check the order of play")
         self.gone[card] = place
 
-    def check_count(self, move: Recorded, up_card: str | None) -> None:
-        """In a game with no draw."""
+    def check_count(self, move: Recorded, up_card: str | None, drawn: int = 0) -> None:
+        """`drawn` is how many other cards the mover has got since the deal."""
         size, who = self.game.engine.hand_size(self.game.rules), self.players[move.seat]
-        if len(set(self.of(move.seat)) - {up_card}) > size:
+        if len(set(self.of(move.seat)) - {up_card}) > size + drawn:
             raise InputError(f"{move.place}: {move.name} is not among the {size} dealt to {who}: check that hand")
 
     def of(self, seat: int) -> list[str]:
@@ -118,6 +119,10 @@ def take(game: Game, rows: Rows, move: Recorded, players: Sequence[str]) -> int:
     else:
         fault = f"{who} cannot put down {move.name}: the choices are {', '.join(legal)}"
     raise InputError(f"{move.place}: {fault}")
+
+
+def passes_before(deal: Deal, seat: int) -> tuple[str, ...]:
+    return ("pass",) * ((seat - deal.dealer - 1) % SEATS)
 
 
 def in_tricks(cards: Sequence[str], size: int) -> tuple[Cards, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from offjack.envs.game import Game
-from offjack.envs.rows import PLAY, Rows
+from offjack.envs.rows import HIDDEN, PLAY, Rows
 from offjack.eval.records.replay import Replay, completions
 
 MAX_COMPLETIONS = 9
@@ -36,7 +36,12 @@ class Knowledge:
             yield self._completions
 
     def why_unknown(self, turn: int) -> str:
-        seat = self.played.moves[turn].seat
-        all_but_one = len(self.played.holding(self.game, 0, seat)) + 1 >= self.game.engine.hand_size(self.game.rules)
-        unknown = [move.place for move in self.played.guess.moves if move.guessed and move.seat == seat]
-        return f"{unknown[0] if unknown and all_but_one else 'the hand'} is unknown"
+        return f"{self.missing_move(self.played.moves[turn].seat) or 'the hand'} is unknown"
+
+    def missing_move(self, seat: int) -> str | None:
+        """The first face-down move that a seat saw and the record lacks, if the record has nearly all of its hand."""
+        played, game = self.played, self.game
+        held = max(len(played.holding(game, turn, seat)) for turn in range(len(played.positions)))
+        seen = game.view(played.positions[-1:], seat=seat)["history"][0] != HIDDEN
+        missing = (move.place for turn, move in enumerate(played.guess.moves) if move.guessed and seen[turn])
+        return next(missing, None) if held + 1 >= game.engine.hand_size(game.rules) else None

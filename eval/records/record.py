@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
@@ -17,6 +17,13 @@ UNKNOWN = "X"
 OUT = "-"
 """In a trick, the turn of a player who has no card to play."""
 COMPASS = ("South", "West", "North", "East")
+
+
+class Swap(NamedTuple):
+    """The cards that one seat got and gave up in an exchange, as far as they are known."""
+
+    took: Cards = ()
+    gave: Cards = ()
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,10 @@ class Deal:
     """Where hands are refilled: how many trumps each seat held before the draw."""
     draws: tuple[Cards | None, ...] = (None,) * SEATS
     """The cards that each seat got from the stock, or None if they are unknown."""
+    with_kitty: Swap = field(default_factory=Swap)
+    """Of the seat whose call says that it changes cards with the kitty."""
+    with_partner: Swap = field(default_factory=Swap)
+    """Of a lone player, whose partner passes him a card."""
     call_notes: Notes = field(default_factory=dict)
     play_notes: Notes = field(default_factory=dict)
     """Remarks, by the place of a call or a card among all those of the deal, from 0."""

@@ -50,7 +50,7 @@ class Replay:
         return int(ours), int(theirs)
 
     def known(self, turn: int) -> Known:
-        return self.guess.as_dealt if turn % len(self.positions) < self.guess.draw_turn else self.guess.after_draw
+        return self.guess.known_at(turn % len(self.positions))
 
     def holding(self, game: Game, turn: int, seat: int) -> list[str]:
         """The cards that a seat is known to hold before a move, in order."""

@@ -42,8 +42,9 @@ class Scorebook:
     """(game, a row with the dealer and score, deal, players): whole deals that may fit what is known."""
     completions: Callable[[Game, Deal], Iterable[Deal]] = lambda *_: ()
     """The deal with each card that an unknown move can have been, if they are few enough to try."""
-    from_typed: Callable[[Game, Deal, int], Deal]
-    """Refuse what the player in this seat cannot have seen, and sort their one run of cards played into tricks."""
+    from_typed: Callable[[Game, Deal, int, bool], Deal]
+    """(game, deal, seat, whether it declined to change cards with the kitty): refuse what that seat cannot have seen,
+    add the passes that go without saying, and sort the one run of cards played into tricks."""
     note_down: Callable[[Game, Rows, Sequence[int]], Deal]
     """One finished hand. It holds no card that these seats have not seen."""
 

@@ -206,7 +206,7 @@ HAND, NINE = "JC TH AS 9C QC", "AH KH 3H 2C 4C 5S 6S 7D 8D"
         ("euchre", HAND, 2, {"bids": "hearts"}, "call 1: 'hearts' is an impossible bid for seat 1"),
         ("euchre", HAND, 2, {"bids": "order", "played": "AH 9C 9H QH"}, "trick 1: 9C is a revoke by seat 2"),
         ("euchre", HAND, 2, {"bids": "order", "played": "AS"}, "trick 1: AS is there twice"),
-        ("euchre", "JC KC AS 9C QC", 0, {"bids": "order", "played": "AH 9H QH"}, "give your discard too"),
+        ("euchre", "JC KC AS 9C QC", 0, {"bids": "order", "played": "AH 9H QH"}, "give the discard too"),
         ("euchre", HAND, 1, {"bids": "order", "put_down": "9D"}, "only the dealer knows the discard"),
         ("euchre", HAND, 1, {"score": "10-3"}, "the game is over"),
         ("euchre", HAND, 1, {"score": "nine"}, "as in 9-7"),

@@ -333,8 +333,10 @@ def test_writing_overwrites_nothing_unasked(tmp_path):
 
 
 def test_an_unknown_discard_is_worked_out_when_the_up_card_was_never_played():
-    (played,) = replay(read(euchre(start={"upCard": "9s"}, tricks=["As Ks Ts Qs", "Jc Js 9h Qh", "Ah Th Jh Kh"])))
+    (played,) = replay(read(euchre(start={"upCard": "9s"}, tricks=["As Ks Ts Qs"])))
     assert played.guess.moves[1].guessed
+    (played,) = replay(read(euchre(start={"upCard": "9s"}, tricks=["As Ks Ts Qs", "Jc Js 9h Qh"])))
+    assert not played.guess.moves[1].guessed  # the dealer has shown out of trumps
     tricks = ["As Ks Ts Qs", "Jc Js 9h Qh", "Ah Th Jh Kh", "9c Tc Qc Kc", "9d Td Jd Qd"]
     (played,) = replay(read(euchre(start={"upCard": "9s"}, tricks=tricks)))
     assert (played.guess.moves[1].name, played.guess.moves[1].guessed) == ("9S", False)

@@ -1,135 +1,93 @@
-"""From a recorded deal of Euchre to positions, and back."""
+"""Deals of Euchre from what a player types, and from a hand that was played."""
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from dataclasses import replace
 
-from offjack.envs.euchre.layout import CARDS, DECK, DISCARD, HAND_SIZE, SUIT_OF
+from offjack.envs.euchre.layout import DISCARD, PASSING_BEST, PUTTING_DOWN, PUTTING_UNDER, UNDER
+from offjack.envs.euchre.names import card_names
 from offjack.envs.game import Game
-from offjack.envs.rows import DONE, PLAY, SEATS, Rows
+from offjack.envs.rows import PLAY, SEATS, Rows, partner
 from offjack.envs.transcript import transcript
-from offjack.eval.records.guess import Guess, Holders, Known, Recorded, check_trick_sizes, in_tricks
-from offjack.eval.records.record import UNKNOWN, Cards, Deal
-from offjack.eval.records.rehearsal import Rehearsal
+from offjack.eval.records.euchre.calls import (
+    GO_UNDER,
+    JOKER,
+    loner_of,
+    offers_going_under,
+    trick_size,
+    who_went_under,
+)
+from offjack.eval.records.guess import in_tricks, passes_before
+from offjack.eval.records.record import Deal, Swap
 from offjack.runtime.errors import InputError
 
-_DISCARD = "the discard"
 
-
-def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Iterator[Guess]:
-    """A whole deal for each card that the discard may have been."""
-    holders = Holders(game, players)
-    if deal.up_card is None:
-        raise InputError("the up-card is missing: give it")
-    up = holders.in_deck(deal.up_card)
-    for seat, hand in enumerate(deal.hands):
-        holders.deal(hand, seat)
-    rehearsal = Rehearsal(game, like, players, up)
-    _rehearse_calls(rehearsal, deal, up, holders)
-    end = _rehearse_play(rehearsal, deal, up, holders)
-
-    moves, own = rehearsal.moves, [[card for card in holders.of(seat) if card != up] for seat in range(SEATS)]
-    whole = {seat for seat in range(SEATS) if len(own[seat]) == HAND_SIZE}
-    if moves and moves[-1].place == _DISCARD and not (deal.put_down or deal.tricks) and deal.dealer in whole:
-        moves.pop()  # the deal stops with the dealer still to choose
-    draw_turn = next((turn for turn, move in enumerate(moves, 1) if move.place == _DISCARD), 0)
-    discards: list[str | None] = [None]
-    if draw_turn:
-        unplayed = [card for card in holders.of(deal.dealer) if card not in holders.gone]
-        unseen = [] if deal.dealer in whole else [card for card in CARDS if card not in holders.seats]
-        discards = list(deal.put_down or unseen + unplayed)
-    in_doubt = len(discards) > 1
-    as_dealt = Known(holders.seats, whole)
-    after_draw = Known(holders.gone.keys() | holders.seats.keys() - set(discards), whole - {deal.dealer})
-    for discard in discards:
-        hands = [list(cards) for cards in own]
-        if discard and discard not in holders.seats:
-            hands[deal.dealer].append(discard)
-        if deck := rehearsal.complete(hands):
-            filled = [m._replace(name=str(discard), guessed=in_doubt) if m.place == _DISCARD else m for m in moves]
-            yield Guess(deck, filled, as_dealt, after_draw if in_doubt else as_dealt, draw_turn, end)
-
-
-def _rehearse_calls(rehearsal: Rehearsal, deal: Deal, up: str, holders: Holders) -> None:
-    game, ordered = rehearsal.game, False
-    for number, call in enumerate(deal.calls):
-        rehearsal.call(call, f"call {number + 1}", deal.call_notes.get(number, ()))
-        if rehearsal.row["phase"] == DISCARD:
-            ordered = True
-            rehearsal.moves.append(Recorded(deal.dealer, "", _DISCARD))
-            game.step(rehearsal.rows, game.legal(rehearsal.rows).argmax(axis=1))
-    if not ordered or holders.seats.setdefault(up, deal.dealer) != deal.dealer:
-        holders.set_aside(up)
-    if len(deal.put_down) > ordered:
-        raise InputError("the dealer discards one card, and only when the up-card is ordered: remove the discard")
-    for card in deal.put_down:
-        holders.show(discard := Recorded(deal.dealer, card, _DISCARD))
-        holders.check_count(discard, up)
-
-
-def _rehearse_play(rehearsal: Rehearsal, deal: Deal, up: str, holders: Holders) -> Rows | None:
-    """The moves that are kept stop at an unknown card, as every player saw it and we did not.
-
-    If the rest of the play is there, its last position is returned.
-    """
-    rehearsal.check_auction_over(deal)
-    check_trick_sizes(deal.tricks, trick_size(deal.calls), "check it, and who went alone")
-    before_unknown = None
-    plays = [(card, trick) for trick in deal.tricks for card in trick]
-    for count, (card, trick) in enumerate(plays):
-        if UNKNOWN in card:
-            before_unknown = before_unknown or deepcopy((rehearsal.moves, rehearsal.ruled_out))
-            rehearsal.play(_stand_in(rehearsal, card, trick), ())
-        else:
-            holders.show(move := rehearsal.play(card, deal.play_notes.get(count, ())))
-            holders.check_count(move, up)
-    if before_unknown is None:
-        return None
-    rehearsal.moves, rehearsal.ruled_out = before_unknown
-    has_winners = all(any(UNKNOWN not in card for card in trick) for trick in deal.tricks)
-    return rehearsal.rows if rehearsal.row["phase"] == DONE and has_winners else None
-
-
-def _stand_in(rehearsal: Rehearsal, card: str, trick: Cards) -> str:
-    """The weakest card that an unknown one may be. If it is led, it is of the suit of the next card known."""
-    row = rehearsal.row
-    suit_of = dict(zip(rehearsal.game.engine.action_names(row)[:DECK], SUIT_OF, strict=True))
-    possible = [name for name in suit_of if card[0] in (UNKNOWN, name[0]) and card[1] in (UNKNOWN, name[1])]
-    if row["seat"] == row["leader"]:
-        followed = [suit_of[name] for name in trick if name in suit_of][:1]
-        likely = [name for name in possible if suit_of[name] in followed]
-    else:
-        likely = [name for name in possible if suit_of[name] != SUIT_OF[row["table"][row["leader"]]]]
-    return (likely if likely and card[1] == UNKNOWN else possible)[0]
-
-
-def trick_size(calls: Sequence[str]) -> int:
-    return max(SEATS - sum(call.endswith("alone") for call in calls), 1)
-
-
-def from_typed(game: Game, deal: Deal, me: int) -> Deal:
+def from_typed(game: Game, deal: Deal, me: int, stays: bool) -> Deal:
     if deal.kept:
         raise InputError("euchre has no draw: leave kept out")
+    deal = replace(deal, calls=_with_implied_passes(game, deal, me, stays))
+    loner, (took, gave) = loner_of(game, deal), deal.with_kitty
     if deal.put_down and me != deal.dealer:
         raise InputError("only the dealer knows the discard: leave it out")
-    return replace(deal, tricks=in_tricks(deal.plays, trick_size(deal.calls)))
+    if who_went_under(deal) not in (me, None) and (took or gave):
+        raise InputError("only the player who went under knows those cards: leave them out")
+    if loner is not None and deal.with_partner.took and me not in (loner, partner(loner)):
+        raise InputError("only the loner and his partner know the card passed: leave it out")
+    if loner is not None and deal.with_partner.gave and me != loner:
+        raise InputError("only the loner knows the card that he put down: leave it out")
+    if len(took) not in (0, UNDER):
+        raise InputError(f"going under takes {UNDER} cards, not {len(took)}: give them all")
+    if who_went_under(deal) == me and not took and (len(gave) >= UNDER or deal.calls[-1] != GO_UNDER):
+        raise InputError(f"you went under: give the {UNDER} cards that you took too")
+    received = took + deal.with_partner.took * (me == loner)
+    hands = tuple(tuple(card for card in hand if card not in received) for hand in deal.hands)
+    return replace(deal, hands=hands, tricks=in_tricks(deal.plays, trick_size(deal.calls)))
+
+
+def _with_implied_passes(game: Game, deal: Deal, me: int, stays: bool) -> tuple[str, ...]:
+    """Players mention the round of going under only if someone did. With no calls, those before me passed."""
+    calls, before_me = deal.calls, passes_before(deal, me)
+    if deal.up_card == JOKER:
+        return calls
+    if not offers_going_under(game, deal.up_card):
+        return calls or before_me
+    if GO_UNDER not in calls and any(deal.with_kitty):
+        calls = (*before_me, GO_UNDER, *calls)
+    if GO_UNDER in calls:
+        choosing = who_went_under(replace(deal, calls=calls)) == me and not deal.with_kitty.took
+        return calls + before_me * (calls[-1] == GO_UNDER and not choosing)
+    if not calls and not stays and _may_go_under(game, deal.hands[me]):
+        return before_me
+    return ("pass",) * SEATS + (calls or before_me)
+
+
+def _may_go_under(game: Game, hand: Sequence[str]) -> bool:
+    nines, tens = (sum(card[0] == rank for card in hand) for rank in "9T")
+    return (max(nines, tens) if game.rules["going_under"] == "three_alike" else nines + tens) >= UNDER
 
 
 def completions(game: Game, deal: Deal) -> Iterator[Deal]:
     """If the discard is unknown, the deal with each card in its place. Most will not replay."""
-    return (replace(deal, put_down=(card,)) for card in CARDS if not deal.put_down and card not in deal.plays)
+    return (replace(deal, put_down=(card,)) for card in game.cards if not deal.put_down and card not in deal.plays)
 
 
 def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
-    row, dealer = rows[0], int(rows["dealer"][0])
-    moves = transcript(game, game.view(rows, seat=dealer if dealer in seats else seats[0]))
-    calls = tuple(str(move.name) for move in moves if move.phase not in (DISCARD, PLAY))
-    dealt = [tuple(name for card, name in enumerate(CARDS) if cards >> card & 1) for cards in row["dealt"]]
+    row = rows[0]
+    tellers = seats if row["unusual"] else [row["dealer"] if row["dealer"] in seats else seats[0]]
+    as_each_saw = zip(*(transcript(game, game.view(rows, seat=int(seat))) for seat in tellers), strict=True)
+    moves = [(seen[0].phase, move.name) for seen in as_each_saw for move in [m for m in seen if m.name][:1]]
+
+    def made_in(phase: int) -> tuple[str, ...]:
+        return tuple(str(name) for own, name in moves if own == phase)
+
+    calls = tuple(str(name) for _, name in moves if name not in game.cards)
+    saw_kitty = any(row["went_under"] >> seat & 1 for seat in seats)
     return Deal(
-        dealer=dealer,
-        hands=tuple(dealt[seat] if seat in seats else () for seat in range(SEATS)),
-        up_card=CARDS[row["up_card"]],
+        dealer=int(row["dealer"]),
+        hands=tuple(tuple(card_names(row["dealt"][seat])) if seat in seats else () for seat in range(SEATS)),
+        up_card=game.cards[row["up_card"]],
         calls=calls,
-        put_down=tuple(move.name for move in moves if move.phase == DISCARD and move.name),
-        tricks=in_tricks([str(move.name) for move in moves if move.phase == PLAY], trick_size(calls)),
+        put_down=made_in(DISCARD),
+        with_kitty=Swap(tuple(card_names(row["kitty"])) if saw_kitty else (), made_in(PUTTING_UNDER)),
+        with_partner=Swap(made_in(PASSING_BEST), made_in(PUTTING_DOWN)),
+        tricks=in_tricks(made_in(PLAY), trick_size(calls)),
     )

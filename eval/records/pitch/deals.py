@@ -9,7 +9,7 @@ from offjack.envs.pitch.layout import BURYING, CARDS, SLOTS
 from offjack.envs.pitch.names import card_names, drawn_names
 from offjack.envs.rows import NO_SUIT, PLAY, SEATS, Rows
 from offjack.envs.transcript import transcript
-from offjack.eval.records.guess import Guess, Holders, Known, Recorded, in_tricks, lay_out, take
+from offjack.eval.records.guess import Guess, Holders, Known, Recorded, in_tricks, lay_out, passes_before, take
 from offjack.eval.records.pitch.draw import Draw
 from offjack.eval.records.record import OUT, Deal
 from offjack.runtime.errors import InputError
@@ -32,19 +32,21 @@ def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Itera
             raise InputError("trick 1: cards are played before trump is named: give all four calls, then the suit")
         spare = (card for card in CARDS if card not in holders.seats)
         hands = [card for hand in deal.hands for card in (*hand, *islice(spare, size - len(hand)))]
-        yield Guess([*hands, *(card for card in CARDS if card not in hands)], moves, as_dealt, as_dealt)
+        yield Guess([*hands, *(card for card in CARDS if card not in hands)], moves, {0: as_dealt})
         return
     draw = Draw(game, deal, holders, int(rows["maker"][0]), game.engine.action_names(rows[0])[:SLOTS], whole)
     moves += [*draw.burials(), *draw.plays()]
     # Whoever is next is given a trump if he can have one. Else the engine would skip him, as if he had shown out.
     for deck in chain(draw.decks(draw.to_play), draw.decks(None)):
-        yield Guess(deck, moves, as_dealt, Known(holders.seats, draw.counted), len(deal.calls))
+        yield Guess(deck, moves, {0: as_dealt, len(deal.calls): Known(holders.seats, draw.counted)})
 
 
-def from_typed(game: Game, deal: Deal, me: int) -> Deal:
+def from_typed(game: Game, deal: Deal, me: int, stays: bool) -> Deal:
+    if any(deal.with_kitty + deal.with_partner):
+        raise InputError("in pitch nobody goes under or passes a card: leave those cards out")
     if len(deal.calls) > SEATS and len(deal.hands[me]) == game.engine.hand_size(game.rules):
         raise InputError("trump is named, so give the hand as it is now: your trumps, those you drew included")
-    return replace(deal, tricks=in_tricks(deal.plays, SEATS))
+    return replace(deal, calls=deal.calls or passes_before(deal, me), tricks=in_tricks(deal.plays, SEATS))
 
 
 def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
