@@ -103,6 +103,37 @@ def record_samples():
     return samples
 
 
+LOG = r"""% PTN ---------------------------
+[Event "Play to 10, go under, call for best"]
+[GameCode "Euchre"]
+[GameOptionsJson "{\"goUnder\":true,\"callForBest\":true,\"noWatching\":true}"]
+[GameScores "S:3 5 3 5"]
+[West "Bob"]
+[North ""]
+[Dealer "S"]
+[Deal "S:Q.Q.K.T9 9.T.9.AK K.KJ.A.Q AT.9.QJ."]
+[Undealt "CJSJHADT"]
+[Auction "W"]
+♣alone - - -
+[CardsAdded "W:SJHADT"]
+[CardsRemoved "W:S9HTD9"]
+[CardsAdded "S:CJ"]
+[CardsRemoved "S:HQ"]
+[CardsPassed "E:W:SA"]
+[CardsPassed "W:E:DT"]
+[Play "W"]
+SJ CQ - CJ
+SA SK - SQ
+HA HK - CT
+CK DA - DK
+"""
+"""Made up, in the form of Trickster Cards' logs."""
+
+
+def log_samples():
+    return [LOG.encode(), LOG.replace("\\", "").replace("\n", " ").encode()]
+
+
 @cache
 def _tensors():
     return {
@@ -138,6 +169,7 @@ PARSERS = {
     "rule_file": (rule_file, rule_file_samples),
     "agent_name": (agent_name, agent_name_samples),
     "record": (record, record_samples),
+    "log": (record, log_samples),
     "checkpoint": (checkpoint, checkpoint_samples),
     "settings": (settings, settings_samples),
 }

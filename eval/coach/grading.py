@@ -67,7 +67,7 @@ def _review_deal(
         views = known.views(turn)
         if not views:
             decisions[turn] = replace(decision, verdict=UNKNOWN, why=known.why_unknown(turn))
-        elif len(set(game.equals(views[0])[0]) - {-1}) == 1:
+        elif played.guess.moves[turn].forced or len(set(game.equals(views[0])[0]) - {-1}) == 1:
             decisions[turn] = replace(decision, verdict=FORCED)
         else:
             cases += [(turn, view) for view in views]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from offjack.envs.engine import Engine
 from offjack.envs.game import GAMES, Game, load_game
+from offjack.eval.records import trickster
 from offjack.eval.records.document import Document
 from offjack.eval.records.json_text import fold, parse_json
 from offjack.eval.records.record import MatchRecord, Record
@@ -44,7 +45,7 @@ def read_file(path: str | os.PathLike[str], own_games: Sequence[Game] = ()) -> R
 
 
 def record_suffixes() -> set[str]:
-    return {found.suffix for found in _formats(_scorebooks(()))}
+    return {found.suffix for found in _formats(_scorebooks(()))} | {trickster.SUFFIX}
 
 
 def _scorebooks(own_games: Sequence[Game]) -> list[tuple[Game, Scorebook]]:
@@ -58,16 +59,28 @@ def _formats(books: Sequence[tuple[Game, Scorebook]]) -> list[Scorebook | MatchF
 
 
 def _remedy(formats: Sequence[Scorebook | MatchFormat]) -> str:
-    return "give a file of " + " or ".join(f"{found.file_type} ({found.suffix})" for found in formats)
+    kinds = [f"{found.file_type} ({found.suffix})" for found in formats]
+    return f"give a file of {' or '.join(kinds)}, or a log from Trickster Cards ({trickster.SUFFIX})"
 
 
 def _parse(data: bytes, books: Sequence[tuple[Game, Scorebook]], remedy: str) -> Record | MatchRecord:
-    content = parse_json(decode(data, f"it is no record that we read; {remedy}"), remedy)
+    text = decode(data, f"it is no record that we read; {remedy}")
+    if trickster.is_log(text):
+        return _read_log(books, trickster.parse_log(text))
+    content = parse_json(text, remedy)
     read_game = partial(_read_game, books, remedy)
     for _, book in books:
         if book.matches and fold(str(_file_type(content))) == fold(book.matches.file_type):
             return book.matches.read(content, read_game)
     return read_game(content)
+
+
+def _read_log(books: Sequence[tuple[Game, Scorebook]], log: trickster.Log) -> Record:
+    name = log.value("GameCode", needed=True)
+    for game, book in books:
+        if book.read_log and fold(name) == fold(game.name):
+            return book.read_log(game, log)
+    raise trickster.not_played(quote(name))
 
 
 def _read_game(books: Sequence[tuple[Game, Scorebook]], remedy: str, content: Json) -> Record:

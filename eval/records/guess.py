@@ -23,6 +23,8 @@ class Recorded(NamedTuple):
     """Where in the deal it comes: `call 2`, `trick 4`."""
     guessed: bool = False
     notes: tuple[str, ...] = ()
+    forced: bool = False
+    """Whether only the order is open, as of three cards that must all be put down."""
 
 
 class Known(NamedTuple):

@@ -13,6 +13,7 @@ from offjack.envs.words import words_of
 from offjack.eval.records.document import Document
 from offjack.eval.records.guess import Guess
 from offjack.eval.records.record import Deal, MatchRecord, Record
+from offjack.eval.records.trickster import Log
 
 Json = dict[str, Any]
 
@@ -37,6 +38,8 @@ class Scorebook:
     read: Callable[[Game, Document], Record]
     write: Callable[[Record], Json]
     matches: MatchFormat | None = None
+    read_log: Callable[[Game, Log], Record] | None = None
+    """Of Trickster Cards."""
 
     guesses: Callable[[Game, Rows, Deal, Sequence[str]], Iterable[Guess]]
     """(game, a row with the dealer and score, deal, players): whole deals that may fit what is known."""

@@ -275,7 +275,7 @@ def test_a_fault_is_named_with_its_place(content, message):
         ("{“a”: 1}".encode(), "straight quotes"),
         (b"\x02\x01\x08\x03", "no record that we read"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(255, 0, -1)), r"no record that we read.*\.egn.*\.json"),
-        (b'% PTN 1.0\n[Deal "N:AS KS"]', r"no record that we read.*\.egn.*\.json"),
+        (b'% PTN 1.0\n[Deal "N:AS KS"]', "GameCode is missing"),
         (b"[" * 200_000, "nested"),
         (b'{"a":' * 40 + b"1" + b"}" * 40, "nested"),
         (b'{"deals": [], "Deals": [1]}', "twice"),

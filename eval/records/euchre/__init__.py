@@ -1,6 +1,6 @@
 """The scorebook of Euchre."""
 
-from offjack.eval.records.euchre import deals, guesses, matches, notation
+from offjack.eval.records.euchre import deals, guesses, matches, notation, trickster
 from offjack.eval.records.scorebook import MatchFormat, Scorebook
 
 SCOREBOOK = Scorebook(
@@ -10,6 +10,7 @@ SCOREBOOK = Scorebook(
     read=notation.read,
     write=notation.write,
     matches=MatchFormat(matches.FILE_TYPE, ".emn", matches.read),
+    read_log=trickster.read,
     guesses=guesses.guesses,
     completions=deals.completions,
     from_typed=deals.from_typed,

@@ -1,17 +1,24 @@
 """The parts of a deal's `calls`: the round of going under, if there is one; the auction; and the answers to a loner."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import dropwhile
 
 from offjack.envs.game import Game
 from offjack.envs.rows import SEATS
 from offjack.eval.records.record import Deal
+from offjack.runtime.errors import InputError
 
 GO_UNDER, DEFEND_ALONE, JOKER = "go under", "defend alone", "BJ"
 
 
 def offers_going_under(game: Game, up_card: str | None) -> bool:
     return game.rules["going_under"] != "never" and up_card != JOKER
+
+
+def poor_cards(game: Game, hand: Collection[str]) -> list[str]:
+    """Those from which a hand would choose what to put under. It needs three."""
+    nines, tens = ([card for card in set(hand) if card[0] == rank] for rank in "9T")
+    return max(nines, tens, key=len) if game.rules["going_under"] == "three_alike" else nines + tens
 
 
 def going_under_round(game: Game, deal: Deal) -> tuple[str, ...]:
@@ -22,7 +29,7 @@ def going_under_round(game: Game, deal: Deal) -> tuple[str, ...]:
 def whole_calls(
     game: Game, dealer: int, up_card: str, went_under: int | None, auction: Sequence[str]
 ) -> tuple[str, ...]:
-    """From a file's auction. Files leave out the round of going under, and may have passes before a turned joker's dealer."""
+    """A file's auction leaves out the round of going under, and may have passes before a turned joker is called."""
     if went_under is not None:
         if not offers_going_under(game, up_card):
             why = "the joker is turned up" if up_card == JOKER else "the rules do not allow it"

@@ -13,6 +13,7 @@ from offjack.eval.records.euchre.calls import (
     JOKER,
     loner_of,
     offers_going_under,
+    poor_cards,
     trick_size,
     who_went_under,
 )
@@ -36,7 +37,8 @@ def from_typed(game: Game, deal: Deal, me: int, stays: bool) -> Deal:
         raise InputError("only the loner knows the card that he put down: leave it out")
     if len(took) not in (0, UNDER):
         raise InputError(f"going under takes {UNDER} cards, not {len(took)}: give them all")
-    if who_went_under(deal) == me and not took and (len(gave) >= UNDER or deal.calls[-1] != GO_UNDER):
+    chosen = len(gave) >= UNDER or len(poor_cards(game, deal.hands[me] + gave)) == UNDER
+    if who_went_under(deal) == me and not took and (chosen or deal.calls[-1] != GO_UNDER):
         raise InputError(f"you went under: give the {UNDER} cards that you took too")
     received = took + deal.with_partner.took * (me == loner)
     hands = tuple(tuple(card for card in hand if card not in received) for hand in deal.hands)
@@ -46,23 +48,20 @@ def from_typed(game: Game, deal: Deal, me: int, stays: bool) -> Deal:
 def _with_implied_passes(game: Game, deal: Deal, me: int, stays: bool) -> tuple[str, ...]:
     """Players mention the round of going under only if someone did. With no calls, those before me passed."""
     calls, before_me = deal.calls, passes_before(deal, me)
-    if deal.up_card == JOKER:
-        return calls
     if not offers_going_under(game, deal.up_card):
-        return calls or before_me
+        if GO_UNDER in calls or any(deal.with_kitty):
+            raise InputError(
+                "going under needs the house rule going_under, and no joker turned up: set it, or leave it out"
+            )
+        return calls if deal.up_card == JOKER else calls or before_me
     if GO_UNDER not in calls and any(deal.with_kitty):
         calls = (*before_me, GO_UNDER, *calls)
     if GO_UNDER in calls:
         choosing = who_went_under(replace(deal, calls=calls)) == me and not deal.with_kitty.took
         return calls + before_me * (calls[-1] == GO_UNDER and not choosing)
-    if not calls and not stays and _may_go_under(game, deal.hands[me]):
+    if not calls and not stays and len(poor_cards(game, deal.hands[me])) >= UNDER:
         return before_me
     return ("pass",) * SEATS + (calls or before_me)
-
-
-def _may_go_under(game: Game, hand: Sequence[str]) -> bool:
-    nines, tens = (sum(card[0] == rank for card in hand) for rank in "9T")
-    return (max(nines, tens) if game.rules["going_under"] == "three_alike" else nines + tens) >= UNDER
 
 
 def completions(game: Game, deal: Deal) -> Iterator[Deal]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from typing import NamedTuple
 
 from offjack.envs.euchre.layout import (
@@ -18,7 +19,7 @@ from offjack.envs.game import Game
 from offjack.envs.rows import DONE, SEATS, Rows, partner
 from offjack.envs.transcript import phase_of
 from offjack.envs.words import card_actions
-from offjack.eval.records.euchre.calls import GO_UNDER, JOKER, going_under_round, trick_size
+from offjack.eval.records.euchre.calls import GO_UNDER, JOKER, going_under_round, poor_cards, trick_size
 from offjack.eval.records.euchre.routes import FACE_DOWN, KITTY, UP, Route, Routes, Transfer
 from offjack.eval.records.guess import Guess, Holders, Known, Recorded, check_trick_sizes
 from offjack.eval.records.record import UNKNOWN, Cards, Deal
@@ -192,14 +193,16 @@ class _Told:
             through = facts.through(number)
             sure = list(dict.fromkeys([*step.cards, *facts.sure(through)]))
             cards = sure + [card for card in self.game.cards if chosen[card] in through and card not in sure]
+            dealt = [card for card, route in chosen.items() if route[0] == step.transfer.source]
+            forced = len(step.turns) == len(poor_cards(self.game, dealt)) == UNDER
             for turn, card in zip(step.turns, cards, strict=False):
-                moves[turn] = moves[turn]._replace(name=card, guessed=card not in sure)
+                moves[turn] = moves[turn]._replace(name=card, guessed=card not in sure, forced=forced)
             known[step.turns.stop] = after = self._known(facts, number + 1)
             if len(sure) < len(step.turns) - 1:  # his hand is in doubt before the last of them
                 known[step.turns[len(sure)] + 1] = Known(set(known[0].cards) & set(after.cards), after.seats)
-        deck = sorted(self.game.cards, key=lambda card: (chosen[card][0], chosen[card][-1] == KITTY))
+        deck = sorted(self.game.cards, key=lambda card: (chosen[card][0], chosen[card][-1] == KITTY))  # taken first
         guess = Guess(deck, moves, known, self.end)
-        return Guess(deck, moves[: self._last_turn(guess)], known, self.end)
+        return replace(guess, moves=moves[: self._last_turn(guess)])
 
     def _known(self, facts: Routes, stage: int) -> Known:
         hands = [facts.sure(facts.at(stage, seat)) for seat in range(SEATS)]
@@ -213,10 +216,10 @@ class _Told:
 
     def _last_turn(self, guess: Guess) -> int:
         """A deal with nothing after a face-down move stops before it, if its player's hand is known."""
-        given = [step.turns[: len(step.cards)] or [step.turns.start - 1] for step in self.steps if step.cards]
-        said = [turn for turn, move in enumerate(self.rehearsal.moves) if move.name] + [turns[-1] for turns in given]
+        calls = [turn + 1 for turn, move in enumerate(self.rehearsal.moves) if move.name]
+        cards = [min(step.turns.start + len(step.cards), step.turns.stop) for step in self.steps if step.cards]
         if not self.deal.tricks:
-            for turn in range(max(said, default=-1) + 1, len(guess.moves)):
+            for turn in range(max(calls + cards, default=0), len(guess.moves)):
                 if guess.moves[turn].guessed and guess.moves[turn].seat in guess.known_at(turn).seats:
                     return turn
         return len(guess.moves)
