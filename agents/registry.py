@@ -19,6 +19,7 @@ from offjack.agents.playbook import playbook_of
 from offjack.agents.population.families import POPULATIONS, Crowd, member
 from offjack.agents.rules.agent import RuleAgent
 from offjack.agents.rules.cards import CARD, no_card
+from offjack.agents.rules.files import read_rule_set
 from offjack.agents.search.bot import PLAIN, SamplingBot
 from offjack.agents.search.rollouts import Evaluator
 from offjack.agents.search.solver import open_hand
@@ -152,9 +153,10 @@ def load_rules(game: Game, agent: object) -> RuleAgent:
 
 
 def rule_text(game: Game, agent: str) -> str:
-    """An agent's rule file. A shipped one keeps its remarks."""
-    rules, shipped = load_rules(game, agent), rule_files(game)
-    return shipped[rules.name].read_text("utf-8") if rules.name in shipped else rules.rule_set.to_toml()
+    """An agent's rule file. A shipped one keeps its remarks, unless this table adds to it."""
+    rules = load_rules(game, agent)
+    path = rule_files(game).get(rules.name)
+    return path.read_text("utf-8") if path and read_rule_set(path) == rules.rule_set else rules.rule_set.to_toml()
 
 
 def _names(game: Game) -> list[str]:

@@ -35,7 +35,9 @@ def network_files(game: Game) -> dict[str, Path]:
 
 
 def from_rule_file(game: Game, path: Path, name: str, styles: Mapping[str, str] | None = None) -> RuleAgent:
-    rule_set = read_rule_set(path)
+    rule_set, playbook = read_rule_set(path), playbook_of(game)
+    if playbook and path.parent == playbook.folder and path.stem != CARD:
+        rule_set = playbook.adapt(rule_set, game.rules)
     with blame(name if styles else str(path)):
         return RuleAgent(game, rule_set.model_copy(update={"play": rule_set.play | dict(styles or {})}), name)
 

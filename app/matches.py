@@ -275,8 +275,8 @@ def agents(name: Annotated[str | None, typer.Argument(metavar="[GAME]")] = None)
         print_table([game.name, ""], [[f"  {agent}", about] for agent, about in describe_agents(game).items()], 2)
 
 
-def rules(name: GameName, agent: AgentName) -> None:
+def rules(name: GameName, agent: AgentName, rule: HouseRules = None) -> None:
     """Print an agent's rule file, to read or to copy and edit."""
     from offjack.agents.registry import rule_text
 
-    print("\n".join(map(printable, rule_text(open_game(name), agent).splitlines())))
+    print("\n".join(map(printable, rule_text(open_game(name, rule), agent).splitlines())))

@@ -53,16 +53,22 @@ CARD = CardPlan(
             "when": ["no_trump", "partners_best", "not alone_takes_five", "top_tricks >= 2", "not bidding"],
             "bid": "no trump alone",
         },
+        {
+            "name": "two_tops",
+            "says": "With two top tricks and no suit to name, call no trump.",
+            "when": ["no_trump", "not partners_best", "top_tricks >= 2", "not bidding"],
+            "bid": "no trump",
+        },
+        {
+            "name": "three_tops",
+            "says": "First seat, round two: with three top tricks, call no trump alone.",
+            "when": ["no_trump", "not alone_takes_five", "top_tricks >= 3", "seat = 1"],
+            "bid": "no trump alone",
+        },
     ],
     max_lines=12,
     net_weight=0.3,
     net_deals=33_333,
-    serves=[  # by benchmarks/card_tables.py
-        {
-            "stick_the_dealer": (False, True),
-            "loner_lead": ("left_of_dealer", "left_of_loner"),
-            "canadian_loner": (False, True),
-            "defend_alone": (False, True),
-        }
-    ],
+    # By benchmarks/card_tables.py
+    serves=[_BASE_RULES],
 )

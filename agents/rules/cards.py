@@ -22,9 +22,11 @@ def card_file(game: Game) -> Path | None:
 
 
 def shipped_card(game: Game) -> Path | None:
-    playbook = playbook_of(game)
-    if playbook and any(_is_among(game, mixes) for mixes in playbook.card.serves):
-        return playbook.rule_files().get(CARD)
+    if playbook := playbook_of(game):
+        for folder, serves in {"": playbook.card.serves, **playbook.card.others}.items():
+            path = playbook.folder / folder / f"{CARD}.toml"
+            if any(_is_among(game, mixes) for mixes in serves) and path.is_file():
+                return path
     return None
 
 

@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from offjack.agents.playbook import Condition, Playbook, PlayKinds, say_seats
+from offjack.agents.playbook import SEAT_WORDS, Condition, Playbook, PlayKinds, say_seats
 from offjack.agents.rules.facts import columns
 from offjack.agents.rules.phrases import exactly, say, say_call, spell
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
-from offjack.envs.rows import AUCTION, SEATS, Array, Rows, places_from, team
+from offjack.envs.rows import AUCTION, SEATS, Array, Rows, left_of, places_from, team
 from offjack.eval.differences.groups import Group
 from offjack.eval.differences.splits import OTHER_SUIT, Calls, Splits
 from offjack.runtime.native.jit import kernel
 
 GROUPED, UNGROUPED, RARE_CALLS, PLAY, EQUAL_CARDS, RARE_PLAYS = range(6)
-_ROLES = ("maker", "maker's partner", "defender")
-_DEFENDER, _MOST_TRUMPS = 2, 3
+_ROLES = ("maker", "maker's partner", "defender", *SEAT_WORDS)
+_DEFENDER, _FIRST_SEAT, _MOST_TRUMPS = 2, 3, 3
 
 
 class _PlayKey(NamedTuple):
@@ -31,9 +31,11 @@ class _PlayKey(NamedTuple):
     a_is_higher: int
 
 
-def keys_of(game: Game, playbook: Playbook, groups: Sequence[Group], splits: Splits, calls: Calls) -> Array:
-    """`calls` are those of the splits in the auction."""
-    bidding, names = splits.rows["phase"] == AUCTION, _sorting_facts(playbook)
+def keys_of(
+    game: Game, playbook: Playbook, groups: Sequence[Group], splits: Splits, bidding: Array, calls: Calls
+) -> Array:
+    """`calls` are those of the splits that are `bidding`."""
+    names = _sorting_facts(playbook)
     width = max(3 + len(names), len(_PlayKey._fields))
     call_keys, play_keys = (np.zeros((part.sum(), width), np.int16) for part in (bidding, ~bidding))
 
@@ -57,7 +59,8 @@ def keys_of(game: Game, playbook: Playbook, groups: Sequence[Group], splits: Spl
 
 def rare_key(key: Sequence[int]) -> tuple[int, ...]:
     """The row into which this one goes if it has too few boards."""
-    return (RARE_CALLS if key[0] < PLAY else RARE_PLAYS,)
+    in_auction = key[0] < PLAY or (key[0] == PLAY and key[3] >= _FIRST_SEAT)
+    return (RARE_CALLS if in_auction else RARE_PLAYS,)
 
 
 def _sorting_facts(playbook: Playbook) -> tuple[str, ...]:
@@ -77,7 +80,10 @@ def _play_sorter(engine: Engine, kinds: PlayKinds) -> Callable[..., None]:
                 key[0] = EQUAL_CARDS
                 continue
             move_a, move_b = move(view, a[i]), move(view, b[i])
-            role = _DEFENDER if team(view.seat) != team(view.maker) else places_from(view.maker, view.seat) // 2
+            if view.phase == AUCTION:
+                role = _FIRST_SEAT + places_from(left_of(view.dealer), view.seat)
+            else:
+                role = _DEFENDER if team(view.seat) != team(view.maker) else places_from(view.maker, view.seat) // 2
             key[0], key[1], key[2], key[3] = PLAY, move_a, move_b, role
             key[4], key[5] = moment(view), min(trumps_held(view), _MOST_TRUMPS)
             key[6] = move_a == move_b and a[i] > b[i]
@@ -120,7 +126,8 @@ def _play_words(kinds: PlayKinds, key: _PlayKey) -> dict[str, Any]:
         heights = ("higher", "lower") if key.a_is_higher else ("lower", "higher")
         a, b = (f"{a} (the {height})" for height in heights)
     holdings = {0: "no trumps", 1: "1 trump", 2: "2 trumps", _MOST_TRUMPS: f"{_MOST_TRUMPS} or more trumps"}
-    return _words("play", _ROLES[key.role], kinds.moments[key.moment], holdings.get(key.trumps, "any hand"), a, b)
+    stage = "auction" if key.role >= _FIRST_SEAT else "play"
+    return _words(stage, _ROLES[key.role], kinds.moments[key.moment], holdings.get(key.trumps, "any hand"), a, b)
 
 
 def _words(*words: str) -> dict[str, Any]:

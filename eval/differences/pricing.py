@@ -12,12 +12,11 @@ from offjack.agents.rules.phrases import say_hand_kind
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, game_for
 from offjack.envs.rng import Stream
-from offjack.envs.rows import AUCTION
 from offjack.eval.comparison import DEFAULT_DEALS, MAX_DEALS, make_match
 from offjack.eval.differences.groups import Group, Seen, choose_groups
 from offjack.eval.differences.kinds import describe, keys_of, rare_key
 from offjack.eval.differences.result import Diff
-from offjack.eval.differences.splits import Splits, calls_of, find_splits, shared_auction
+from offjack.eval.differences.splits import Splits, are_calls, calls_of, find_splits, shared_auction
 from offjack.eval.differences.sums import Sums
 from offjack.eval.duplicate import OWN, Match
 from offjack.eval.examples import example
@@ -84,8 +83,9 @@ def diff(
 
 
 def _observe(match: Match, deals: range) -> Seen:
+    game, playbook = match.game, needs_playbook(match.game, "diff")
     asked = shared_auction(match, deals, match.boards(deals, until=AFTER_AUCTION))
-    return Seen.of(calls_of(match.game, needs_playbook(match.game, "diff"), asked, every_suit_passed=True))
+    return Seen.of(calls_of(game, playbook, asked.where(are_calls(game, playbook, asked)), every_suit_passed=True))
 
 
 def _price(match: Match, groups: Sequence[Group], deals: range) -> tuple[Mean, Sums, Sums]:
@@ -93,10 +93,10 @@ def _price(match: Match, groups: Sequence[Group], deals: range) -> tuple[Mean, S
     tables, playbook = match.boards(deals), needs_playbook(match.game, "diff")
     values, splits = match.values(tables), find_splits(match, deals, tables)
     worths, splits = values[splits.places], splits._replace(places=splits.places + deals.start)
-    bidding = splits.rows["phase"] == AUCTION
+    bidding = are_calls(match.game, playbook, splits)
     bids = splits.where(bidding)
     calls = calls_of(match.game, playbook, bids)
-    keys, cells = keys_of(match.game, playbook, groups, splits, calls), (*playbook.hand_kind, "seat")
+    keys, cells = keys_of(match.game, playbook, groups, splits, bidding, calls), (*playbook.hand_kind, "seat")
     by_cell = Sums.of(columns(playbook, calls.facts, cells), worths[bidding], bids)
     return Mean.of(values), Sums.of(keys, worths, splits), by_cell
 

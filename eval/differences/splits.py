@@ -55,6 +55,15 @@ def shared_auction(match: Match, deals: range, tables: tuple[Rows, Rows]) -> Spl
     return Splits(*map(join, zip(*found, strict=True)))
 
 
+def are_calls(game: Game, playbook: Playbook, splits: Splits) -> Array:
+    """Which are between two of the playbook's `calls`, or one and a pass. An auction may have other moves."""
+    found = splits.rows["phase"] == AUCTION
+    if game.actions > len(game.engine.actions) or splits.rows["subphase"].any():
+        offered = read_facts(game, playbook, splits.rows.compress(found))[1]
+        found[found] = np.all([(offered == own[found, None, None]).any(axis=(1, 2)) for own in (splits.a, splits.b)], 0)
+    return found
+
+
 def calls_of(game: Game, playbook: Playbook, splits: Splits, every_suit_passed: bool = False) -> Calls:
     """One entry a decision. With `every_suit_passed`, a pass by both has one for each suit that was offered."""
     facts, actions = read_facts(game, playbook, splits.rows)

@@ -59,7 +59,11 @@ def fit_card(
     playbook: Playbook, leaks: Leaks, price: float, start: Count | None = None
 ) -> tuple[Count, list[CardLine]]:
     """`price` is the gain, in points per hand, that is worth one more line. `start` is a count to improve."""
-    names, free = [name for name, fact in playbook.facts.items() if fact.counted], leaks.where_free(playbook)
+    # A card that this table's deck lacks is not counted.
+    names = [
+        name for name, fact in playbook.facts.items() if fact.counted and holds(playbook, leaks.facts, [name]).any()
+    ]
+    free = leaks.where_free(playbook)
     fitter = _CountFitter(playbook, names, free if len(free.facts) else leaks, price)
     starts = [np.array([start.get(name, 0) for name in names])] if start else map(fitter.regression, (4, 6, 8))
     best = max(map(fitter.climb, starts), key=fitter.promise)

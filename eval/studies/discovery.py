@@ -119,7 +119,8 @@ def _card(study: Study, leaks: Leaks, count: dict[str, int], lines: list[CardLin
 
     def arises(rule: Rule) -> bool:
         """A table without a stuck dealer needs no rule for one."""
-        return bool(holds(playbook, leaks.facts, [text for text in rule.when if text in playbook.facts]).any())
+        flags = [text for text in rule.when if text.removeprefix("not ") in playbook.facts]
+        return bool(holds(playbook, leaks.facts, flags).any())
 
     first, last = (map(Rule.model_validate, given) for given in (playbook.card.first_rules, playbook.card.last_rules))
     every = (*filter(arises, first), *rules, *filter(arises, last))
