@@ -106,7 +106,7 @@ def _as_written(view: Row, bid: int) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class PlayKinds:
-    """How `diff` sorts the decisions after the auction, and those in it that are no `calls`. The functions are `inline`."""
+    """How `diff` sorts the decisions that are no `calls`, in the auction or after it. The functions are `inline`."""
 
     moments: tuple[str, ...] = ("leading", "following")
     moment: Callable[[Row], int] = _leading_or_following
@@ -181,6 +181,9 @@ class Playbook:
     """(view, legal actions, styles): any decision after the auction, or in a subphase of it."""
     styles: tuple[Option, ...] = ()
     """The switches of the card play."""
+
+    needs_training: tuple[str, ...] = ()
+    """House rules under which `best` searches over `basic`, unless `net` was trained under them."""
 
     situation: tuple[str, ...] = ()
     """The few facts of the auction that matter most, besides the seat."""

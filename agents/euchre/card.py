@@ -17,7 +17,7 @@ _BASE_RULES: dict[str, tuple[Value, ...]] = {
     "canadian_loner": (False, True),
     "defend_alone": (False, True),
 }
-_UNDER = "three_alike", "any_three"
+_UNDER = {"going_under": ("never", "three_alike", "any_three")}
 
 
 def _choosing(table: Mapping[str, Value]) -> str:
@@ -70,5 +70,9 @@ CARD = CardPlan(
     net_weight=0.3,
     net_deals=33_333,
     # By benchmarks/card_tables.py
-    serves=[_BASE_RULES],
+    serves=[_BASE_RULES | _UNDER],
+    others={
+        "british": [_BASE_RULES | {"canadian_loner": (False,), "benny": (True,), "turned_benny": ("blind", "looks")}],
+        "trickster": [_BASE_RULES | _UNDER | {"no_trump": (True,), "partners_best": (True,)}],
+    },
 )

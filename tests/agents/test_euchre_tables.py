@@ -102,6 +102,17 @@ def test_a_search_plays_where_net_is_refused(agent):
     assert result.points_per_hand > result.ci95
 
 
+def test_best_leaves_out_a_net_that_never_passed_a_card():
+    assert load("euchre", "best", partners_best=True).players[0].name == "basic"
+    assert load("euchre", "best", defend_alone=True).players[0].name == "net"
+
+
+@pytest.mark.parametrize("preset", load_game("euchre").engine.words.presets.values(), ids=str)
+def test_each_preset_has_a_card_that_beats_the_published_rules(preset):
+    result = compare("euchre", "card", "better", deals=100_000, **preset)
+    assert result.points_per_hand > result.ci95
+
+
 def test_the_search_reads_a_card_that_it_did_not_see_passed():
     """`basic` passes a loner its highest trump, so the partner who sits out keeps neither bower."""
     game = load_game("euchre", partners_best=True)

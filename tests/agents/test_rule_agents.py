@@ -80,7 +80,7 @@ def test_both_ways_of_leading(holding, gone, better, simple):
 def seated(module, seat, hand, calls, top="", **house_rules):
     """An env in which `seat`, counted from the dealer's left, holds `hand` and is next to call."""
     env, hand, top = module.raw_env(**house_rules), hand.split(), top.split()
-    rest = [card for card in module.ENGINE.cards if card not in hand + top]
+    rest = [card for card in env.game.cards if card not in hand + top]
     hands = [hand if place == seat - 1 else [rest.pop() for _ in hand] for place in range(4)]
     env.reset(options={"dealer": 3, "hands": hands, "stock": top + rest})
     for call in calls:
