@@ -7,8 +7,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from offjack.agents.playbook import playbook_of
+from offjack.agents.rules.cards import shipped_card
 from offjack.agents.rules.files import SHARED_FACTS, read_rule_set
-from offjack.agents.shipped import rule_files
 from offjack.envs import GAMES, load_game
 from offjack.envs.observation import parts_of
 from offjack.eval.studies.card_page import card_page
@@ -80,8 +80,10 @@ def pages() -> dict[Path, str]:
     docs = Path(__file__).parent
     texts = {f"reference/{page.__name__}.md": "\n\n".join(page()) + "\n" for page in (encoding, facts, settings)}
     for game in map(load_game, GAMES):
-        card = read_rule_set(rule_files(game)["card"])
-        texts[f"cards/{game.name}.html"] = card_page(game, card)
+        texts[f"cards/{game.name}.html"] = card_page(game, read_rule_set(shipped_card(game)))
+        for preset in game.engine.words.presets.values():
+            if (path := shipped_card(at := load_game(game, **preset))) not in (None, shipped_card(game)):
+                texts[f"cards/{game.name}-{path.parent.name}.html"] = card_page(at, read_rule_set(path))
     return {docs / name: text for name, text in texts.items()}
 
 

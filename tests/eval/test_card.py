@@ -75,6 +75,14 @@ def test_a_card_says_nothing_of_a_stuck_dealer_where_there_is_none(stick):
     assert "no_march" in names and ("stuck" in names) == stick
 
 
+def test_a_card_is_found_with_the_joker_and_the_exchanges(offjack):
+    table = [
+        f"--rule={rule}" for rule in ("benny=true", "no_trump=true", "going_under=any_three", "partners_best=true")
+    ]
+    code, printed, warned = offjack("card", "euchre", *table, "--scale", 0.02)
+    assert (code, warned) == (0, "") and "call no trump alone" in printed and "Go under" in " ".join(printed.split())
+
+
 def test_a_card_is_found_for_a_dealer_who_may_match(offjack):
     code, printed, warned = offjack("card", "pitch", "--rule", "dealer_matches=any", "--scale", 0.03)
     assert (code, warned) == (0, "") and "match it instead" in printed
