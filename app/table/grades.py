@@ -47,7 +47,7 @@ class Grades:
 
     def walk(self, sitting: Sitting, hand: int | None) -> Json:
         """The review of your own decisions, in one hand or in all."""
-        return walk_through(*self._review(sitting, hand))
+        return walk_through(*self._review(sitting, hand), viewer=YOU)
 
     def report(self, sitting: Sitting) -> Json:
         """Of the finished hands. Each is graded once, and its mistakes are then kept for practice."""

@@ -11,7 +11,7 @@ from offjack.envs.transcript import Move, contract_of, phase_of
 from offjack.envs.words import is_card, words_of
 from offjack.eval.coach import Review
 from offjack.eval.records import Record
-from offjack.eval.records.replay import replay
+from offjack.eval.records.replay import Replay, replay
 
 _SHARED_PHASES = {AUCTION: "auction", PLAY: "play", DONE: "done"}
 
@@ -75,12 +75,26 @@ def _trick_in_play(game: Game, positions: Rows, tricks: list[dict[int, str]]) ->
     }
 
 
-def walk_through(record: Record, review: Review) -> Json:
-    """A review, with a scene before each decision and one after each deal. Guessed cards stay face down."""
+def walk_through(record: Record, review: Review, viewer: int | None = None) -> Json:
+    """A review, with a scene before each decision and one after each deal. Guessed cards stay face down.
+
+    For a `viewer`, so do those that the review has worked out but that seat never saw.
+    """
     game, content = record.load_game(), review.to_dict()
     for deal, played in zip(content["deals"], replay(record), strict=True):
+        unseen = set() if viewer is None else _never_seen(game, played, viewer)
+        moves = [move._replace(name=None) if move.name in unseen else move for move in played.moves]
+        for decision in deal["decisions"]:
+            decision["holding"] = [card for card in decision["holding"] if card not in unseen]
+            if decision["move"] in unseen:
+                decision.update(move=None, words="")
         deal["scenes"] = []
         for turn in range(len(played.positions)):
-            hands = [played.holding(game, turn, seat) for seat in range(SEATS)]
-            deal["scenes"].append(scene(game, played.positions[: turn + 1], played.moves[:turn], hands))
+            hands = [[card for card in played.holding(game, turn, seat) if card not in unseen] for seat in range(SEATS)]
+            deal["scenes"].append(scene(game, played.positions[: turn + 1], moves[:turn], hands))
     return content | {"rules": rules_in_force(game)}
+
+
+def _never_seen(game: Game, played: Replay, viewer: int) -> set[str]:
+    own = {card for turn in range(len(played.positions)) for card in played.holding(game, turn, viewer)}
+    return set(game.cards) - own - {played.deal.up_card, *played.deal.put_down, *played.deal.plays}

@@ -9,6 +9,7 @@ from dataclasses import replace
 import httpx
 import pytest
 import uvicorn
+from parsers import LOG
 from playwright.sync_api import expect, sync_playwright
 from tables import EVERY_RULE, GAMES, SEED, go_on, plant, play_out, start
 
@@ -319,15 +320,15 @@ def test_a_hand_that_cannot_go_under_is_kept_without_a_click(page, api, tmp_path
     expect(page.locator("#prompt")).not_to_contain_text("too good")
 
 
-def test_a_record_is_pasted_and_a_fault_loses_no_text(page, tmp_path):
+def test_a_trickster_log_is_pasted_and_a_fault_loses_no_text(page):
     page.keyboard.press("o")
     page.get_by_label("paste its text").press_sequentially("{no")
     page.get_by_role("button", name="Review").click()
     expect(page.locator("#opener-fault")).to_contain_text("not valid JSON")
     expect(page.locator("#pasted")).to_have_value("{no")
-    page.fill("#pasted", recorded(tmp_path).read_text())
+    page.fill("#pasted", LOG)
     page.get_by_role("button", name="Review").click()
-    expect(page.locator("#seat-0 b")).to_have_text("Ann")
+    expect(page.locator("#felt")).to_contain_text("Bob")
     assert focus(page).startswith("Forward")
 
 
