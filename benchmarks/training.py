@@ -26,7 +26,7 @@ from offjack.train.stages import prepare
 
 PHASES = "play", "gradient", "muon", "monitor", "serial"
 CORES = 16
-STEP_CORES = 4  # that one step's slices, or its blocks for Muon, can keep busy
+STEP_CORES = 2  # that one step's slices, or its blocks for Muon, are sure to keep busy
 
 
 class Own(nn.Module):

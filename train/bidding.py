@@ -53,7 +53,6 @@ class _Level(NamedTuple):
 
 class BiddingLearner(Learner[BiddingSettings]):
     stage, decides = "bidding", "bidding"
-    shard_size, slice_size = 1024, 1024
 
     def build(self) -> dict[str, nn.Module]:
         self.card_player = self.load(self.settings.play)

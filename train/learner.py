@@ -36,8 +36,9 @@ from offjack.train.lineup import PAST, SELF, Lineup, Seating
 from offjack.train.model import Model
 from offjack.train.settings import Stage
 
-DEVICE_SHARD = 2048  # a module on another device wants large batches
-MAX_SLICES = 8  # as each holds a whole gradient
+# With smaller shards or slices, the workers would spend their time waiting for Python's interpreter lock.
+SHARD, DEVICE_SHARD = 512, 2048  # deals; a module on another device wants large batches
+SLICE, MAX_SLICES = 1024, 8  # positions; each slice holds a whole gradient
 RESTART = 0.4
 LARGEST_WEIGHT = 1e6
 OUTLIER = 3.0  # standard deviations: a top bid may stake the whole game, and such errors must not drown the rest
@@ -66,9 +67,6 @@ class Learner(ABC, Generic[Stage]):
 
     stage: str
     decides: Decides
-    shard_size: int
-    slice_size: int
-    """Deals, and positions. With fewer, the workers would spend their time waiting for Python's interpreter lock."""
     folder: Path
     """The run's, once it has one."""
     modules: nn.ModuleDict
@@ -131,14 +129,14 @@ class Learner(ABC, Generic[Stage]):
     def _start_playing(self, number: int, player: Scorer) -> Callable[[], list[Any]]:
         deal = partial(training_deals, self.table, self.settings, mixed=self._mixed)
         work = partial(_play_shard, self.algorithm(number).play, self.lineup(number, player), deal, self.settings.seed)
-        size = DEVICE_SHARD if self.model.plays_on_device else self.shard_size
+        size = DEVICE_SHARD if self.model.plays_on_device else SHARD
         return self.tasks.start("play", work, shards(self.settings.deals, size, number * self.settings.deals), True)
 
     def _descend(self, algorithm: Algorithm, batch: Batch, places: Tensor) -> list[dict[str, Tensor]]:
         """One step of the optimizers. Returns each slice's figures."""
         if self.model.precision == torch.bfloat16:  # in which torch keeps a kernel for every size that it meets
             places = places[: len(places) // ROUND * ROUND or None]
-        count = min(math.ceil(len(places) / self.slice_size), MAX_SLICES) if self.model.divisible else 1
+        count = min(math.ceil(len(places) / SLICE), MAX_SLICES) if self.model.divisible else 1
         slices = places.split(math.ceil(len(places) / count / ROUND) * ROUND)
 
         def gradient(part: Tensor) -> tuple[tuple[Tensor | None, ...], dict[str, Tensor]]:

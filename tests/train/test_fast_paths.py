@@ -16,7 +16,7 @@ from offjack.agents.networks.foreign import probe_positions
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.runtime.pool import Pool
 from offjack.runtime.tasks import TaskQueue
-from offjack.train import train
+from offjack.train import learner, train
 from offjack.train.quantized import PANEL, QuantizedPerceptron, through_panel
 from offjack.train.sparse import use_sparse_layers
 
@@ -36,10 +36,10 @@ def test_a_run_of_many_shards_and_slices_is_the_same_bytes_for_any_workers(stage
         assert (one / name).read_bytes() == (three / name).read_bytes()
 
 
-def test_slices_add_up_to_the_whole_gradient():
+def test_slices_add_up_to_the_whole_gradient(monkeypatch):
     def gradients(size):
         trainer = models.learner("euchre", "bidding", {"updates": 1, "deals": 64, "minibatch": 10**6})
-        trainer.slice_size = size
+        monkeypatch.setattr(learner, "SLICE", size)
         trainer.update(0)
         return [weights.grad for weights in trainer.modules.parameters()]
 

@@ -20,7 +20,6 @@ SMALL_MINIBATCH = 1024  # below this, a step's fixed cost outweighs its gradient
 
 class PolicyLearner(Learner[PlaySettings]):
     stage, decides = "play", "everything"
-    shard_size, slice_size = 512, 1024
 
     def build(self) -> dict[str, nn.Module]:
         settings, model = self.settings, self.model
