@@ -16,7 +16,7 @@ from tables import EVERY_RULE, GAMES, SEED, go_on, plant, play_out, start
 from offjack.agents import load
 from offjack.app.table.server import make_app
 from offjack.envs import load_game
-from offjack.envs.euchre.layout import JOKER, PASSING_BEST, PUTTING_DOWN
+from offjack.envs.euchre.layout import JOKER, PASSING_BEST
 from offjack.eval.coach import review
 from offjack.eval.coach.report import review_page
 from offjack.eval.records import Record, read_record, write_record
@@ -275,9 +275,8 @@ def test_a_preset_sets_the_rules_and_leaves_only_the_bots_that_can_play_them(pag
 
 NEW_MOVES = {  # a position, how the move to make there is labelled, and what the page then tells
     "going under": (lambda row, legal: "go under" in legal, "go under", "You put under.*You took"),
-    "no trump": (lambda row, legal: "no trump alone" in legal, "call no trump alone", "partner passed you"),
+    "no trump": (lambda row, legal: "no trump alone" in legal, "call no trump alone", "passed you.*You discarded"),
     "passing": (lambda row, legal: row["subphase"] == PASSING_BEST, " of ", "You passed your partner"),
-    "putting down": (lambda row, legal: row["subphase"] == PUTTING_DOWN and "BJ" in legal, "^joker", "You discarded"),
     "a turned joker": (lambda row, legal: row["up_card"] == JOKER, "call hearts", "up-card joker"),
 }
 
@@ -292,19 +291,20 @@ def test_a_hand_is_played_with_each_move_of_the_later_rules(page, api, tmp_path,
         if by == "mouse":
             return control.click(position=CORNER)
         while not control.evaluate("control => control === document.activeElement"):
-            page.keyboard.press("ArrowRight")
+            page.keyboard.press("ArrowLeft")
         return page.keyboard.press("Enter")
 
     if by == "keyboard" or move == "no trump":
         page.set_viewport_size({"width": 375, "height": 667})
     sitting = plant(tmp_path / "data", lambda row, legal: row["seat"] == 0 and wanted(row, legal), **EVERY_RULE)
+    page.route("**/report", lambda route: route.abort())  # to be quick: no grading, and no pauses
     page.evaluate("() => { const wait = setTimeout; window.setTimeout = (then) => wait(then) }")
     page.goto(f"{api.base_url}#game/{sitting.saved.key}")
     assert your_turn(page) and bool(your_cards(page)) == (move != "a turned joker")
     assert in_view(page, "#controls", "#seat-0 .card", "#centre", "#score")
     choose(page.get_by_role("button", name=re.compile(name)).first)
     while your_turn(page):
-        choose(page.locator("[data-move]").first)
+        choose(page.locator("[data-move]").last)
     expect(page.locator("#prompt")).to_contain_text(re.compile("called .* took .* score"))
     expect(page.locator("#panels")).to_contain_text(re.compile(told))
 
