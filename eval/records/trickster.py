@@ -22,6 +22,7 @@ MAX_LENGTH = 100_000
 _PLAIN = str.maketrans("“”\u00a0\u2013\u2014\u2212", '"" ---', "\ufeff\u200b\ufe0e\ufe0f")
 _MARK = re.compile(r"\[\s?(GameCode|GameOptionsJson|Deal)\s", re.IGNORECASE)
 _QUOTING = re.compile(r"^(?:[> \t]*%(?! *P[TB]N).*|[> \t]+)", re.MULTILINE | re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{1,8};")
 _OPENING = re.compile(r'\[\s*([A-Za-z]+)\s+"')
 _VALUE = re.compile(r'(.*?)"(?:\s?\]|[ \t]*$(?!\s*[:,}]))', re.DOTALL | re.MULTILINE)  # older logs lack a bracket
 _HOUSEKEEPING = "nowatching", "nosuggestions"
@@ -86,7 +87,8 @@ def is_log(text: str) -> bool:
 def parse_log(text: str) -> Log:
     if len(text) > MAX_LENGTH:
         raise InputError(f"it is over {MAX_LENGTH:,} characters long: give the log of one hand")
-    _, *parts = _OPENING.split(_QUOTING.sub("", html.unescape(text).translate(_PLAIN)).replace("```", "\n"))
+    plain = _ENTITY.sub(lambda found: html.unescape(found[0]), text).translate(_PLAIN)
+    _, *parts = _OPENING.split(_QUOTING.sub("", plain).replace("```", "\n"))
     tags = []
     for name, rest in zip(parts[::2], parts[1::2], strict=True):
         if not (found := _VALUE.match(rest)):

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 import textwrap
 
 import pytest
@@ -9,10 +10,12 @@ from parsers import LOG
 from test_records import EGN
 
 from offjack.envs import InputError, load_game
+from offjack.envs.rows import PLAY
 from offjack.eval.records import read_record
 from offjack.eval.records.files import parse_record, record_text
 from offjack.eval.records.replay import replay
 from offjack.train.profiling.moves import moves_of
+from offjack.train.profiling.profiles import profile
 
 PTN = EGN.parent / "ptn"
 needs_ptn = pytest.mark.skipif(not PTN.is_dir(), reason="Trickster's logs are not here")
@@ -69,6 +72,7 @@ def test_saving_on_windows_changes_nothing(encoding):
         ("SA SK - SQ", "SA SK - -", "trick 2: its cards are not those of the players in turn from South"),
         ("SA SK - SQ", "SA SK - S1", "'S1' is not cards"),
         ("S:3 5 3 5", "S:3 0 3 0", "less than this hand scored"),
+        ("Q.Q.K.T9", f"&#{'9' * 5000};", "is no hand"),
         ('[North ""]', LOG, "2 GameCode tags: give the log of one hand"),
         ('[North ""]', " " * 100_000, "over 100,000 characters"),
     ],
@@ -80,9 +84,16 @@ def test_a_fault_is_named(old, new, message):
 
 
 def test_a_log_gives_a_profile_its_moves(tmp_path):
-    (path := tmp_path / "hand.ptn").write_text(LOG, "utf-8")
-    game = load_game("euchre", going_under="any_three")
-    assert moves_of(game, path, "Bob", None, 0)[1].actions[0] == game.engine.all_actions.index("go under")
+    """At the default table, a hand in which Bob goes under tells nothing. One in which he declines does."""
+    (under := tmp_path / "under.ptn").write_text(LOG, "utf-8")
+    declined = re.sub(r".*W:(SJHADT|S9HTD9).*", "", LOG).replace("9.T.9.AK", "J.A.T.AK").replace("SJHADT", "S9HTD9")
+    (kept := tmp_path / "kept.ptn").write_text(declined, "utf-8")
+    game = load_game("euchre")
+    assert moves_of(game, under, "Bob", None, 0)[1] is None
+    moves = moves_of(game, [under, kept], "Bob", None, 0)[1]
+    assert game.engine.action_names(moves.views[0])[moves.actions[0]] == "clubs alone"
+    assert moves.views["phase"][1] == PLAY
+    assert profile(game, [kept] * 5, tmp_path / "bob.safetensors", player="Bob").exists()
 
 
 @needs_ptn

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,13 +10,13 @@ import numpy as np
 
 from offjack.agents.base import Agent, take_one_turn
 from offjack.agents.registry import load
-from offjack.envs.game import Game
+from offjack.envs.game import Game, load_game
 from offjack.envs.rng import Stream
 from offjack.envs.rows import SEATS, Array, Rows, join
 from offjack.eval.records.files import read_file, record_suffixes
 from offjack.eval.records.knowledge import Knowledge
 from offjack.eval.records.record import MatchRecord, Record
-from offjack.eval.records.replay import Replay, replay
+from offjack.eval.records.replay import Replay, replay, replay_deal
 from offjack.runtime.errors import InputError, quote, unknown
 
 AGENT_HANDS = 300
@@ -42,7 +43,7 @@ def moves_of(game: Game, source: Any, player: str | None, hands: int | None, see
         raise InputError("there is nothing to learn from: give an agent, or one or more records")
     if all(map(_is_record, sources)):
         records = [record for given in sources for record in _records(game, given)]
-        return player or "all four seats", _recorded(records, player, hands)
+        return player or "all four seats", _recorded(game, records, player, hands)
     if len(sources) > 1:
         odd = next(given for given in sources if not _is_record(given))
         raise InputError(f"{quote(odd)} is no record: give one agent, or records alone")
@@ -81,7 +82,7 @@ def _played(agent: Agent, hands: int, seed: int) -> Moves:
     return Moves(*map(join, zip(*log, strict=True)))
 
 
-def _recorded(records: Sequence[Record], player: str | None, hands: int | None) -> Moves | None:
+def _recorded(game: Game, records: Sequence[Record], player: str | None, hands: int | None) -> Moves | None:
     """From the last `hands` deals in which the player had a choice that the record shows."""
     names = list(dict.fromkeys(name for record in records for name in record.players))
     wanted = names if player is None else [player] if player in names else [n for n in names if _same(n, player)]
@@ -91,7 +92,7 @@ def _recorded(records: Sequence[Record], player: str | None, hands: int | None) 
     used = 0
     for record, played in _latest_first([record for record in records if set(wanted) & set(record.players)]):
         seats = [seat for seat in range(SEATS) if record.players[seat] in wanted]
-        choices = list(_choices(Knowledge(record.load_game(), played, record.players), seats))
+        choices = list(_choices(game, Knowledge(record.load_game(), played, record.players), seats))
         log += [(view, np.array([action]), np.array([used]), np.array([weight])) for view, action, weight in choices]
         used += bool(choices)
         if used == hands:
@@ -107,8 +108,24 @@ def _latest_first(records: Sequence[Record]) -> Iterator[tuple[Record, Replay]]:
     return ((record, played) for record in reversed(records) for played in reversed(replay(record)))
 
 
-def _choices(known: Knowledge, seats: Sequence[int]) -> Iterator[tuple[Rows, int, float]]:
+def _choices(game: Game, known: Knowledge, seats: Sequence[int]) -> Iterator[tuple[Rows, int, float]]:
+    """Only those that a network at this table can score, and tell from others."""
+    if known.game.actions > game.actions:
+        if known.game.cards != game.cards or max(known.played.actions, default=0) >= game.actions:
+            return
+        known = _without_new_moves(known)
     for turn, move in enumerate(known.played.moves):
-        views = known.views(turn) if move.seat in seats else []
+        foreign = known.played.positions["subphase"][turn] and known.game.observation_size > game.observation_size
+        views = known.views(turn) if move.seat in seats and not foreign else []
         if views and known.game.legal(views[0]).sum() > 1:
             yield from ((view, known.played.actions[turn], 1 / len(views)) for view in views)
+
+
+def _without_new_moves(known: Knowledge) -> Knowledge:
+    """A deal in which nobody made a move that a house rule adds, as it would have gone with those rules off."""
+    played, start = known.played, known.played.positions[0]
+    game = load_game(known.game, **{rule.name: rule.default for rule in known.game.engine.house_rules if rule.actions})
+    made = zip(played.guess.moves, played.positions, strict=False)
+    calls = tuple(move.name for move, row in made if not row["subphase"] and move.name not in game.cards)
+    again = replay_deal(game, replace(played.deal, calls=calls), known.players, start["score"], start["target"])
+    return Knowledge(game, again, known.players)
