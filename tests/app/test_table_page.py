@@ -306,7 +306,7 @@ def test_a_hand_is_played_with_each_move_of_the_later_rules(page, api, tmp_path,
     while your_turn(page):
         choose(page.locator("[data-move]").last)
     expect(page.locator("#prompt")).to_contain_text(re.compile("called .* took .* score"))
-    expect(page.locator("#panels")).to_contain_text(re.compile(told))
+    expect(page.locator("#panels")).to_contain_text(re.compile(told, re.DOTALL))
 
 
 def test_a_hand_that_cannot_go_under_is_kept_without_a_click(page, api, tmp_path):
