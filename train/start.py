@@ -17,7 +17,7 @@ from offjack.agents.registry import network_path, split_factory
 from offjack.envs.game import Game, load_game
 from offjack.runtime.errors import InputError, quote
 from offjack.runtime.options import Option, Value
-from offjack.train.settings import BiddingSettings, PlaySettings
+from offjack.train.settings import AGENT_SETTINGS, BiddingSettings, PlaySettings
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,8 @@ def find_start(
     state: Path | None,
 ) -> Start:
     """`make` is the user's factory, or None for our `mlp`. `sizes` and `state` are those of a run that is resumed."""
-    widest, mixes = game.widest if settings.mixed_rules else game, settings.mixed_rules > 0
+    mixes = settings.mixed_rules > 0
+    widest = game.widest if mixes and _others_know_every_move(game, settings) else game
     inputs, actions = sizes or (widest.observation_size, widest.actions)
     if make is None and state:  # `start_from` may have been replaced since
         try:
@@ -104,6 +105,15 @@ def widened(weights: Weights, old_actions: int, inputs: int, actions: int, value
 def part_of(tensors: Mapping[str, np.ndarray], part: str) -> Weights:
     """The tensors of one module or optimizer in a run's state."""
     return {name.removeprefix(f"{part}."): tensor for name, tensor in tensors.items() if name.startswith(f"{part}.")}
+
+
+def _others_know_every_move(game: Game, settings: BiddingSettings | PlaySettings) -> bool:
+    """Whether the networks that teach the learner or sit with it could play under every mix of house rules."""
+    given = (getattr(settings, setting, ()) for setting in AGENT_SETTINGS)
+    names = [name for own in given for name in ([own] if isinstance(own, str) else own) if name]
+    paths = [network_path(game, split_factory(name)[1]) for name in names]
+    files = [path for path in paths if path.suffix.lower() == ".safetensors" and path.is_file()]
+    return all(load_network(path, game)[1].actions >= game.widest.actions for path in files)
 
 
 def _mlp(hidden: tuple[int, ...], value_head: bool, inputs: int, actions: int) -> nn.Module:

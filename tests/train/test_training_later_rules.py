@@ -31,3 +31,9 @@ def test_a_network_trained_under_mixed_rules_plays_at_every_table(stage, tmp_pat
     train("euchre", stage, tmp_path, SMALL | {"deals": 512, "hidden": [16], "mixed_rules": 1}, workers=1)
     for rules in {}, EVERY:
         assert compare("euchre", tmp_path, "basic", deals=50, **rules).ci95 > 0
+
+
+def test_rules_are_mixed_only_as_far_as_the_teacher_can_play(tmp_path):
+    train("euchre", "play", tmp_path, SMALL | {"hidden": [16], "mixed_rules": 1, "teacher": "learned"}, workers=1)
+    met = load("euchre", tmp_path).trained_under
+    assert len(met["defend_alone"]) == 2 and len(met["no_trump"]) == 1
