@@ -157,6 +157,8 @@ class Playbook:
     """The facts of the auction so far. Among them are `"seat": SEAT` and `"stuck": STUCK`."""
     holding: Mapping[str, Fact]
     """The facts of the hand, with the suit as trump."""
+    newer_facts: tuple[str, ...] = ()
+    """Those added since the first rule files, which give way to a file's own count of the same name."""
     read_facts: Callable[[Row, int, Array], None]
     """(view, suit, values): write the value of each fact of the auction, and then of the holding."""
     suits: Callable[[Row], int]

@@ -12,6 +12,7 @@ PLAYBOOK = Playbook(
     adapt=later_rules.adapt,
     auction=bidding.AUCTION_FACTS,
     holding=bidding.HOLDING_FACTS,
+    newer_facts=("joker", "top_trumps", "aces", "top_tricks", "no_trump", "partners_best", "alone_takes_five"),
     calls=bidding.CALLS,
     other_bids=bidding.OTHER_BIDS,
     answer=(DEFENCE, "defend"),

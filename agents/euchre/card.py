@@ -49,13 +49,13 @@ CARD = CardPlan(
         # No trump does not go by the count.
         {
             "name": "two_tops_helped",
-            "says": "With two top tricks and no suit to name, call no trump alone.",
+            "says": "Round two: with two top tricks and no suit to name, call no trump alone.",
             "when": ["no_trump", "partners_best", "not alone_takes_five", "top_tricks >= 2", "not bidding"],
             "bid": "no trump alone",
         },
         {
             "name": "two_tops",
-            "says": "With two top tricks and no suit to name, call no trump.",
+            "says": "Round two: with two top tricks and no suit to name, call no trump.",
             "when": ["no_trump", "not partners_best", "top_tricks >= 2", "not bidding"],
             "bid": "no trump",
         },

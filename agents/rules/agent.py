@@ -67,7 +67,7 @@ def _compile(rule_set: RuleSet, playbook: Playbook, game: Game) -> Array:
     for place, weights in enumerate(rule_set.counts.values()):
         book["terms"][place] = len(weights)
         for term, (fact, weight) in enumerate(weights.items()):
-            book["weights"][place, term] = places[fact], weight
+            book["weights"][place, term] = list(playbook.facts).index(fact), weight
     book["bids"][: len(conditions)] = [playbook.bids.index(rule.bid) for rule in rule_set.rule]
     book["answers"] = any(rule.bid in (playbook.answer or ()) for rule in rule_set.rule)
     book["starts"][1 : len(conditions) + 1] = np.cumsum([len(own) for own in conditions])

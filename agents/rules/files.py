@@ -91,15 +91,15 @@ def read_rule_set(path: Path) -> RuleSet:
 
 def facts_of(rule_set: RuleSet, playbook: Playbook) -> dict[str, Fact]:
     """All that this set's conditions can name: the game's facts, the shared ones, and the set's own counts."""
-    facts = {**playbook.facts, **SHARED_FACTS}
+    facts, own = {**playbook.facts, **SHARED_FACTS}, playbook.facts
     for name, weights in rule_set.counts.items():
         with blame(f"count {quote(name)}"):
             # The other shared facts are newer than some files, so they give way.
-            if name in playbook.facts or name == "bidding":
+            if (name in playbook.facts and name not in playbook.newer_facts) or name == "bidding":
                 raise InputError("that is already the name of a fact: choose another")
             for fact in sorted(weights.keys() - playbook.facts.keys()):
                 raise unknown("fact", fact, playbook.facts)
-        ends = [(weight * facts[fact].low, weight * facts[fact].high) for fact, weight in weights.items()]
+        ends = [(weight * own[fact].low, weight * own[fact].high) for fact, weight in weights.items()]
         facts[name] = Fact("", sum(map(max, ends)), sum(map(min, ends)))
     return facts
 

@@ -54,6 +54,12 @@ def test_facts_are_those_of_the_cards_that_the_seat_knows_it_holds(positions):
     assert met == {1, 5, 6, "one", "two", "went under"}
 
 
+def test_a_count_may_keep_a_name_that_a_newer_fact_has(tmp_path):
+    (path := tmp_path / "mine.toml").write_text(PLAYBOOK.rule_files()["better"].read_text().replace("points", "aces"))
+    result = compare("euchre", path, "better", deals=500)
+    assert result.points_per_hand == 0 and "aces" in load("euchre", path).rule_set.counts
+
+
 def test_a_blind_dealer_names_the_same_suit_whatever_he_holds():
     named = {}
     for rule in "blind", "looks":
