@@ -111,7 +111,7 @@ def _print_advice(advice: "Advice") -> None:
     print()
     for book, move in advice.by_the_book.items():
         print(f"  By {book}: {move}.")
-    equal = " Cards joined by = are equal." if any(len(option.moves) > 1 for option in advice.options) else ""
+    equal = " Cards joined by = are equal." if any(" = " in _option_name(o) for o in advice.options) else ""
     print(printable(f"  Judged by {advice.bot} on {advice.samples:,} deals; ± is a 95% margin.{equal}"))
 
 
