@@ -72,8 +72,9 @@ class Learner(ABC, Generic[Stage]):
     modules: nn.ModuleDict
     """All that is trained. The one called `network` is the product."""
 
-    def __init__(self, settings: Stage, model: Model, pool: Pool, objects: Mapping[str, Agent]) -> None:
-        self.game, self.settings, self.model, self._agents = model.game, settings, model, dict(objects)
+    def __init__(self, settings: Stage, model: Model, pool: Pool, objects: Mapping[str, object]) -> None:
+        self.game, self.settings, self.model = model.game, settings, model
+        self._agents = {name: load(self.game, agent) for name, agent in objects.items()}
         self.table, self._mixed = model.start.table, model.start.mixed
         one_thread = model.plays_on_device and model.device.type == "mps"  # Apple's backend cannot be called from two
         self.tasks = TaskQueue(Pool(1) if one_thread else pool)

@@ -124,7 +124,7 @@ class Model:
         elif self.is_mlp:
             player = Perceptron(self.game, weights, name, self.architecture.value_head)
         else:
-            player = self._copy((name, done % 2), weights, self.device if self.plays_on_device else CPU)
+            player = _Playing(self._copy((name, done % 2), weights, self.device if self.plays_on_device else CPU), name)
         vars(player).update(weights=weights, pools_equals=True)
         return player
 
@@ -184,6 +184,25 @@ class Model:
         fields: dict[str, Any] = sizes | {"trained_under": start.trained_under, "probe": self.probe()}
         label = label_for(start.table, self.architecture, self.decides, command, **fields)
         save_network(path, weights_of(self.module), label)
+
+
+class _Playing(Scorer):
+    """A module that is ours alone, and stays in eval mode. Setting that at each call would hold up other workers."""
+
+    def __init__(self, network: Network, name: str) -> None:
+        super().__init__(network.game, name, network.observation_size, network.actions)
+        self._network, self._chunk_size = network, network.chunk_size
+
+    @property
+    def chunk_size(self) -> int:
+        return self._chunk_size
+
+    @torch.no_grad()
+    def score(self, rows: Rows, which: Array) -> tuple[Array, Array]:
+        return self._network.score(rows, which)
+
+    def value(self, rows: Rows, which: Array) -> Array:
+        raise NotImplementedError("training asks for no values in play")
 
 
 def without_addresses(text: str) -> str:

@@ -157,25 +157,24 @@ def _sizes(game: Game, stored: Mapping[str, Any]) -> tuple[int, int] | None:
     )
 
 
-def _with_names(game: Game, settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Agent]]:
+def _with_names(game: Game, settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, object]]:
     """Settings that can be stored, with a name for each agent that came as an object; and those agents by name."""
-    objects: dict[str, Agent] = {}
+    objects: dict[str, object] = {}
 
     def name(agent: Any) -> Any:
         if isinstance(agent, list | tuple):
             return list(map(name, agent))
         if isinstance(agent, Agent) or callable(agent):
-            loaded = load(game, agent)
-            objects[text := f"{loaded.name} ({len(objects) + 1})"] = loaded
+            objects[text := f"{load(game, agent).name} ({len(objects) + 1})"] = agent
             return text
         return os.fspath(agent) if isinstance(agent, os.PathLike) else agent
 
     return {key: name(v) if key in (*AGENT_SETTINGS, "start_from") else v for key, v in settings.items()}, objects
 
 
-def _stored_agents(game: Game, stored: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Agent]:
-    """Load those that could import code, without letting them: a run's folder may have come from anyone."""
-    agents: dict[str, Agent] = {}
+def _stored_agents(game: Game, stored: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, object]:
+    """Those whose names have changed their meaning. None may import code: a run's folder may have come from anyone."""
+    agents: dict[str, object] = {}
     for setting in AGENT_SETTINGS:
         names = settings.get(setting) or []
         for name in map(str, names if isinstance(names, list) else [names]):
@@ -184,7 +183,7 @@ def _stored_agents(game: Game, stored: Mapping[str, Any], settings: Mapping[str,
             elif ":" in name:
                 try:
                     with importing_nothing():
-                        agents[name] = load(game, name)
+                        load(game, name)
                 except InputError as error:
                     raise InputError(f"the run's {setting}: {error}; give it again, with --set {setting}=...") from None
     return agents

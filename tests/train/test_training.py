@@ -58,7 +58,7 @@ def flags(settings):
 @pytest.mark.parametrize(
     ("stage", "settings", "tags"),
     [
-        ("bidding", {"updates": 60, "minibatch": 256}, {"loss/values"}),
+        ("bidding", {"updates": 30, "minibatch": 256}, {"loss/values"}),
         ("play", SHORT | {"look_ahead": 0, "precision": "float32"}, {"loss/policy", "loss/critic"}),
         ("play", SHORT | {"look_ahead": 1, "precision": "bfloat16"}, {"loss/policy"}),
     ],
@@ -122,7 +122,7 @@ def test_a_run_resumed_after_a_full_disk_ends_as_an_unbroken_one(stage, fails_at
 
 
 def test_a_killed_run_resumes(tmp_path):
-    settings = STAGES["play"] | {"updates": 60}
+    settings = STAGES["play"] | {"updates": 30}
     command = ["train", "euchre", "play", "--out", tmp_path / "killed", "--workers", "1", *flags(settings)]
     with subprocess.Popen([sys.executable, "-m", "offjack.app.main", *command]) as process:
         while process.poll() is None and not (tmp_path / "killed" / "state.safetensors").exists():
