@@ -58,7 +58,7 @@ def flags(settings):
 @pytest.mark.parametrize(
     ("stage", "settings", "tags"),
     [
-        ("bidding", {"updates": 30, "minibatch": 256}, {"loss/values"}),
+        ("bidding", {"updates": 60, "minibatch": 256}, {"loss/values"}),
         ("play", SHORT | {"look_ahead": 0, "precision": "float32"}, {"loss/policy", "loss/critic"}),
         ("play", SHORT | {"look_ahead": 1, "precision": "bfloat16"}, {"loss/policy"}),
     ],
