@@ -123,7 +123,7 @@ def test_a_run_resumed_after_a_full_disk_ends_as_an_unbroken_one(stage, fails_at
 
 def test_a_killed_run_resumes(tmp_path):
     settings = STAGES["play"] | {"updates": 30}
-    command = ["train", "euchre", "play", "--out", tmp_path / "killed", "--workers", "1", *flags(settings)]
+    command = ["train", "euchre", "play", "--out", tmp_path / "killed", "--workers", "2", *flags(settings)]
     with subprocess.Popen([sys.executable, "-m", "offjack.app.main", *command]) as process:
         while process.poll() is None and not (tmp_path / "killed" / "state.safetensors").exists():
             time.sleep(0.01)
