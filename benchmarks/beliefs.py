@@ -40,7 +40,7 @@ def cases(paths: list[str]) -> tuple[Game, Rows, Array, Array, Array]:
                 shown = all(hand == game.engine.hand_names(played.positions[turn], s) for s, hand in enumerate(hands))
                 if move.phase == PLAY and shown and len(found := known.views(turn)) == 1:
                     views.append(found[0])
-                    truths.append([[card in hand for hand in hands] for card in game.engine.cards])
+                    truths.append([[card in hand for hand in hands] for card in game.cards])
                     games.append(number)
                     deals.append(1000 * number + place)
     return game, join(views), np.array(truths), np.array(games), np.unique(deals, return_inverse=True)[1]

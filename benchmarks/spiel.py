@@ -23,7 +23,7 @@ PASS, ALONE, WITH_PARTNER = map(NAMES.index, ("pass", "alone", "with partner"))
 def translate(game: Game, rows: Rows) -> tuple[Array, Array]:
     """By their names: OpenSpiel's number for each of our actions, and whether it says "alone"."""
     _, firsts, kinds = np.unique(rows["up_card"] * np.int64(4) + rows["anchor"], return_index=True, return_inverse=True)
-    names = [game.engine.action_names(row)[:-1] for row in rows[firsts]]  # it has no "defend alone" here
+    names = [game.engine.action_names(row)[: game.actions - 1] for row in rows[firsts]]  # it has no "defend alone" here
     numbers = np.array([[NAMES.index(name.removesuffix(" alone")) for name in own] for own in names])
     return numbers[kinds], np.array([name.endswith(" alone") for name in names[0]])
 
@@ -32,7 +32,7 @@ def play_ours(game: Game, decks: Array, dealers: Array, rng: np.random.Generator
     """Returns, in OpenSpiel's terms, each step's (seat, legal set, action, alone), and the rewards."""
     places = (np.arange(4)[:, None] - dealers[:, None, None]) % 4 + 4 * np.arange(5)  # it deals from the dealer
     stacked = np.hstack([np.take_along_axis(decks, places.reshape(-1, 20), axis=1), decks[:, 20:]])
-    ours = np.array([game.engine.cards.index(name) for name in CARDS])
+    ours = np.array([game.cards.index(name) for name in CARDS])
     rows = game.redeal(game.deal(range(len(decks)), stream="monitoring", dealers=dealers), ours[stacked])
     shyness, everyone, steps = rng.choice([1, 5, 40], (len(rows), 1)), np.arange(len(rows)), []
     while (rows["phase"] != DONE).any():

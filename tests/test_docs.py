@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,8 @@ def test_commands_run(page, offjack, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path / "examples")
+    for example in (ROOT / "examples").glob("*.py"):  # other tests import them from where they lie
+        monkeypatch.delitem(sys.modules, example.stem, raising=False)
     make_the_readers_own_files(offjack)
     for program, *words in commands(page):
         if program == "cd":

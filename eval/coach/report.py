@@ -1,12 +1,15 @@
 """A review as one HTML page that needs nothing else."""
 
+from collections.abc import Mapping
+from functools import partial
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from offjack.envs.cards import JOKERS, SUIT_SYMBOLS, SUITS
+from offjack.envs.cards import SUIT_SYMBOLS, SUITS
+from offjack.envs.game import GAMES, load_game
+from offjack.envs.words import Words, words_of
 from offjack.eval.coach.reasons import percent
 from offjack.eval.coach.verdicts import MatchReview, Review, say_loss, say_total
-
-_FACES = {"BJ": "Big joker", "LJ": "Little joker"}
 
 
 def review_page(review: Review | MatchReview) -> str:
@@ -17,12 +20,16 @@ def review_page(review: Review | MatchReview) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters["face"] = _face
     pages.filters["percent"], pages.filters["loss"], pages.filters["total"] = percent, say_loss, say_total
     match = review if isinstance(review, MatchReview) else None
-    return pages.get_template("review.html").render(match=match, games=match.games if match else [review])
+    games = review.games if isinstance(review, MatchReview) else [review]
+    words = words_of(load_game(games[0].game)) if games and games[0].game in GAMES else Words
+    pages.filters["face"] = partial(_face, words.jokers)
+    return pages.get_template("review.html").render(match=match, games=games)
 
 
-def _face(card: str) -> str:
+def _face(jokers: Mapping[str, str], card: str) -> str:
     """`10♥` for `TH`."""
-    return _FACES[card] if card in JOKERS else card[0].replace("T", "10") + SUIT_SYMBOLS[SUITS.index(card[1])]
+    if card in jokers:
+        return jokers[card].capitalize()
+    return card[0].replace("T", "10") + SUIT_SYMBOLS[SUITS.index(card[1])]

@@ -10,7 +10,8 @@ from offjack.runtime.errors import printable
 
 
 def card_page(game: Game, card: RuleSet) -> str:
-    house_rules = [" ".join(rule.in_words(game.rules[rule.name])) for rule in game.engine.house_rules]
+    off = [rule for rule in game.engine.later_rules if rule.name not in game.changed_rules]
+    house_rules = [" ".join(r.in_words(game.rules[r.name])) for r in game.engine.house_rules if r not in off]
     title = game.engine.words.title if game.engine.words else game.name.title()
     page = PAGES.get_template("card.html")
     return page.render(title=title, card=card, choosing=_choosing(game), house_rules=house_rules)

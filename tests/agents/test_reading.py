@@ -37,7 +37,7 @@ def test_beliefs_are_probabilities_that_respect_what_is_known(game):
     for _ in range(9):
         row, found = env.position[0], bot.beliefs(env)
         table, me = np.array(list(found.values())), int(row["seat"])
-        assert list(found) == list(game.engine.cards) and table.min() >= 0 and table.sum(axis=1).max() < 1 + 1e-5
+        assert list(found) == list(game.cards) and table.min() >= 0 and table.sum(axis=1).max() < 1 + 1e-5
         assert {card for card, probs in found.items() if probs[me]} == set(game.engine.hand_names(row, me))
         if game.name == "euchre" or row["trump"] < 0:
             assert table.sum(axis=0) == pytest.approx([len(game.engine.hand_names(row, s)) for s in range(4)], abs=1e-3)

@@ -44,7 +44,7 @@ def test_the_state_begins_with_the_movers_observation_and_tells_any_two_deals_ap
     env = BatchEnv(game, 4)
     seen, state, first = env.reset().observation, env.state(), game.engine.features.size
     assert seen.tolist() == np.hstack([state[:, :first], state[:, first - game.observation_size :]]).tolist()
-    cards, like = len(game.engine.cards), game.deal([0]).repeat(2)
+    cards, like = len(game.cards), game.deal([0]).repeat(2)
     undealt = range(4 * game.engine.hand_size(game.rules), cards if game.name == "pitch" else 21)
     for place in (0, *undealt[:-1]):  # Euchre's kitty is never used, so its order is nothing
         decks = np.tile(np.random.default_rng(place).permutation(cards), (2, 1))
@@ -58,7 +58,7 @@ def test_the_state_shows_where_each_trump_lies_in_pitchs_stock():
     rows = game.deal(range(50))
     load(game, "random").play(rows, PLAY)
     for row, state in zip(rows, game.state(rows), strict=True):
-        stock, trumps = [game.engine.cards[card] for card in row["stock"]], game.engine.action_names(row)[:16]
+        stock, trumps = [game.cards[card] for card in row["stock"]], game.engine.action_names(row)[:16]
         depths = state[4 * game.engine.features.size + 4 * 16 :][:16] * 18
         assert depths == pytest.approx([stock.index(card) + 1 if card in stock else 0 for card in trumps])
 
