@@ -31,6 +31,8 @@ from offjack.runtime.native.memory import borrowed, copy_of, index, mark_set
 
 MAX_HANDS = 200
 """A game that nobody has won after this many hands is cut short."""
+_SHORT_DECK = 25
+_SWAPS = np.zeros(1, [("places", "i8", _SHORT_DECK - 1)])
 ILLEGAL, HAND_OVER = -1, -2
 _RNG_KEY, _DEALER = -2, -3  # counters of a deal's key; the shuffle uses those from 0 up
 
@@ -70,7 +72,15 @@ def _rng_key(key: int) -> int:
 def _shuffled(key: int, deck: Array, size: int) -> None:
     for place in range(len(deck)):
         deck[place] = place
-    shuffle(key, deck, 0, size)
+    if size > _SHORT_DECK:
+        shuffle(key, deck, 0, size)
+        return
+    swaps = copy_of(_SWAPS[0]).places  # the same order; for so few cards it is quicker to make the draws all at once
+    for place in range(_SHORT_DECK - 1):
+        swaps[place] = place + roll(key, place, index(size - place))
+    for place in range(size - 1):
+        other = np.uintp(swaps[place])
+        deck[place], deck[other] = deck[other], deck[place]
 
 
 @inline
