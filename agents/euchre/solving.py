@@ -5,6 +5,7 @@ from offjack.envs.euchre.rules import beating, has_led, legal, makers_points, sa
 from offjack.envs.rows import PLAY, SEATS, Row, partner, team
 from offjack.runtime.native.bits import above, below, count, highest, lowest
 from offjack.runtime.native.jit import inline
+from offjack.runtime.native.memory import index
 
 
 @inline
@@ -28,7 +29,7 @@ def distinct_moves(row: Row) -> int:
     if row.phase != PLAY:
         return moves
     moves = cards = as_slots(moves)
-    live = _in_hands(row) | row.tricks[row.trick]
+    live = _in_hands(row) | row.tricks[index(row.trick)]
     while cards:
         card = highest(cards)
         cards ^= 1 << card
@@ -73,5 +74,5 @@ def _opposing(row: Row, side: int) -> int:
 @inline
 def _sure_tricks(row: Row, side: int) -> int:
     """Each trump above all of the opponents' wins a trick; partners' may fall together. The joker always is one."""
-    high = same_suit(row, JOKER) & above(highest(_opposing(row, side) | row.tricks[row.trick]))
+    high = same_suit(row, JOKER) & above(highest(_opposing(row, side) | row.tricks[index(row.trick)]))
     return max(count(_playing(row, side) & high), count(_playing(row, side + 2) & high))

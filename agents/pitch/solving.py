@@ -5,13 +5,14 @@ from offjack.envs.pitch.rules import bidders_points, legal, lowest_like, points_
 from offjack.envs.rows import PLAY, Row, partner, team
 from offjack.runtime.native.bits import above, highest, lowest
 from offjack.runtime.native.jit import inline
+from offjack.runtime.native.memory import index
 
 
 @inline
 def bounds(row: Row) -> tuple[int, int]:
     bidders = team(row.maker)
     ours = row.taken[bidders] + _sure_points(row, bidders)
-    theirs = row.taken[1 - bidders] + _sure_points(row, 1 - bidders)
+    theirs = row.taken[bidders ^ 1] + _sure_points(row, bidders ^ 1)
     left = row.taken[0] + row.taken[1] + points_in(_in_hands(row)) + points_at_stake(row) - ours - theirs
     least, most = bidders_points(row, ours) - theirs - left, bidders_points(row, ours + left) - theirs
     return (-most, -least) if bidders else (least, most)
@@ -19,7 +20,7 @@ def bounds(row: Row) -> tuple[int, int]:
 
 @inline
 def position_key(row: Row) -> int:
-    if row.phase != PLAY or row.tricks[row.trick]:
+    if row.phase != PLAY or row.tricks[index(row.trick)]:
         return 0
     return _in_hands(row) | (row.trump << 10 | row.taken[0] << 6 | row.taken[1] << 2 | row.leader) << SLOTS
 
@@ -30,7 +31,7 @@ def distinct_moves(row: Row) -> int:
     if row.phase != PLAY:
         return cards
     hand, moves = cards, 0
-    live = _in_hands(row) & ~hand | row.tricks[row.trick]
+    live = _in_hands(row) & ~hand | row.tricks[index(row.trick)]
     while cards:
         moves |= 1 << lowest_like(hand, live, lowest(cards))
         cards &= cards - 1
@@ -39,7 +40,7 @@ def distinct_moves(row: Row) -> int:
 
 @inline
 def likely_best(row: Row, moves: int) -> int:
-    trick = row.tricks[row.trick]
+    trick = row.tricks[index(row.trick)]
     if row.phase != PLAY or not trick:
         return highest(moves)
     if row.winner == partner(row.seat):
@@ -56,7 +57,7 @@ def _in_hands(row: Row) -> int:
 @inline
 def _sure_points(row: Row, side: int) -> int:
     """A trump above all of the opponents' is in a trick that its team wins."""
-    trick, opposing = row.tricks[row.trick], row.hands[1 - side] | row.hands[3 - side]
+    trick, opposing = row.tricks[index(row.trick)], row.hands[side ^ 1] | row.hands[side ^ 3]
     winning = team(row.winner) == side
     safe = above(highest(opposing if winning else opposing | trick)) | (not row.rules[RULE.two_goes_to]) << TWO
     in_this_trick = points_at_stake(row) * (winning and trick > opposing)

@@ -13,11 +13,11 @@ from offjack.agents.shipped import basic
 from offjack.agents.wrappers import Split
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game
-from offjack.envs.rng import roll
 from offjack.envs.rows import AUCTION, PLAY, Array, Rows, team, team_sign
 from offjack.envs.vetting import NO_VIEW
 from offjack.runtime.errors import InputError
 from offjack.runtime.native.jit import inline, kernel
+from offjack.runtime.native.memory import index
 
 TABLE_SIZE = 4096
 _ENTRY = np.dtype([("key", "i8"), ("low", "i4"), ("high", "i4")], align=True)
@@ -94,7 +94,7 @@ def _compile(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array], None
                 # Can seats 0 and 2 get `goal`? The answer is a bound on the reward, on one side of it.
                 goal, depth, value, descending = (least + most + 1) >> 1, 0, 0, True
                 while depth >= 0:
-                    row, frame = line[depth], frames[depth]
+                    row, frame = line[index(depth)], frames[index(depth)]
                     maximising = team(row.seat) == 0
                     if descending:
                         low, high = bounds(row)
@@ -116,8 +116,8 @@ def _compile(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array], None
                     action = likely_best(row, frame.untried)
                     frame.untried ^= 1 << action
                     depth, descending = depth + 1, True
-                    line[depth] = row
-                    step(line[depth], action)
+                    line[index(depth)] = row
+                    step(line[index(depth)], action)
                 least, most = (value, most) if value >= goal else (least, value)
             rewards[i] = least
 
@@ -125,14 +125,20 @@ def _compile(engine: Engine, playbook: Playbook) -> Callable[[Rows, Array], None
 
 
 @inline
+def _place(key: int) -> int:
+    """Multiplicative hashing: the middle bits of a product depend on all the key's low ones."""
+    return key * 0x2545F4914F6CDD1D >> 40 & TABLE_SIZE - 1
+
+
+@inline
 def _recall(table: Array, key: int, low: int, high: int) -> tuple[int, int]:
-    entry = table[roll(key, 0, TABLE_SIZE)]
+    entry = table[_place(key)]
     return (max(low, entry.low), min(high, entry.high)) if entry.key == key else (low, high)
 
 
 @inline
 def _remember(table: Array, key: int, value: int, at_least: bool) -> None:
-    entry = table[roll(key, 0, TABLE_SIZE)]
+    entry = table[_place(key)]
     if entry.key != key:
         entry.key, entry.low, entry.high = key, -(2**30), 2**30
     if at_least:
