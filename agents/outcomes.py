@@ -11,7 +11,7 @@ import numpy as np
 from offjack.agents.base import Agent
 from offjack.agents.networks.checkpoint import read_tensors, write_tensors
 from offjack.agents.shipped import from_network_file, network_files, yardstick
-from offjack.envs.game import GAMES, Game, load_game
+from offjack.envs.game import Game
 from offjack.envs.rng import Stream
 from offjack.envs.rows import Array
 from offjack.runtime.errors import InputError
@@ -33,8 +33,7 @@ def count_outcomes(agent: Agent, hands: int) -> Array:
 
 def usual_outcomes(game: Game) -> Array:
     """Those of `net`, or of the published rules if no `net` can play at this table."""
-    shipped = game.name in GAMES and game.engine is load_game(game.name).engine
-    if shipped and (network := network_files(game).get("net")):
+    if game.is_shipped and (network := network_files(game).get("net")):
         with suppress(InputError):
             return _kept_outcomes(game, network)
     return count_outcomes(yardstick(game), HANDS)

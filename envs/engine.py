@@ -144,27 +144,27 @@ class Engine:
     @cached_property
     def card_plays(self) -> tuple[int, ...]:
         """The action that plays each card of a position. It is the card's own number, unless a later rule added it."""
-        actions, first = list(range(self.card_actions)), len(self.actions)
-        for rule in self.later_rules:
-            actions += range(first, first + rule.card_actions)
-            first += len(rule.actions)
-        return tuple(actions)
+        later = (action for rule, own in self._appended_actions for action in own[: rule.card_actions])
+        return (*range(self.card_actions), *later)
 
     def action_count(self, rules: Rules) -> int:
         """A table's actions stop after those of the last rule that it has on."""
-        used = total = len(self.actions)
-        for rule in self.later_rules:
-            total += len(rule.actions)
-            if rule.actions and rules[rule.name] != rule.default:
-                used = total
-        return used
+        ends = (own.stop for rule, own in self._appended_actions if own and rules[rule.name] != rule.default)
+        return max(ends, default=len(self.actions))
 
     def turn_count(self, actions: int) -> int:
         """The most turns in a hand, where only so many actions are in use."""
-        turns, first = self.row["history"].shape[0], len(self.actions)
+        unused = sum(rule.turns for rule, own in self._appended_actions if own.start >= actions)
+        return self.row["history"].shape[0] - unused
+
+    @cached_property
+    def _appended_actions(self) -> list[tuple[HouseRule, range]]:
+        """Each later rule, with the numbers of its actions."""
+        appended, first = [], len(self.actions)
         for rule in self.later_rules:
-            turns, first = turns - rule.turns * (first >= actions), first + len(rule.actions)
-        return turns
+            appended.append((rule, range(first, first + len(rule.actions))))
+            first += len(rule.actions)
+        return appended
 
     def deck(self, rules: Rules) -> tuple[str, ...]:
         return self.cards if self.deck_size is None else self.cards[: under(rules, self.deck_size)]

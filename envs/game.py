@@ -2,7 +2,6 @@
 
 import hashlib
 import inspect
-import sys
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
@@ -43,7 +42,11 @@ def load_game(game: "str | Engine | Game", **house_rules: object) -> "Game":
     name = str(game).strip().lower()
     if name not in GAMES:
         raise unknown("game", game, GAMES)
-    return Game(import_module(f"offjack.envs.{name}").ENGINE, house_rules)
+    return Game(_shipped_engine(name), house_rules)
+
+
+def _shipped_engine(name: str) -> Engine:
+    return import_module(f"offjack.envs.{name}").ENGINE
 
 
 def game_for(caller: Callable[..., Any], game: "str | Engine | Game", keywords: Mapping[str, object]) -> "Game":
@@ -74,11 +77,15 @@ class Game:
         self.blank = blank_row(engine, codes(engine.house_rules, self.rules), len(self.cards))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        built_in = self.name in GAMES and self.engine is sys.modules[f"offjack.envs.{self.name}"].ENGINE
-        return _restore, (self.name if built_in else self.engine, self.rules)
+        return _restore, (self.name if self.is_shipped else self.engine, self.rules)
 
     def __repr__(self) -> str:
         return f"load_game({self.name!r}, **{self.rules})"
+
+    @property
+    def is_shipped(self) -> bool:
+        """Whether its engine is one of ours, and not a user's that merely has the name."""
+        return self.name in GAMES and self.engine is _shipped_engine(self.name)
 
     @property
     def changed_rules(self) -> dict[str, Value]:

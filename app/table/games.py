@@ -19,7 +19,7 @@ class Games:
             words_of(game)  # refuses a game that has only rules
             if not playbook_of(game):
                 raise InputError(f"{game.name} has no playbook, and so no bots for the table: give its Engine one")
-            if game.name in GAMES and game.engine is not load_game(game.name).engine:
+            if game.name in GAMES and not game.is_shipped:
                 raise InputError(f"your game would share the saved games of our {game.name}: give it another name")
         self._games = own | {name: load_game(name) for name in GAMES if name not in own}
 
