@@ -22,7 +22,7 @@ from offjack.runtime.files import check_output, write_atomically
 
 if TYPE_CHECKING:
     from offjack.eval.coach import Advice, Review
-    from offjack.eval.coach.reasons import Choice
+    from offjack.eval.coach.choices import Choice
 
 Judge = Annotated[str, typer.Option(metavar="AGENT", help="The search that judges, or the agent for its rollouts.")]
 Samples = Annotated[int | None, typer.Option(help="Deals of the unseen cards to try; more gives smaller margins.")]

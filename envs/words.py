@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from offjack.envs.game import Game
 
 _RANKS = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
+TRUMP_SUIT = "trumps"
+"""Its name among `Words.suits`."""
 
 
 class Ending(NamedTuple):
@@ -37,6 +39,17 @@ class Ending(NamedTuple):
 
 SET = Ending("set", "your side is set", "they are set")
 MADE = Ending("made", "your side makes it", "they make it")
+
+
+class Stake(NamedTuple):
+    """What a card is worth to the team that takes it in a trick."""
+
+    points: float
+    """Roughly: it only tells which of two cards is worth more."""
+    words: str
+    """What follows the card's name: "is worth three points"."""
+    prize: str
+    """The one of `Words.prizes` that it bears on."""
 
 
 class Seat(NamedTuple):
@@ -73,6 +86,8 @@ class Words:
     """The failure first, and then ever greater successes."""
     unit = "tricks"
     """What `taken` counts. If that is "points", advice gives each option's average."""
+    maker = "maker"
+    """What players call the one who holds the contract."""
     has_up_card = False
     """Whether the first card after the hands is turned up. If so, `up_card` tells of it."""
     jokers: ClassVar[Mapping[str, str]] = {"BJ": "big joker", "LJ": "little joker"}
@@ -115,6 +130,10 @@ class Words:
         """What each team has won so far in the play: [rows, 2]."""
         return None
 
+    def prizes(self, game: "Game", ends: Rows) -> dict[str, Array]:
+        """Where points are won one by one: each by its name, with what each team got for it, as [rows, 2]."""
+        return {}
+
     def plays_past_target(self, game: "Game") -> bool:
         """Whether a team can stand at the target without having won."""
         return False
@@ -126,11 +145,40 @@ class Words:
             return f"the {self.jokers[card]}"
         return f"the {_RANKS.get(card[0], card[0])} of {SUIT_NAMES[SUITS.index(card[1])]}"
 
+    def nickname(self, game: "Game", row: Row, card: str) -> str:
+        """What players call a card in this position, if trump gives it another name. It begins with "the"."""
+        return self.say_card(card)
+
     def trumps(self, game: "Game", row: Row) -> list[str]:
         """The highest first; none until a trump suit is named."""
         if row["trump"] in (NO_SUIT, NO_TRUMP):
             return []
         return [card for card in ranked_cards(game, row) if card[1] == SUITS[row["trump"]]]
+
+    def suits(self, game: "Game", row: Row) -> dict[str, list[str]]:
+        """The cards that can be played to tricks, each suit from the top. Trumps come first, even if there are none."""
+        trumps = self.trumps(game, row)
+        others = [card for card in ranked_cards(game, row) if card not in trumps and card in game.cards]
+        plain = {
+            name: [card for card in others if card[1] == suit] for suit, name in zip(SUITS, SUIT_NAMES, strict=True)
+        }
+        return {TRUMP_SUIT: trumps} | {name: cards for name, cards in plain.items() if cards}
+
+    def trumps_at_will(self, game: "Game") -> bool:
+        """Whether a player who could follow suit may trump instead."""
+        return False
+
+    def stake(self, game: "Game", view: Row, card: str) -> Stake | None:
+        """Once trump is named. None for a card that brings its taker nothing."""
+        return None
+
+    def dead_cards(self, game: "Game", view: Row) -> list[str]:
+        """Those that the viewer knows will never be played, though no move has put them down."""
+        return []
+
+    def hand_as_maker(self, game: "Game", view: Row) -> list[str]:
+        """The cards that the seat to act knows that it will have, if its call wins the contract."""
+        return game.engine.hand_names(view, view["seat"])
 
     def key_cards(self, game: "Game", view: Row) -> dict[str, str]:
         """The cards that a player would most like to place, the most wanted first, each with what they call it."""
@@ -166,6 +214,10 @@ class Words:
     def seat(self, game: "Game", row: Row, seat: int, played: int) -> Seat:
         """`played` is how many cards the seat has played to tricks."""
         return Seat(game.engine.hand_size(game.rules) - played)
+
+    def standings(self, game: "Game", row: Row, players: Sequence[str]) -> list[tuple[str, str]]:
+        """Up to five things that are being played for, each with how it stands, from what everyone has seen."""
+        return []
 
     def up_card(self, row: Row) -> UpCard | None:
         return None

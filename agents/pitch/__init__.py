@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from offjack.agents.pitch import bidding, card, kinds, play, solving
+from offjack.agents.pitch import bidding, card, kinds, play, reasons, solving
 from offjack.agents.playbook import Playbook
 
 PLAYBOOK = Playbook(
@@ -28,6 +28,7 @@ PLAYBOOK = Playbook(
     tidy=kinds.tidy,
     play_kinds=kinds.PLAY_KINDS,
     card=card.CARD,
+    reasons=reasons.CAUSES,
     bounds=solving.bounds,
     position_key=solving.position_key,
     distinct_moves=solving.distinct_moves,

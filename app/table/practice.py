@@ -39,7 +39,7 @@ class Practice:
         picked = np.argsort(-doubts if close else book == net.act(views), kind="stable")[:CANDIDATES]
         gaps = []
         for place, found in zip(picked, weigh(self.bots.judge(game, SAMPLES), views.take(picked)), strict=True):
-            best, second, *_ = found.ranked()
+            best, second, *_ = found.ranked
             gaps.append(found.gap(best, second if close else (game.engine.action_names(found.view)[book[place]],))[0])
         place = picked[np.argmin(gaps) if close else np.argmax(gaps)]
         about = {"deal": int(deals[place]), "turn": int(rows["turn"][place]), "close": close}
@@ -76,7 +76,7 @@ class Practice:
         if drill["due"] is None or drill["due"] > now:
             raise OutOfTurnError("that one is answered already: ask for the next")
         sitting, rows, made = self._position(drill)
-        mark = self._mark(sitting.game, rows, move, sitting)
+        mark = self._mark(sitting.game, rows, move)
         right = mark["right"] and not any({move, made} <= set(option["moves"]) for option in mark["options"])
         streak = drill["streak"] + 1 if right else 0
         wait = (AGAIN, *INTERVALS, None)[streak]
@@ -90,10 +90,10 @@ class Practice:
         rows = sitting.position(drill["hand"], actions[: drill["turn"]])
         return sitting, rows, sitting.game.engine.action_names(rows[0])[actions[drill["turn"]]]
 
-    def _mark(self, game: Game, rows: Rows, move: str, sitting: Sitting | None = None) -> Json:
+    def _mark(self, game: Game, rows: Rows, move: str) -> Json:
         if move not in (legal := legal_moves(game, rows)):
             raise InputError(f"{quote(move)} is not allowed here: choose from {', '.join(legal)}")
-        (mark,) = mark_moves(self.bots.judge(game, grading.SAMPLES, sitting), game.view(rows), [move])
+        (mark,) = mark_moves(self.bots.judge(game, grading.SAMPLES), game.view(rows), [move])
         return asdict(mark) | {"move": move, "right": mark.verdict != MISTAKE}
 
     def _bids(self, game: Game, deals: range) -> tuple[Rows, Array]:

@@ -29,6 +29,7 @@ from offjack.envs.rows import AUCTION, NO_SUIT, NO_TRUMP, NOBODY, SEATS, Array, 
 from offjack.envs.transcript import phase_of
 from offjack.envs.words import (
     MADE,
+    TRUMP_SUIT,
     Ending,
     Exchange,
     Seat,
@@ -119,8 +120,29 @@ class EuchreWords(Words):
     def taken(self, rows: Rows) -> Array:
         return rows["taken"]
 
+    def nickname(self, game: Game, row: Row, card: str) -> str:
+        if card[0] == "J" and row["trump"] not in (NO_SUIT, NO_TRUMP):
+            bowers = {SUITS[row["trump"]]: "the right bower", SUITS[row["trump"] ^ 1]: "the left bower"}
+            return bowers.get(card[1]) or self.say_card(card)
+        return self.say_card(card)
+
     def trumps(self, game: Game, row: Row) -> list[str]:
         return [] if row["trump"] in (NO_SUIT, NO_TRUMP) else _trumps_of_anchor(game, row)
+
+    def suits(self, game: Game, row: Row) -> dict[str, list[str]]:
+        """Without trump, the joker still takes any trick that it can be played to."""
+        suits = super().suits(game, row)
+        return suits | {TRUMP_SUIT: [_JOKER]} if row["trump"] == NO_TRUMP and game.rules["benny"] else suits
+
+    def dead_cards(self, game: Game, view: Row) -> list[str]:
+        """The up-card, if it was turned down, or went to a dealer who sits out and could not pass it on."""
+        may_be_passed = game.rules["partners_best"] and view["dealer"] == partner(view["maker"])
+        dead = _turned_down(view) or (_sits_out(view, view["dealer"]) and not may_be_passed)
+        return [CARDS[view["up_card"]]] if dead else []
+
+    def hand_as_maker(self, game: Game, view: Row) -> list[str]:
+        picks_up = view["phase"] == AUCTION and view["seat"] == view["dealer"] and not _turned_down(view)
+        return super().hand_as_maker(game, view) + [CARDS[view["up_card"]]] * bool(picks_up)
 
     def key_cards(self, game: Game, view: Row) -> dict[str, str]:
         """The trumps, as they would be if the up-card were ordered. While any suit may be named, so may any jack be a

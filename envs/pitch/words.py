@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.game import Game
 from offjack.envs.pitch import layout
 from offjack.envs.pitch.layout import BID, BURYING, FULL_HAND, HIGHEST_BID, NAMING, POINT_CARDS
 from offjack.envs.pitch.names import card_names, drawn_names
 from offjack.envs.rows import AUCTION, NO_SUIT, NOBODY, SEATS, Array, Row, Rows
-from offjack.envs.words import Exchange, Seat, Words, known_words, listed, ranked_cards, team_name
+from offjack.envs.words import Exchange, Seat, Stake, Words, known_words, listed, ranked_cards, team_name
 from offjack.runtime.errors import InputError
 
 _TOP_BID = f"bid {HIGHEST_BID}"
@@ -27,6 +29,7 @@ _POINTS = {
 
 class PitchWords(Words):
     unit = "points"
+    maker = "bidder"
 
     def say(self, row: Row, move: str) -> str:
         if row["phase"] == BURYING:
@@ -76,11 +79,33 @@ class PitchWords(Words):
     def taken(self, rows: Rows) -> Array:
         return rows["taken"]
 
+    def prizes(self, game: Game, ends: Rows) -> dict[str, Array]:
+        by_team = ends["shown"][:, :2] | ends["shown"][:, 2:]
+        tricks, won = ends["tricks"], np.zeros((len(ends), 2), np.int64)
+        for team in 0, 1:  # of two sets of a trick's cards, the one with the highest card is the greater number
+            wins = tricks & by_team[:, [team]] > tricks & by_team[:, [1 - team]]
+            won[:, team] = (tricks * wins).sum(axis=1)
+        return {_POINTS[slot]: _worth(slot) * (won >> slot & 1) for slot in _slots_at_stake(game)}
+
     def plays_past_target(self, game: Game) -> bool:
         return bool(game.rules["bidder_goes_out"])
 
+    def nickname(self, game: Game, row: Row, card: str) -> str:
+        """Only trumps are played, so their suit goes without saying."""
+        if row["trump"] == NO_SUIT:
+            return self.say_card(card)
+        if card == game.engine.action_names(row)[layout.OFF_JACK]:
+            return _POINTS[layout.OFF_JACK]
+        return self.say_card(card).removesuffix(f" of {SUIT_NAMES[row['trump']]}")
+
     def trumps(self, game: Game, row: Row) -> list[str]:
         return [] if row["trump"] == NO_SUIT else ranked_cards(game, row)
+
+    def stake(self, game: Game, view: Row, card: str) -> Stake | None:
+        slot = game.engine.action_names(view).index(card)
+        if slot not in _slots_at_stake(game):
+            return None
+        return Stake(_worth(slot), "is worth three points" if _worth(slot) > 1 else "is worth a point", _POINTS[slot])
 
     def key_cards(self, game: Game, view: Row) -> dict[str, str]:
         """Until trump is named, the trumps of the viewer's own best suit. After that the 3 matters, for its points."""
@@ -147,6 +172,15 @@ class PitchWords(Words):
 def _amount(row: Row) -> int:
     """Of the standing bid."""
     return int(row["bid"]) - BID
+
+
+def _worth(slot: int) -> int:
+    return 3 if slot == layout.THREE else 1
+
+
+def _slots_at_stake(game: Game) -> list[int]:
+    """The point cards that score for whoever wins them."""
+    return [slot for slot in _POINTS if slot != layout.TWO or game.rules["two_goes_to"] == "taker"]
 
 
 def _points_won(game: Game, row: Row) -> list[list[str]]:

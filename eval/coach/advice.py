@@ -13,9 +13,9 @@ from offjack.envs.game import Game, load_game
 from offjack.envs.rows import DONE, SEATS, Rows
 from offjack.envs.words import words_of
 from offjack.eval.coach import typed
+from offjack.eval.coach.choices import Choice
 from offjack.eval.coach.judge import make_judge, weigh
-from offjack.eval.coach.marking import clearly_beats
-from offjack.eval.coach.reasons import Choice, reason
+from offjack.eval.coach.reasons import reason
 from offjack.eval.records.knowledge import Knowledge
 from offjack.eval.records.record import Deal, Swap
 from offjack.eval.records.replay import Replay, replay_deal
@@ -44,7 +44,9 @@ class Advice:
     so_far: tuple[str, ...] = ()
     """The score and the moves as they were understood, each move with its player."""
     reason: str = ""
-    """One sentence on the first option against the second."""
+    """The first option against the next that is worth a thought."""
+    cause: str = ""
+    """How the reason opens: what is so about the cards. Empty if no such fact explains the gap."""
     clear: bool = False
     """Whether the samples tell those two apart."""
     key_cards: list[dict[str, Any]] = field(default_factory=list)
@@ -140,8 +142,8 @@ def advice_for(judge: Search, view: Rows, so_far: Sequence[str] = ()) -> Advice:
     game, seat = judge.game, int(view["seat"][0])
     with one_torch_thread():
         (found,) = weigh(judge, view)
-    best, *others = options = found.choices()
-    clear = not others or clearly_beats(found, best.moves, others[0].moves)
+    options, clear = found.choices(), found.has_clear_best()
+    said = reason(found, options[0], next((option for option in options if option.moves == found.rival), None), clear)
     rules = rules_of_thumb(game, view)
     return Advice(
         game=game.name,
@@ -152,9 +154,10 @@ def advice_for(judge: Search, view: Rows, so_far: Sequence[str] = ()) -> Advice:
         options=options,
         rules=rules,
         so_far=tuple(so_far),
-        reason=reason(words_of(game), best, others[0] if others else None, clear),
+        reason=said.text,
+        cause=said.cause,
         clear=clear,
-        key_cards=found.key_cards,
+        key_cards=found.key_cards(),
         by_the_book=by_the_book(game, view, rules),
     )
 

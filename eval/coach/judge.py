@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -18,12 +20,17 @@ from offjack.envs.game import Game
 from offjack.envs.rng import MAX_SEED
 from offjack.envs.rows import AUCTION, NO_SUIT, Array, Row, Rows, team_sign
 from offjack.envs.words import words_of
-from offjack.eval.coach.reasons import Choice, ending_names, endings_of, key_cards
+from offjack.eval.coach.choices import Choice, ending_names, endings_of, key_cards
 from offjack.runtime.errors import InputError, whole_number
 
 Z95 = 1.96
 MIN_SAMPLES = 16  # with fewer, the margins themselves are mostly noise
+SMALLEST_MISTAKE = 0.05
+TOLERANCE = 0.03  # of the hand's stakes
 VALUE, POINTS, WIN, TAKEN = range(4)
+
+Option = tuple[str, ...]
+"""The names of a set of equal moves."""
 
 
 def make_judge(game: Game, bot: object, samples: int, seed: int) -> Search:
@@ -43,41 +50,64 @@ def make_judge(game: Game, bot: object, samples: int, seed: int) -> Search:
 
 @dataclass(frozen=True)
 class Weighing:
-    """One decision's rollouts. An option is the names of a set of equal moves."""
+    """One decision's rollouts."""
 
     game: Game
     view: Row
+    deals: Rows
+    """The sampled positions."""
     shares: Array
     """[samples]: they add up to 1."""
-    figures: dict[tuple[str, ...], Array]
+    figures: dict[Option, Array]
     """For each option, [VALUE to TAKEN, samples]."""
-    endings: dict[tuple[str, ...], Array]
-    trumps: dict[tuple[str, ...], Array]
+    ends: dict[Option, Rows]
+    endings: dict[Option, Array]
+    trumps: dict[Option, Array]
     """For each option and sample, the trump that the mover names later, or NO_SUIT."""
-    needless: Collection[tuple[str, ...]]
+    needless: Collection[Option]
     stake: float
-    key_cards: list[dict[str, Any]]
 
-    def ranked(self) -> list[tuple[str, ...]]:
+    @cached_property
+    def ranked(self) -> list[Option]:
         """The best first. A needless risk is never that."""
         options = sorted(self.figures, key=lambda option: -self.figures[option][VALUE] @ self.shares)
         best = next((option for option in options if option not in self.needless), options[0])
         return [best, *(option for option in options if option != best)]
 
-    def gap(self, option: tuple[str, ...], base: tuple[str, ...], figure: int = VALUE) -> tuple[float, float]:
+    @property
+    def rival(self) -> Option | None:
+        """The option to set beside the best: the next one, if need be a needless risk."""
+        others = self.ranked[1:]
+        return next((option for option in others if option not in self.needless), next(iter(others), None))
+
+    @property
+    def tolerance(self) -> float:
+        """An option is as good as another if it is within this."""
+        return max(TOLERANCE * self.stake, SMALLEST_MISTAKE)
+
+    def option_of(self, move: str) -> Option:
+        return next(option for option in self.figures if move in option)
+
+    def key_cards(self) -> list[dict[str, Any]]:
+        return key_cards(self.game, self.view, holdings(self.game, self.deals, self.shares))
+
+    def gap(self, option: Option, base: Option, figure: int = VALUE) -> tuple[float, float]:
         """What one option gains over another, and the standard error of that."""
         gain, error = weighted_means((self.figures[option] - self.figures[base])[figure], self.shares)
         return float(gain), float(error)
 
-    def doubt(self, option: tuple[str, ...], base: tuple[str, ...]) -> float:
+    def doubt(self, option: Option, base: Option) -> float:
         """The standard error of a gap in value, allowing for a rare swing that no sample has shown."""
         return float(np.hypot(self.gap(option, base)[1], self.stake * np.square(self.shares).sum()))
 
-    def choices(self) -> list[Choice]:
-        ranked = self.ranked()
-        return [self._choice(option, ranked[0]) for option in ranked]
+    def has_clear_best(self) -> bool:
+        best, rival = self.ranked[0], self.rival
+        return rival is None or self.gap(best, rival)[0] > Z95 * self.doubt(best, rival)
 
-    def _choice(self, option: tuple[str, ...], best: tuple[str, ...]) -> Choice:
+    def choices(self) -> list[Choice]:
+        return [self._choice(option, self.ranked[0]) for option in self.ranked]
+
+    def _choice(self, option: Option, best: Option) -> Choice:
         means, errors = weighted_means(self.figures[option], self.shares)
         words = words_of(self.game)
         (loss, loss_error), names = self.gap(best, option), ending_names(words)
@@ -98,7 +128,7 @@ class Weighing:
             trump=self._suit_meant(option),
         )
 
-    def _suit_meant(self, option: tuple[str, ...]) -> str | None:
+    def _suit_meant(self, option: Option) -> str | None:
         named = self.trumps[option][self.trumps[option] != NO_SUIT]
         suit = TRUMP_NAMES[np.bincount(named).argmax()] if len(named) else None
         return None if suit and suit in option[0] else suit
@@ -108,13 +138,13 @@ def tidy(figure: float, digits: int = 3) -> float:
     return round(float(figure), digits) + 0.0
 
 
-def weigh(judge: Search, views: Rows, only: Sequence[Collection[tuple[str, ...]]] | None = None) -> Iterator[Weighing]:
+def weigh(judge: Search, views: Rows, only: Sequence[Collection[Option]] | None = None) -> Iterator[Weighing]:
     """Each view's options, or `only` some of them."""
     for part in judge.parts(np.arange(len(views))):
         yield from _weigh(judge, views.take(part), None if only is None else [only[place] for place in part])
 
 
-def _weigh(judge: Search, views: Rows, only: Sequence[Collection[tuple[str, ...]]] | None) -> Iterator[Weighing]:
+def _weigh(judge: Search, views: Rows, only: Sequence[Collection[Option]] | None) -> Iterator[Weighing]:
     game, known, equals = judge.game, judge.known(views), judge.game.equals(views)
     options, running = [], np.zeros(equals.shape, np.bool_)
     for place, view in enumerate(views):
@@ -128,36 +158,35 @@ def _weigh(judge: Search, views: Rows, only: Sequence[Collection[tuple[str, ...]
         stakes(game, known),
     )
 
-    ends, played = rollouts.ends, np.nonzero(rollouts.weights)
-    whose = np.nonzero(running)[0][played[0]]
+    ends, candidates = rollouts.ends, np.nonzero(rollouts.weights)[0]
+    whose, actions = (column[candidates] for column in np.nonzero(running))
     ends["score"], ends["target"] = views["score"][whose], views["target"][whose]  # a judge may be blind to them
     teams, wins = views["seat"][whose] & 1, np.nan_to_num(win_probs(game, ends))
     taken = words_of(game).taken(ends)
-    figures, endings = np.zeros((*rollouts.weights.shape, 4)), np.zeros(rollouts.weights.shape, np.int64)
-    figures[played] = np.column_stack(
+    figures = np.stack(
         [
-            rollouts.results[played],
+            rollouts.results[rollouts.weights != 0],
             game.rewards(ends) * team_sign(teams),
             np.where(teams, 1 - wins, wins),
             np.zeros(len(ends)) if taken is None else taken[np.arange(len(ends)), teams],
         ]
     )
-    endings[played] = endings_of(words_of(game), ends, teams)
-    trumps = np.full(endings.shape, NO_SUIT)
-    wins_bid = (ends["maker"] == views["seat"][whose]) & (ends["bid"] == np.nonzero(running)[1][played[0]])
-    trumps[played] = np.where(wins_bid & (views["phase"][whose] == AUCTION), ends["trump"], NO_SUIT)
+    endings = endings_of(words_of(game), ends, teams)
+    wins_bid = (ends["maker"] == views["seat"][whose]) & (ends["bid"] == actions)
+    trumps = np.where(wins_bid & (views["phase"][whose] == AUCTION), ends["trump"], NO_SUIT)
 
-    candidates = iter(range(len(figures)))
-    for place, (positions, weights, _) in enumerate(zip(*rollouts.worlds, strict=True)):
-        own = {option: next(candidates) for option in options[place].values()}
+    spans = starmap(slice, pairwise([0, *np.bincount(candidates).cumsum()]))
+    for place, (positions, weights) in enumerate(zip(rollouts.worlds.positions, rollouts.worlds.weights, strict=True)):
+        own, kept = {option: next(spans) for option in options[place].values()}, np.flatnonzero(weights)
         yield Weighing(
             game,
             views[place],
-            weights / weights.sum(),
-            {option: figures[candidate].T for option, candidate in own.items()},
-            {option: endings[candidate] for option, candidate in own.items()},
-            {option: trumps[candidate] for option, candidate in own.items()},
-            [option for action, option in options[place].items() if not sensible[place, action]],
-            float(at_stake[place]),
-            key_cards(game, views[place], holdings(game, positions, weights)),
+            deals=positions.take(kept),
+            shares=weights[kept] / weights[kept].sum(),
+            figures={option: figures[:, span] for option, span in own.items()},
+            ends={option: ends[span] for option, span in own.items()},
+            endings={option: endings[span] for option, span in own.items()},
+            trumps={option: trumps[span] for option, span in own.items()},
+            needless=[option for action, option in options[place].items() if not sensible[place, action]],
+            stake=float(at_stake[place]),
         )

@@ -15,17 +15,25 @@ from offjack.agents.registry import Search
 from offjack.agents.search.bot import MAX_SAMPLES
 from offjack.envs.rows import Rows
 from offjack.envs.words import words_of
-from offjack.eval.coach.judge import MIN_SAMPLES, POINTS, WIN, Z95, Weighing, make_judge, tidy, weigh
-from offjack.eval.coach.reasons import Choice, reason
+from offjack.eval.coach.choices import Choice
+from offjack.eval.coach.judge import (
+    MIN_SAMPLES,
+    POINTS,
+    SMALLEST_MISTAKE,
+    WIN,
+    Z95,
+    Option,
+    Weighing,
+    make_judge,
+    tidy,
+    weigh,
+)
+from offjack.eval.coach.reasons import reason
 
 BEST, CLOSE, MISTAKE = "best", "close", "mistake"
 LOOKS = 1 / 6, 1, 3  # times the judge's samples
 SURE = 3.0
 """Standard errors by which a verdict must hold. A game has many decisions, so two would accuse some by chance."""
-SMALLEST_MISTAKE = 0.05
-TOLERANCE = 0.03  # of the hand's stakes: an option is as good as another if it is surely within this
-
-Option = tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +51,8 @@ class Mark:
     """In a game, the same in the probability of winning it."""
     win_cost_margin: float = 0.0
     reason: str = ""
+    cause: str = ""
+    """How the reason opens: what is so about the cards. Empty if no such fact explains the gap."""
     key_cards: list[dict[str, Any]] = field(default_factory=list)
 
 
@@ -55,20 +65,14 @@ def mark_moves(judge: Search, views: Rows, moves: Sequence[str]) -> list[Mark]:
         looker, cases = make_judge(judge.game, judge, samples, judge.seed ^ look), list(doubts)
         weighings = weigh(looker, views.take(cases), list(doubts.values()) if look else None) if cases else ()
         for case, found in zip(cases, weighings, strict=True):
-            taken = next(option for option in found.figures if moves[case] in option)
-            marks[case], doubts[case] = _mark(found, taken, marks.get(case)), _contenders(found, taken)
-            precise = all(Z95 * found.doubt(option, taken) < _tolerance(found) for option in doubts[case])
-            if marks[case].verdict == BEST or (look and (marks[case].verdict == MISTAKE or precise)):
+            taken = found.option_of(moves[case])
+            mark, doubts[case] = _mark(found, taken, marks.get(case)), _contenders(found, taken)
+            precise = all(Z95 * found.doubt(option, taken) < found.tolerance for option in doubts[case])
+            if mark.verdict == BEST or (look and (mark.verdict == MISTAKE or precise)) or share == LOOKS[-1]:
+                mark = _explained(mark, found, moves[case])
                 del doubts[case]
+            marks[case] = mark
     return [marks[case] for case in range(len(views))]
-
-
-def clearly_beats(found: Weighing, option: Option, other: Option) -> bool:
-    return found.gap(option, other)[0] > Z95 * found.doubt(option, other)
-
-
-def _tolerance(found: Weighing) -> float:
-    return max(TOLERANCE * found.stake, SMALLEST_MISTAKE)
 
 
 def _may_gain(found: Weighing, option: Option, base: Option) -> float:
@@ -76,20 +80,19 @@ def _may_gain(found: Weighing, option: Option, base: Option) -> float:
 
 
 def _contenders(found: Weighing, taken: Option) -> list[Option]:
-    best, *others = found.ranked()
+    best, *others = found.ranked
     rivals = [option for option in others if option not in found.needless and _may_gain(found, option, best) > 0]
     return list(dict.fromkeys([best, taken, *rivals]))
 
 
 def _mark(found: Weighing, taken: Option, earlier: Mark | None) -> Mark:
-    (best, *others), options = found.ranked(), _merged(found.choices(), earlier.options if earlier else [], taken)
+    (best, *others), options = found.ranked, _merged(found.choices(), earlier.options if earlier else [], taken)
     (loss, error), mine = found.gap(best, taken), next(option for option in options if option.moves == taken)
     if best == taken:
-        safe = all(_may_gain(found, o, taken) < _tolerance(found) for o in others if o not in found.needless)
-        verdict, rival = BEST if safe else CLOSE, next(iter(options[1:]), None)
+        safe = all(_may_gain(found, o, taken) < found.tolerance for o in others if o not in found.needless)
+        verdict = BEST if safe else CLOSE
     else:
-        verdict, rival = MISTAKE if loss >= SMALLEST_MISTAKE and loss > SURE * error else CLOSE, mine
-    clear = verdict == MISTAKE or (verdict == BEST and (not others or clearly_beats(found, best, others[0])))
+        verdict = MISTAKE if loss >= SMALLEST_MISTAKE and loss > SURE * error else CLOSE
     chosen = earlier.options[0].moves if earlier else taken
     (cost, cost_error), (win_cost, win_error) = (_cost(found, chosen, taken, figure) for figure in (POINTS, WIN))
     return Mark(
@@ -102,14 +105,25 @@ def _mark(found: Weighing, taken: Option, earlier: Mark | None) -> Mark:
         cost_margin=tidy(Z95 * cost_error),
         win_cost=tidy(win_cost, 4),
         win_cost_margin=tidy(Z95 * win_error, 4),
-        reason=reason(words_of(found.game), options[0], rival, clear),
-        key_cards=found.key_cards,
+    )
+
+
+def _explained(mark: Mark, found: Weighing, move: str) -> Mark:
+    """With its reason, which is about the move made: of equal cards, the very one that was played."""
+    taken, by_moves = found.option_of(move), {option.moves: option for option in mark.options}
+    moves = move, *(other for other in taken if other != move)
+    by_moves[taken] = replace(by_moves[taken], moves=moves, words=words_of(found.game).say(found.view, move))
+    other = taken if mark.better else found.rival
+    clear = mark.verdict == MISTAKE or (mark.verdict == BEST and found.has_clear_best())
+    said = reason(found, by_moves[found.ranked[0]], by_moves[other] if other else None, clear, mark.verdict == BEST)
+    return replace(
+        mark, options=list(by_moves.values()), reason=said.text, cause=said.cause, key_cards=found.key_cards()
     )
 
 
 def _cost(found: Weighing, chosen: Option, taken: Option, figure: int) -> tuple[float, float]:
     """Its error allows for other samples having chosen another option, where the top two are near."""
-    (cost, error), (best, *others) = found.gap(chosen, taken, figure), found.ranked()
+    (cost, error), (best, *others) = found.gap(chosen, taken, figure), found.ranked
     if others and found.gap(best, others[0])[0] < 2 * Z95 * found.doubt(best, others[0]):
         gap, gap_error = found.gap(best, others[0], figure)
         error = float(np.hypot(error, min(np.hypot(gap, gap_error), 2 * abs(gap)) / 2))

@@ -32,15 +32,17 @@ def test_a_bid_of_ten_wins_the_game_as_often_as_it_is_made():
     assert -20 <= ten.points <= 10 and 9 < ten.taken < 10 and ten.trump == "hearts"
 
 
-def test_the_reason_is_one_sentence_of_the_figures_given():
+def test_the_reason_tells_the_cards_and_then_the_figures_given():
     """The hand must be no close call, or the sentence would rightly say that instead."""
     advice = advise("euchre", "9D TC 9C AS AC", 1, up_card="JH", samples=300)
     best, second = advice.options[:2]
-    gain, now, before = re.fullmatch(
-        r"Passing gains (\S+) points over .*: your side is euchred (.+) of the time, not (\d+)%\.", advice.reason
+    euchred, gain = re.fullmatch(
+        r"Ordering it up hands the dealer the right bower\. With hearts as trump you hold no trumps, plus .*; "
+        r"if you order it up.*, your side is euchred (\d+)% of the time\..* Passing gains (\S+) points over .*\.",
+        advice.reason,
     ).groups()
     assert float(gain) == pytest.approx(best.points - second.points, abs=0.006)
-    assert int(before) == pytest.approx(100 * second.endings["euchred"], abs=0.6) and now
+    assert int(euchred) == pytest.approx(100 * second.endings["euchred"], abs=0.6)
     assert [key["card"] for key in advice.key_cards] == ["the left bower", "the ace of hearts", "the king of hearts"]
     assert all(sum(key["places"].values()) == pytest.approx(1, abs=0.01) for key in advice.key_cards)
 
@@ -53,7 +55,7 @@ def test_before_any_call_an_unseen_card_is_anywhere_in_proportion():
 
 def test_a_near_tie_is_not_called_a_gain():
     advice = advise("euchre", "9D TC 9C TS QD", 1, up_card="JH", bot="expert", samples=16)
-    assert not advice.clear and "too close to call" in advice.reason
+    assert not advice.clear and "may be chance" in advice.reason and not advice.cause
 
 
 def test_a_known_card_is_placed_where_it_is():
@@ -81,7 +83,7 @@ def test_moves_are_said_as_players_say_them(move, turn, words, subject):
 def test_a_card_that_is_put_down_is_not_said_as_if_it_were_played():
     advice = advise("euchre", "9D TC 9C AS AC", "dealer", up_card="JC", bids="order", bot="expert", samples=16)
     assert all(option.words.startswith("discard the ") for option in advice.options)
-    assert advice.reason.startswith("Discarding the ") and as_subject("the 10 of spades") == "the 10 of spades"
+    assert "Discarding the " in advice.reason and as_subject("the 10 of spades") == "the 10 of spades"
 
 
 def finished(name, target=0, score=(0, 0), bot="random", **rules):

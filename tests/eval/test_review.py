@@ -44,9 +44,11 @@ def test_a_blunder_is_found_with_its_better_move_and_charged_to_its_player():
     assert (blunder.seat, blunder.place, blunder.move, blunder.better) == (1, "call 1", "pass", ("clubs alone",))
     assert result.totals[1]["bidding"] == blunder.cost == blunder.loss
     assert all(abs(total[stage]) < 0.1 for total in result.totals[::2] for stage in ("bidding", "play"))
-    assert (
-        blunder.reason.startswith("Ordering it up alone gains") and "all five tricks 100% of the time" in blunder.reason
+    assert blunder.cause == (
+        "With clubs as trump you hold the right bower, left bower, ace, king and queen. "
+        "Alone you take all five nearly every time, for 4 points in place of 2."
     )
+    assert blunder.reason.startswith(f"{blunder.cause} Ordering it up alone gains {blunder.loss:.2f} points over pass")
     assert result.final_score == (0, 2)
 
 

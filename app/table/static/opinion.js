@@ -6,7 +6,7 @@ import { heading } from "./scene.js";
 
 const VERDICTS = {
   best: "The best move.",
-  close: "Too close to call.",
+  close: "No clear mistake.",
   forced: "There was no real choice.",
   skipped: "Only your own moves are graded here.",
 };

@@ -1,0 +1,161 @@
+<<<<<<< Updated upstream
+"""The words for one option against another: first what is so about the cards, and then what it is worth."""
+
+from typing import NamedTuple
+
+from offjack.agents.playbook import playbook_of
+from offjack.agents.reasons.causes import cause_of
+from offjack.agents.reasons.dilemma import Dilemma
+from offjack.envs.words import Words, is_card, listed, words_of
+from offjack.eval.coach.choices import Choice, ending_names
+from offjack.eval.coach.judge import VALUE, Weighing
+
+_NOTICEABLE = 0.02  # a difference in how often something happens
+
+
+class Reason(NamedTuple):
+    text: str
+    cause: str = ""
+    """Its opening, about the cards, if any fact explains the gap."""
+
+
+def reason(found: Weighing, best: Choice, other: Choice | None, clear: bool, settled: bool = False) -> Reason:
+    """`clear` is whether the samples tell the two apart, and `settled` whether they show that nothing beats `best`."""
+    first = _subject(found, best).capitalize()
+    if other is None and len(best.moves) > 1 and not is_card(best.moves[0]):
+        return Reason(f"For all that you know, {listed(best.moves)} come to the same.")
+    if other is None:
+        return Reason(f"{first} is the only real choice.")
+    second, (better, worse) = _subject(found, other), (found.option_of(choice.moves[0]) for choice in (best, other))
+    if best.win_probability is None or other.win_probability is None:
+        figures = f"{best.points:+.2f} points, against {other.points:+.2f}"
+        worth = f"{first} gains {best.points - other.points:.2f} points over {second}"
+    else:
+        figures = f"{best.win_probability:.1%} to win the game, against {other.win_probability:.1%}"
+        worth = f"{first} leaves you {figures} after {second}"
+    if clear:
+        cause = cause_of(dilemma(found, best.moves[0], other.moves[0]), getattr(playbook_of(found.game), "reasons", ()))
+        told_how_it_ends = "%" in cause and not is_card(best.moves[0])
+        ending = "" if told_how_it_ends else _how_it_ends(words_of(found.game), best, other)
+        return Reason(f"{cause} {worth}{ending}.".lstrip(), cause)
+    if worse in found.needless:
+        return Reason(f"{first} is enough: {second} takes a risk for more than you need.")
+    if found.gap(better, worse)[0] < found.tolerance:
+        return Reason(f"{first} and {second} come out about the same: {figures}.")
+    if settled:
+        return Reason(f"{worth}{_how_it_ends(words_of(found.game), best, other)}.")
+    return Reason(f"{first} looks better than {second}, though that may be chance: {figures}.")
+
+
+def dilemma(found: Weighing, better: str, worse: str) -> Dilemma:
+    options = {move: found.option_of(move) for move in (better, worse)}
+    gains = found.figures[options[better]][VALUE] - found.figures[options[worse]][VALUE]
+    ends = {move: found.ends[option] for move, option in options.items()}
+    return Dilemma(found.game, found.view, better, worse, found.deals, found.shares, gains, ends)
+
+
+def _subject(found: Weighing, choice: Choice) -> str:
+    """A card goes by the same name as in a cause."""
+    words, move = words_of(found.game), choice.moves[0]
+    if is_card(move):
+        return as_subject(choice.words.replace(words.say_card(move), words.nickname(found.game, found.view, move)))
+    return as_subject(choice.words)
+
+
+def _how_it_ends(words: Words, best: Choice, other: Choice) -> str:
+    """The event whose frequency has moved furthest in the team's favour."""
+    names, kinds = ending_names(words), len(words.endings)
+    sides = [(1, names[:kinds], [ending.ours for ending in words.endings])]
+    if best.endings.keys() & set(names[kinds:-1]):  # or it goes without saying that they never make it
+        sides.append((-1, names[kinds:-1], [ending.theirs for ending in words.endings]))
+    moved = []
+    for sign, side_names, events in sides:
+        for level, event in enumerate(events):
+            counted = side_names[level:] if level else side_names[:1]  # a success includes any greater one
+            now, before = (min(sum(option.endings.get(name, 0) for name in counted), 1) for option in (best, other))
+            moved.append(((sign if level else -sign) * (now - before), event, now, before))
+    gain, event, now, before = max(moved)
+    if gain >= _NOTICEABLE:
+        return f": {event} {percent(now)} of the time, not {percent(before)}"
+    if best.taken is not None and other.taken is not None and round(best.taken, 1) > round(other.taken, 1):
+        return f": your side takes {best.taken:.1f} points on average, not {other.taken:.1f}"
+    return ""
+
+
+def as_subject(move: str) -> str:
+    """`ordering it up` for `order it up`. A card stays as it is."""
+    verb, space, rest = move.partition(" ")
+    if verb == "the":
+        return move
+    stem = verb + verb[-1] if verb in ("bid", "put") else verb.removesuffix("e")
+    return f"{stem}ing{space}{rest}"
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% for what is only rare or likely."""
+    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+=======
+"""An option's figures: what it is worth, how hands end after it, and where the key cards are."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from offjack.envs.game import Game
+from offjack.envs.rows import NOBODY, Array, Row, Rows, left_of
+from offjack.envs.words import Words, words_of
+
+KEY_CARDS = 3
+PLACES = {2: "partner", 1: "on your left", 3: "on your right"}
+OUT_OF_PLAY = "out of play"
+THROWN_IN = "thrown in"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One option, for the mover's team. Margins are half a 95% interval."""
+
+    moves: tuple[str, ...]
+    """Several, if they come to the same."""
+    value: float
+    """What options are ranked by: `points` or, in a game, the change in `win_probability` as points at 0-0."""
+    margin: float
+    loss: float
+    """How far its value falls short of the best option's."""
+    loss_margin: float
+    words: str = ""
+    points: float = 0.0
+    """What the team scores on the hand, less what the other team does."""
+    points_margin: float = 0.0
+    win_probability: float | None = None
+    win_margin: float | None = None
+    endings: dict[str, float] = field(default_factory=dict)
+    """The share of hands that end in each way."""
+    taken: float | None = None
+    """Where points are taken in the play, how many the team takes."""
+    trump: str | None = None
+    """For a bid that names no suit, the one that the bot would most often go on to name."""
+
+
+def ending_names(words: Words) -> list[str]:
+    """When your side holds the contract; when the other side does; and when nobody does."""
+    return [*(e.name for e in words.endings), *(e.their_name or e.theirs for e in words.endings), THROWN_IN]
+
+
+def endings_of(words: Words, ends: Rows, teams: Array) -> Array:
+    """For each finished hand, a place in `ending_names`, as its team in `teams` sees it."""
+    kinds, defending = len(words.endings), ends["maker"] & 1 != teams
+    return np.where(ends["maker"] == NOBODY, 2 * kinds, words.ending(ends) + kinds * defending)
+
+
+def key_cards(game: Game, view: Row, holdings: dict[str, list[float]]) -> list[dict[str, Any]]:
+    """The unseen cards that matter most, by name, with the probability of each place that they may be in."""
+    me, cards = int(view["seat"]), words_of(game).key_cards(game, view)
+    found = []
+    for card in [card for card in cards if not holdings[card][me] and any(holdings[card])][:KEY_CARDS]:
+        places = {words: holdings[card][left_of(me, place)] for place, words in PLACES.items()}
+        places[OUT_OF_PLAY] = max(1 - sum(places.values()), 0)
+        found.append({"card": cards[card], "places": {k: round(p, 3) for k, p in places.items()}})
+    return found
+>>>>>>> Stashed changes
