@@ -97,11 +97,9 @@ class Bots:
         models = _models(bots) | ({YOU: you} if you else {})
         return {seat: _informed(bot, seat, models) for seat, bot in bots.items()}
 
-    def judge(self, game: Game, samples: int = MIN_SAMPLES, sitting: Sitting | None = None) -> Search:
-        """At a `sitting`, it knows the bots there."""
-        judge = make_judge(game, self.load(game, self.judge_name), samples, 0)
-        bots = sitting.bots if sitting else {}
-        return judge.knowing(_models({s: self.load(game, b) for s, b in bots.items() if b in self.offered[game.name]}))
+    def judge(self, game: Game, samples: int = MIN_SAMPLES) -> Search:
+        """It is not told who the bots are. A record cannot tell it that, and must get the table's own verdicts."""
+        return make_judge(game, self.load(game, self.judge_name), samples, 0)
 
     def stand_in(self, sitting: Sitting) -> Agent:
         """The judge, as it would play in your seat."""

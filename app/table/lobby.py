@@ -69,9 +69,7 @@ class Lobby:
     def hint(self, key: str, clock: int | None) -> Json:
         sitting = self.at(key, clock)
         sitting.your_turn()
-        found = advice.advice_for(
-            self.bots.judge(sitting.game, advice.SAMPLES, sitting), sitting.game.view(sitting.rows)
-        )
+        found = advice.advice_for(self.bots.judge(sitting.game, advice.SAMPLES), sitting.game.view(sitting.rows))
         return found.to_dict() | {"clock": sitting.saved.clock}
 
     def _save(self, sitting: Sitting) -> Json:
