@@ -11,6 +11,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from offjack.agents.base import take_turns
 from offjack.app.table.bots import Bots
+from offjack.app.table.conclusion import conclude
 from offjack.app.table.scenes import walk_through
 from offjack.app.table.sitting import PLAYERS, YOU, Sitting
 from offjack.app.table.store import Json, Store
@@ -55,7 +56,15 @@ class Grades:
         for hand in range(1, sitting.hands_played + 1):
             grades[hand] = grades.get(hand) or self._grade(sitting, hand)
         hands = [grades[hand] | {"hand": hand} for hand in sorted(grades)]
-        return {"hands": hands} | _summed(hands)
+        summed = _summed(hands)
+        stages = [summed[stage] for stage in STAGES if summed[stage]["choices"]]
+        total = {  # noise can take an estimate below 0, which nobody can lose
+            "choices": sum(stage["choices"] for stage in stages),
+            "lost": rounded(sum(max(stage["lost"], 0) for stage in stages)),
+            "measured": rounded(math.hypot(*(stage["measured"] for stage in stages))),
+            "mistakes": summed["mistakes"],
+        }
+        return summed | {"hands": hands, "total": total, "conclusion": conclude(sitting, hands, total)._asdict()}
 
     def trend(self, game: str) -> Json:
         """Of the latest finished games, the oldest first. Some may be waiting for their `report`."""
@@ -75,7 +84,7 @@ class Grades:
         return {"games": games, "waiting": waiting, "earlier": earlier, "later": later}
 
     def _review(self, sitting: Sitting, hand: int | None) -> tuple[Record, Review]:
-        record, judge = replace(sitting.record(hand), players=PLAYERS), self.bots.judge(sitting.game, sitting=sitting)
+        record, judge = replace(sitting.record(hand), players=PLAYERS), self.bots.judge(sitting.game)
         return record, review(record, bot=judge, samples=grading.SAMPLES, seats=[YOU], workers=1 if hand else None)
 
     def _grade(self, sitting: Sitting, hand: int) -> Json:
@@ -101,8 +110,6 @@ def _summed(hands: Sequence[Json]) -> Json:
     `margin` is for the player's skill, of which the hands are only a sample. It is None for a single hand.
     """
     total: Json = {who: sum(hand[who] for hand in hands) for who in ("you", "bot", "mistakes")}
-    gaps = Mean.of([hand["you"] - hand["bot"] for hand in hands])
-    total["luck_margin"] = rounded(gaps.ci95 * gaps.count) if hands else None
     for stage in STAGES:
         lost, choices = (np.array([hand[name] for hand in hands], float) for name in (stage, f"{stage}_choices"))
         total[stage] = {"choices": int(choices.sum())}

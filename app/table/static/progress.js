@@ -12,8 +12,7 @@ const perChoice = ({ choices, per_choice, margin }) => (choices ? lost(per_choic
 export async function showReport(signal, key) {
   drawWaiting("The bot is playing your cards…", `game/${key}`);
   const [state, report] = await Promise.all([ask(`games/${key}`, { signal }), ask(`games/${key}/report`, { signal })]);
-  const { you, bot, luck_margin, hands, mistakes } = report;
-  const noise = luck_margin === null || Math.abs(you - bot) <= luck_margin;
+  const { you, bot, hands, mistakes, total, conclusion } = report;
   const stageRow = ([stage, name]) => {
     const { choices, lost: points, measured } = report[stage];
     return tableRow("td", name, choices, choices ? lost(points, measured) : "–", perChoice(report[stage]));
@@ -21,20 +20,26 @@ export async function showReport(signal, key) {
   const hand = (line) => tableRow("td", command(`Hand ${line.hand}`, null, () => go(`review/${key}/${line.hand}`)), signed(line.you, 0), signed(line.bot, 0), line.mistakes || "");
   setDownload(state.hands_played && `api/games/${key}/record`);
   drawPage(
-    `Skill or luck? ${titleOf(state.scene.game)}, ${state.scene.score.join(" to ")}`,
-    html("h3", {}, "The cards"),
+    `Skill or luck? ${titleOf(state.scene.game)}`,
+    html("p", { class: "conclusion" }, conclusion.text),
+    html("h3", {}, "Your choices"),
+    html(
+      "table",
+      {},
+      tableRow("th", "", "real choices", "points lost", "for each choice"),
+      Object.entries(STAGES).map(stageRow),
+      tableRow("td", html("b", {}, "In all"), total.choices, html("b", {}, lost(total.lost, total.measured)), ""),
+    ),
+    html("p", { class: "quiet" }, "Points lost are beside the bot's own moves, on average over the cards that you could not see, so they hold no luck. The last ± is wide because one game is a small sample of your play."),
+    html("div", { class: "jumps" }, command("Review the game", "r", () => go(`review/${key}/all`), true), mistakes > 0 && command("Practise the mistakes", "m", () => go(`mistakes/${key}`)), command("Your trend", "t", () => go("progress"))),
+    html("h3", {}, "Hand by hand"),
     html(
       "p",
       {},
       `Over ${counted(hands.length, "hand")}, your side's points less theirs came to `, html("b", {}, signed(you, 0)),
-      ". With your very cards, partner and opponents, the bot got ", html("b", {}, signed(bot, 0)), ". ",
-      you === bot ? "So the cards decided it." : noise ? "Luck alone can make that gap." : "That gap is more than luck.",
+      ". With your very cards, partner and opponents, the bot got ", html("b", {}, signed(bot, 0)),
+      ". That is a single replay, with luck of its own: a mistake can come off, and the best move can fail.",
     ),
-    html("h3", {}, "Your choices"),
-    html("table", {}, tableRow("th", "", "real choices", "points lost", "for each choice"), Object.entries(STAGES).map(stageRow)),
-    html("p", { class: "quiet" }, "Points lost are beside the bot's own moves, on average over the cards that you could not see, so they hold no luck. The last ± is wide because one game is a small sample of your play."),
-    html("div", { class: "jumps" }, command("Review the game", "r", () => go(`review/${key}/all`), true), mistakes > 0 && command("Practise the mistakes", "m", () => go(`mistakes/${key}`)), command("Your trend", "t", () => go("progress"))),
-    html("h3", {}, "Hand by hand"),
     html("table", {}, tableRow("th", "", "you", "the bot", "mistakes"), hands.map(hand)),
   );
 }
