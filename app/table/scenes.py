@@ -16,7 +16,9 @@ from offjack.eval.records.replay import Replay, replay
 _SHARED_PHASES = {AUCTION: "auction", PLAY: "play", DONE: "done"}
 
 
-def scene(game: Game, positions: Rows, moves: Sequence[Move], hands: Sequence[Sequence[str]]) -> Json:
+def scene(
+    game: Game, positions: Rows, moves: Sequence[Move], hands: Sequence[Sequence[str]], players: Sequence[str]
+) -> Json:
     """Of the last of `positions`. The others are those in which the `moves` were made."""
     words, row, phase = words_of(game), positions[-1], phase_of(positions[-1])
     seen = [(move, move.name, before) for move, before in zip(moves, positions, strict=False) if move.name]
@@ -44,6 +46,7 @@ def scene(game: Game, positions: Rows, moves: Sequence[Move], hands: Sequence[Se
         "up_card": up_card._asdict() if up_card else None,
         "taken": None if taken is None else taken[0].tolist(),
         "unit": words.unit,
+        "standings": words.standings(game, row, players),
         "jokers": [words.jokers.get(joker) for joker in JOKERS],
         "points": row["points"].tolist(),
         "score": (row["score"] + row["points"]).tolist(),
@@ -91,7 +94,7 @@ def walk_through(record: Record, review: Review, viewer: int | None = None) -> J
         deal["scenes"] = []
         for turn in range(len(played.positions)):
             hands = [[card for card in played.holding(game, turn, seat) if card not in unseen] for seat in range(SEATS)]
-            deal["scenes"].append(scene(game, played.positions[: turn + 1], moves[:turn], hands))
+            deal["scenes"].append(scene(game, played.positions[: turn + 1], moves[:turn], hands, record.players))
     return content | {"rules": rules_in_force(game)}
 
 

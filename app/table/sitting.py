@@ -158,7 +158,7 @@ def shown(game: Game, rows: Rows) -> Json:
     """One position, as the page shows it to the player."""
     words, view, legal = words_of(game), game.view(rows, seat=YOU), list(legal_moves(game, rows))
     hands, exchange = [game.engine.hand_names(view[0], YOU), *[[]] * (SEATS - 1)], words.exchange(game, view[0])
-    drawn = scene(game, _history(game, view), transcript(game, view), hands)
+    drawn = scene(game, _history(game, view), transcript(game, view), hands, PLAYERS)
     return {
         "players": PLAYERS,
         "scene": drawn | {"exchange": exchange._asdict() if exchange else None},

@@ -92,6 +92,9 @@ function drawPanels(scene, players) {
   const team = (side) => html("div", {}, html("b", {}, scene.score[side]), html("span", {}, teamName(players, side)));
   fill($("score"), heading("Score", scene.target > 0 && `game to ${scene.target}`), html("div", { class: "teams" }, team(0), team(1)));
 
+  const standing = ([name, words]) => [html("dt", {}, name), html("dd", {}, words)];
+  fill($("standings"), scene.standings.length > 0 && [heading("In this hand"), html("dl", {}, scene.standings.map(standing))]);
+
   const order = [1, 2, 3, 4].map((places) => (scene.dealer + places) % 4);
   const said = ({ call, words }) => html("div", { class: classes({ quiet: call === "pass" }) }, label(call, words));
   const round = (phase) => order.map((seat) => html("div", {}, scene.calls.filter((call) => call.seat === seat && call.phase === phase).map(said)));
