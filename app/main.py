@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from offjack.app import interrupts, matches, players, strangers, studies, training
+from offjack.app import interrupts, matches, players, shared, strangers, studies, training
 from offjack.runtime.errors import InputError, printable, raise_if_interrupted
 
 BAD_INPUT, FAILED = 2, 1
@@ -68,6 +68,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         interrupts.watch()
         atexit.register(gc.freeze)  # or Python spends a fifth of a short command collecting Numba's objects at exit
     interrupts.hints.clear()
+    shared.typed_arguments[:] = arguments
     if "" not in sys.path:
         sys.path.append("")  # so that package.module:object finds a module in this folder
     for stream in (sys.stdout, sys.stderr):

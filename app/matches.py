@@ -158,7 +158,9 @@ def league(
     name: GameName,
     entrants: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[AGENT]...", help="Agents, or teams as A+B. By default, all that do not search."),
+        typer.Argument(
+            metavar="[[LABEL=]AGENT]...", help="Agents, or teams as A+B. By default, all that do not search."
+        ),
     ] = None,
     against: Annotated[
         list[str] | None, typer.Option(metavar="AGENT", help="Meet this pool, not each other; may be repeated.")

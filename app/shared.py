@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from offjack.runtime.errors import InputError, printable, quote
+from offjack.runtime.errors import InputError, printable, quote, shell_command
 
 if TYPE_CHECKING:
     from offjack.envs.engine import Engine
@@ -35,6 +35,10 @@ Play = Annotated[
     str, typer.Option(metavar="AGENT|own", help="Let this agent play everyone's cards, to measure bidding alone.")
 ]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite the output file if there is one.")]
+
+typed_arguments: list[str] = []
+"""Those of the command that is running."""
+_WHERE_IT_RUNS = "--workers", "--ray"
 
 
 def open_game(name: str, rules: Sequence[str] | None = None) -> "Game":
@@ -77,8 +81,23 @@ def announce_compilation() -> None:
     on_first_compilation(lambda: print("Compiling kernels. This happens once, and they are kept.", file=sys.stderr))
 
 
-def print_json(content: Any) -> None:
-    print(json.dumps(content, indent=2, allow_nan=False))
+def print_json(content: dict[str, Any]) -> None:
+    """With what it takes to get it again. A result that names a version of its own keeps that."""
+    from importlib.metadata import version
+
+    source = {"version": version("offjack"), "command": _typed_command()}
+    print(json.dumps(source | content, indent=2, allow_nan=False))
+
+
+def _typed_command() -> str:
+    """Without the options that only say where it runs, so that a result is the same bytes wherever that is."""
+    kept, words = ["offjack"], iter(typed_arguments)
+    for word in words:
+        if word in _WHERE_IT_RUNS:
+            next(words, None)
+        elif word.partition("=")[0] not in _WHERE_IT_RUNS:
+            kept.append(word)
+    return shell_command(kept)
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> None:

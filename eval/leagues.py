@@ -1,6 +1,6 @@
 """Tables of matches on the same duplicate deals: a round robin, some agents against a pool, and cross-play."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import combinations, combinations_with_replacement, product
 from typing import Any
@@ -17,12 +17,15 @@ from offjack.eval.duplicate import OWN, Match
 from offjack.eval.stats import Mean, rounded
 from offjack.runtime.cluster import open_pool
 from offjack.runtime.errors import InputError, whole_number
+from offjack.runtime.options import split_label
 from offjack.runtime.pool import shards
 from offjack.runtime.progress import progress_bar
 
 FORMAT = 1
 MAX_AGENTS = 32
 
+Entries = Sequence[object] | Mapping[str, object]
+"""Agents or teams; in a dict, by their labels."""
 Cell = tuple[int, int]
 Plan = list[tuple[Match, dict[Cell, float]]]
 """Each match, and the weight of its result in each cell that it fills."""
@@ -30,9 +33,9 @@ Plan = list[tuple[Match, dict[Cell, float]]]
 
 def league(
     game: str | Engine | Game,
-    agents: Sequence[object] | None = None,
+    agents: Entries | None = None,
     *,
-    against: Sequence[object] = (),
+    against: Entries = (),
     partner: object = None,
     cross_play: bool = False,
     play: object = OWN,
@@ -49,11 +52,13 @@ def league(
     team, `(agent, partner)` or `"agent+partner"`; `partner` gives one to every row. With `cross_play`, a cell is
     what its row and its column win as partners, against the pool or else the published rules.
     A rating is the mean of a row. In a round robin, differences of ratings are the least-squares fit to the table.
+    For short names, pass dicts of label to entry, or write an entry as `"LABEL=AGENT"`.
     """
     game, deals = game_for(league, game, house_rules), whole_number("deals", deals, 1, MAX_DEALS)
-    rows = _teams(game, quick_agents(game) if agents is None else agents, partner, 1 if against else 2)
-    rivals = _teams(game, against, None, 1) if against else [yardstick(game)] * cross_play
-    columns, plan = rows if cross_play or not against else rivals, Plan()
+    entrants = _teams(game, quick_agents(game) if agents is None else agents, partner, 1 if against else 2)
+    opponents = _teams(game, against or [yardstick(game)], None, 1) if against or cross_play else {}
+    rows, rivals, plan = list(entrants.values()), list(opponents.values()), Plan()
+    columns = entrants if cross_play or not against else opponents
     match = partial(make_match, game, play=play, seed=seed)
     if cross_play:
         if partner is not None:
@@ -72,15 +77,17 @@ def league(
             means += part
             advance(part[0, 0].count)
     down = sorted(range(len(rows)), key=lambda i: -means[i, -1].value)
-    across = down if columns is rows else range(len(columns))
+    across = down if columns is entrants else range(len(columns))
+    labels = {label: team.name for label, team in (*entrants.items(), *opponents.items()) if label != team.name}
     return {
         "format": FORMAT,
         **{key: plan[0][0].describe()[key] for key in ("game", "house_rules", "play", "seed")},
         "deals": deals,
         "kind": "cross-play" if cross_play else "pool" if against else "round robin",
-        "agents": [rows[i].name for i in down],
-        "columns": [columns[j].name for j in across],
-        "against": [rival.name for rival in rivals],
+        "agents": [list(entrants)[i] for i in down],
+        "columns": [list(columns)[j] for j in across],
+        "against": list(opponents),
+        "labels": labels,
         "ratings": [rounded(means[i, -1].value) for i in down],
         "ratings_ci95": [rounded(means[i, -1].ci95) for i in down],
         "points_per_hand": [[rounded(means[i, j].value) for j in across] for i in down],
@@ -88,15 +95,33 @@ def league(
     }
 
 
-def _teams(game: Game, entries: Sequence[object], partner: object, fewest: int) -> list[Agent]:
-    if isinstance(entries, str) or not isinstance(entries, Sequence):
+def _teams(game: Game, entries: Entries, partner: object, fewest: int) -> dict[str, Agent]:
+    """By their labels, or else by their names."""
+    if isinstance(entries, str) or not isinstance(entries, Sequence | Mapping):
         raise InputError("a league takes lists of agents: put even one in a list")
     whole_number("the number of agents", len(entries), fewest, MAX_AGENTS)
-    teams = [load_team(game, (_entry(game, entry), partner)) for entry in entries]
-    names = [team.name for team in teams]
-    if len(set(names)) < len(names):
-        raise InputError(f"{max(names, key=names.count)} is entered twice: list each agent once")
+    if isinstance(entries, Mapping):
+        labelled = [(str(label), _entry(game, entry)) for label, entry in entries.items()]
+    else:
+        labelled = [_labelled_entry(game, entry) for entry in entries]
+    teams: dict[str, Agent] = {}
+    for label, agent in labelled:
+        team = load_team(game, (agent, partner))
+        if (name := label or team.name) in teams:
+            raise InputError(f"{name} is entered twice: list each agent once, or give each a label of its own")
+        teams[name] = team
     return teams
+
+
+def _labelled_entry(game: Game, entry: object) -> tuple[str, Agent]:
+    """An equals sign ends a label, unless the whole is an agent already, as a file's name may be."""
+    try:
+        return "", _entry(game, entry)
+    except InputError:
+        label, rest = split_label(entry) if isinstance(entry, str) else ("", "")
+        if not label:
+            raise
+        return label, _entry(game, rest)
 
 
 def _entry(game: Game, entry: object) -> Agent:

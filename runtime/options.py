@@ -1,5 +1,6 @@
 """Named settings with a few possible values, such as house rules."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast
@@ -60,6 +61,12 @@ def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
         if found.setdefault(spelling(key), value.strip()) != value.strip():
             raise InputError(f"{quote(key)} is set twice, to different values: keep one")
     return found
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """The two halves of `LABEL=THING`. The first is empty if the text is not of that form."""
+    found = re.fullmatch(r"([^=:/\\]+)=(.+)", text)
+    return (found[1].strip(), found[2].strip()) if found else ("", text)
 
 
 def spell_pairs(values: Mapping[str, object]) -> str:

@@ -110,7 +110,7 @@ def test_the_installed_wheel_runs_the_main_job_from_a_read_only_folder(wheel, tm
     finally:
         run("chmod", "-R", "u+w", home)
     assert len(kernels) > 5 and set((tmp_path / "cache").rglob("*")) == kernels, "a second run compiles nothing"
-    assert json.loads(printed) == compare("pitch", "learned", "ladder", deals=2000).to_dict()
+    assert json.loads(printed).items() > compare("pitch", "learned", "ladder", deals=2000).to_dict().items()
     assert set(home.rglob("*")) == installed  # root may write anywhere, so look as well
 
 

@@ -7,6 +7,7 @@ from gymnasium.spaces import Discrete, Space
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
+from offjack.envs.adapters.illegal import forfeit, forfeits
 from offjack.envs.adapters.render import RENDER_MODES
 from offjack.envs.adapters.single import ONLY_SLOT, SingleEnv
 from offjack.envs.adapters.spaces import feature_space, observation_space
@@ -29,9 +30,11 @@ class CardEnv(SingleEnv, AECEnv):
         render_mode: str | None = None,
         *,
         episode: str = "hand",
+        illegal: str = "raise",
         **house_rules: object,
     ) -> None:
         SingleEnv.__init__(self, game_for(CardEnv, game, house_rules), episode, render_mode)
+        self._forfeits = forfeits(illegal)
         self.metadata = {
             "name": f"{self.game.name}_v1",
             "render_modes": list(RENDER_MODES),
@@ -79,7 +82,10 @@ class CardEnv(SingleEnv, AECEnv):
             return
         seat = self._take(action)
         if seat == ILLEGAL:
-            raise self.game.illegal(self._episodes.rows, 0, action)
+            if not self._forfeits:
+                raise self.game.illegal(self._episodes.rows, 0, action)
+            seat = _SEAT_OF[self.agent_selection]
+            self._end_episode(forfeit(self._episodes, ONLY_SLOT) * team_sign(seat), cut_short=False)
         self.agent_selection = PLAYERS[self._end_hand() if seat == HAND_OVER else seat]
         if self.render_mode == "human":
             self.render()
@@ -90,12 +96,15 @@ class CardEnv(SingleEnv, AECEnv):
     def _end_hand(self) -> int:
         over, rewards, cut_short = self._episodes.settle(ONLY_SLOT)
         if len(over):
-            reward = int(rewards[0])
-            self.rewards = {player: float(reward * team_sign(seat)) for player, seat in _SEAT_OF.items()}
-            self._cumulative_rewards = dict(self.rewards)
-            self.truncations = dict.fromkeys(PLAYERS, bool(cut_short[0]))
-            self.terminations = dict.fromkeys(PLAYERS, not cut_short[0])
+            self._end_episode(int(rewards[0]), bool(cut_short[0]))
         return int(self._episodes.rows["seat"][0])
+
+    def _end_episode(self, reward: float, cut_short: bool) -> None:
+        """`reward` is that of seats 0 and 2."""
+        self.rewards = {player: float(reward * team_sign(seat)) for player, seat in _SEAT_OF.items()}
+        self._cumulative_rewards = dict(self.rewards)
+        self.truncations = dict.fromkeys(PLAYERS, cut_short)
+        self.terminations = dict.fromkeys(PLAYERS, not cut_short)
 
 
 def wrapped_env(game: str | Engine | Game, render_mode: str | None = None, **settings: Any) -> AECEnv:

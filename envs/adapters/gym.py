@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
+from offjack.envs.adapters.illegal import forfeit, forfeits
 from offjack.envs.adapters.render import RENDER_MODES
 from offjack.envs.adapters.single import ONLY_SLOT, SingleEnv
 from offjack.envs.adapters.spaces import observation_space
@@ -15,10 +16,8 @@ from offjack.envs.game import Game
 from offjack.envs.kernels import ILLEGAL
 from offjack.envs.rows import DONE, Array, Rows, put
 from offjack.runtime.errors import InputError
-from offjack.runtime.options import Option
 
 LEARNER = 0
-ON_ILLEGAL = Option("illegal", "raise", ("raise", "forfeit"))
 MAX_REDEALS = 1000
 
 PlayOthers = Callable[[Rows], None]
@@ -34,7 +33,7 @@ class SeatEnv(SingleEnv, gymnasium.Env[Any, Any]):
     def __init__(self, game: Game, others: PlayOthers, episode: str, illegal: str, render_mode: str | None) -> None:
         SingleEnv.__init__(self, game, episode, render_mode)
         self.observation_space, self.action_space = observation_space(game), Discrete(game.actions)
-        self._others, self._forfeits = others, ON_ILLEGAL.read(illegal) == "forfeit"
+        self._others, self._forfeits = others, forfeits(illegal)
         self._over = True
 
     def reset(
@@ -89,9 +88,3 @@ def play_on(episodes: Episodes, others: PlayOthers, slots: Array | None = None) 
     over, rewards, cut_short = map(np.concatenate, zip(*settled, strict=True))
     order = np.argsort(over)
     return over[order], rewards[order], cut_short[order]
-
-
-def forfeit(episodes: Episodes, slots: Array) -> float:
-    """End these episodes at the worst reward there is, so that cheating never pays."""
-    episodes.rows["phase"][slots] = DONE
-    return -1.0 if episodes.whole_games else -float(episodes.game.max_reward)

@@ -12,13 +12,12 @@ from gymnasium.vector.utils import batch_space
 from offjack.envs.adapters.gym import (
     LEARNER,
     MAX_REDEALS,
-    ON_ILLEGAL,
     Observation,
     PlayOthers,
     check_dealt,
-    forfeit,
     play_on,
 )
+from offjack.envs.adapters.illegal import forfeit, forfeits
 from offjack.envs.adapters.render import RENDER_MODES, checked_mode, render
 from offjack.envs.adapters.spaces import observation_space
 from offjack.envs.episodes import Episodes
@@ -45,7 +44,7 @@ class SeatVectorEnv(VectorEnv):
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": list(RENDER_MODES), "render_fps": 1}
         self._episodes = Episodes(game, num_envs, episode, seed=None)
-        self._others, self._forfeits = others, ON_ILLEGAL.read(illegal) == "forfeit"
+        self._others, self._forfeits = others, forfeits(illegal)
         self._dealt = False
         self.num_envs = num_envs
         self.single_observation_space, self.single_action_space = observation_space(game), Discrete(game.actions)

@@ -64,7 +64,7 @@ def test_every_form_plays_alike_at_the_command_line(game, offjack, name):
     expected = compare(game, lowest, "basic", play="own", deals=20).to_dict()
     code, out, _ = offjack("compare", game.name, f"club.bots:{name}", "basic", "--play=own", "--deals=20", "--json")
     assert code == 0
-    assert json.loads(out) == expected | {"a": f"club.bots:{name}"}
+    assert json.loads(out).items() > (expected | {"a": f"club.bots:{name}"}).items()
 
 
 def test_a_function_sees_what_the_env_shows(game):

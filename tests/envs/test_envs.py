@@ -11,7 +11,7 @@ import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
-from pettingzoo.test import api_test, render_test, seed_test
+from pettingzoo.test import api_test, parallel_seed_test, render_test, seed_test, state_test
 
 from offjack.agents import load
 from offjack.envs import BatchEnv, InputError, euchre, load_game, pitch
@@ -35,6 +35,28 @@ def first_legal(env):
 def test_conformance(module, episode):
     api_test(module.env(episode=episode), num_cycles=300)
     seed_test(lambda: module.env(episode=episode))
+
+
+def test_the_checks_that_take_unmasked_actions(game):
+    def make(kind):
+        return pettingzoo.make(kind, f"offjack/{game.name}-v1", illegal="forfeit")
+
+    parallel_seed_test(lambda: make("parallel"))
+    state_test(make("aec"), make("parallel"))
+
+
+@pytest.mark.parametrize("episode", ["hand", "game"])
+@pytest.mark.parametrize("dealer", [0, 1])
+def test_a_forfeit_costs_the_offenders_team_the_most_there_is(game, episode, dealer):
+    env = pettingzoo.make("aec", f"offjack/{game.name}-v1", illegal="forfeit", episode=episode)
+    env.reset(seed=0, options={"dealer": dealer})
+    env.step(int(env.last()[0]["action_mask"].argmin()))
+    worst, paid = game.max_reward if episode == "hand" else 1, {}
+    for player in env.agent_iter():
+        _, paid[player], terminated, truncated, _ = env.last()
+        assert terminated and not truncated
+        env.step(None)
+    assert paid == {f"player_{seat}": worst if seat % 2 == dealer else -worst for seat in range(4)}
 
 
 def test_rendering(module, capsys):

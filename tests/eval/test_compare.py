@@ -2,6 +2,7 @@
 
 import json
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -39,6 +40,14 @@ def test_the_same_bytes_whatever_the_workers(game, offjack, size):
     result = json.loads(outputs[0][1])
     assert sum(result["boards"].values()) == size[1]
     assert result.get("points_per_hand", 0) > 0.5 or result["win_rate"] > 0.9
+
+
+def test_a_result_names_the_version_and_a_command_that_gives_it_again(offjack):
+    printed = offjack("compare", "pitch", "--workers=1", "ladder", " never", "--deals", 9, "--json")[1]
+    result, citation = json.loads(printed), (Path(__file__).parents[2] / "CITATION.cff").read_text("utf-8")
+    assert result["command"] == "offjack compare pitch ladder ' never' --deals 9 --json"
+    assert offjack("--version")[1] == f"offjack {result['version']}\n"
+    assert f"\nversion: {result['version']}\n" in citation
 
 
 def test_a_board_is_the_mean_of_two_rewards_in_the_env(game):

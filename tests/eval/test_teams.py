@@ -36,12 +36,13 @@ def test_a_weak_partner_costs_and_the_same_one_on_both_sides_cancels(game):
 def test_per_deal_results_are_the_same_bytes_for_any_workers_and_add_up(game, size, offjack, tmp_path):
     command = "compare", game.name, "learned", "basic", "--partner-a", "card", "--play", "own", *size, "--json"
     one, two = (offjack(*command, "--workers", n, "--csv", tmp_path / f"{n}.csv")[1] for n in (1, 2))
-    assert one == two and (tmp_path / "1.csv").read_bytes() == (tmp_path / "2.csv").read_bytes()
+    assert one.replace("1.csv", "2.csv") == two
+    assert (tmp_path / "1.csv").read_bytes() == (tmp_path / "2.csv").read_bytes()
     kept = compare(game, "learned", "basic", partner_a="card", play="own", per_deal=True, **{size[0][2:]: size[1]})
     with (tmp_path / "1.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file, quoting=csv.QUOTE_NONNUMERIC))
     assert {name: [row[name] for row in rows] for name in rows[0]} == {n: c.tolist() for n, c in kept.per_deal.items()}
-    assert kept.to_dict() == json.loads(one)
+    assert kept.to_dict().items() < json.loads(one).items()
     assert kept.per_deal["value"].mean() == pytest.approx(kept.win_rate or kept.points_per_hand)
 
 
@@ -91,3 +92,16 @@ def test_cross_play_is_each_pair_as_partners_against_the_published_rules(offjack
     assert (result["agents"], result["against"]) == (["net", "random"], ["ladder"])
     assert result["points_per_hand"] == [[points("net", "ladder"), mixed], [mixed, points("random", "ladder")]]
     assert "as partner, against ladder" in offjack(*command, "--force")[1]
+
+
+def test_labels_name_a_leagues_rows_and_columns(offjack, refused, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "bid=4.toml").write_text(offjack("rules", "pitch", "ladder4")[1])
+    entries = "bid=4.toml", "my file = bid=4.toml", "pair=careful+random", "--against", "foe=never", "--deals", 50
+    result = json.loads(offjack("league", "pitch", *entries, "--json")[1])
+    assert (result["agents"], result["columns"]) == (["bid=4.toml", "my file", "pair"], ["foe"])
+    assert result["labels"] == {"my file": "bid=4.toml", "pair": "careful+random", "foe": "never"}
+    in_python = league("pitch", {"pair": ("careful", "random")}, against={"foe": "never"}, deals=50)
+    assert (in_python["agents"], in_python["ratings"]) == (["pair"], result["ratings"][2:])
+    assert "a is entered twice" in refused("league", "pitch", "a=ladder", "a=never")
+    assert "did you mean 'ladder'" in refused("league", "pitch", "a=lader", "never")
