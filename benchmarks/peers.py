@@ -18,14 +18,15 @@ def spiel_hands() -> int:
     return 2000
 
 
-def spiel_steps() -> int:
-    """Players' steps only; dealing is in the time, as it is for us."""
+def spiel_steps(game: Any = SPIEL, show: str | None = "information_state_tensor") -> int:
+    """Players' steps only; dealing is in the time, as it is for us. `show` names what each player is shown."""
     steps = 0
     for _ in range(50):
-        state = SPIEL.new_initial_state()
+        state = game.new_initial_state()
         while not state.is_terminal():
             if not state.is_chance_node():
-                state.information_state_tensor()
+                if show:
+                    getattr(state, show)()
                 steps += 1
             state.apply_action(random.choice(state.legal_actions()))
     return steps

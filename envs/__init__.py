@@ -7,6 +7,7 @@ from offjack.envs import euchre, pitch
 from offjack.envs.adapters.batch import BatchEnv, BatchStep
 from offjack.envs.game import GAMES, Game, load_game
 from offjack.envs.history import token_count
+from offjack.envs.information import information_states
 from offjack.envs.rng import Stream
 from offjack.runtime.errors import InputError
 
@@ -18,6 +19,7 @@ __all__ = [
     "InputError",
     "Stream",
     "euchre",
+    "information_states",
     "load_game",
     "pitch",
     "token_count",
