@@ -105,7 +105,7 @@ def load(game: str | Engine | Game, agent: object, *, model: object = None, **ho
     `agent` is a name (`offjack agents` lists them); the path of a `.toml` rule file, a `.safetensors`
     checkpoint, a run's folder or an `.onnx` file; `package.module:make@CHECKPOINT`; `package.module:object`;
     `search:rollout=AGENT,samples=N`; `blind:AGENT`; `sampled:AGENT`; `crowd:N`; `stranger:N`; or an `Agent`,
-    a torch module, or a function of an observation and a mask, or of a `Turn`.
+    a torch module, an OpenSpiel bot or policy, or a function of an observation and a mask, or of a `Turn`.
 
     `model` is the factory that made a checkpoint of your own module, as `train` was given it.
     """
@@ -284,6 +284,11 @@ def _from_object(game: Game, agent: Any, name: str | None) -> Agent:
         from offjack.agents.networks.modules import Network
 
         return seated(Network(game, agent, name))
+    if "pyspiel" in sys.modules:
+        from offjack.agents.openspiel_players import from_openspiel
+
+        if player := from_openspiel(game, agent, name):
+            return player
     if inspect.isclass(agent):
         raise InputError(f"{name or agent.__name__} is a class: pass an instance of it")
     if callable(agent):
