@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -24,7 +24,10 @@ from offjack.app.shared import (
 )
 from offjack.runtime.errors import InputError, printable, quote
 from offjack.runtime.files import check_output
-from offjack.runtime.options import parse_pairs
+from offjack.runtime.options import parse_pairs, split_label
+
+if TYPE_CHECKING:
+    from offjack.train.exploit import Exploitation
 
 MAX_SEEDS = 100
 
@@ -91,6 +94,9 @@ def exploit(
     agent: Annotated[str, typer.Argument(help="The frozen agent to train against.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder; by default under runs/.")] = None,
     deals: Annotated[int, typer.Option(help="Fresh duplicate deals for the verdict.")] = 100_000,
+    search_deals: Annotated[
+        int | None, typer.Option(help="The same for each of the two searches: a fiftieth by default, and 0 for none.")
+    ] = None,
     model: Model = None,
     config: Config = None,
     changes: Changes = None,
@@ -102,29 +108,38 @@ def exploit(
     ray: Ray = None,
     as_json: Json = False,
 ) -> None:
-    """Train a partnership against an agent, for a lower bound on its exploitability."""
+    """Train and search against an agent, for a lower bound on its exploitability."""
     from offjack.train.exploit import exploit
 
     game, settings = open_game(name, rule), _settings(config, changes, seed)
     out = out or Path("runs", f"exploit-{game.name}-{re.sub(r'[^a-zA-Z0-9]+', '-', agent)[-60:]}")
     options: dict[str, Any] = {"resume": resume, "device": device, "workers": workers, "ray": ray}
+    options["house_rules"] = parse_pairs(rule or ())
     with _training():
-        result = exploit(game, agent, out, settings, deals, model, house_rules=parse_pairs(rule or ()), **options)
-    if as_json:
-        print_json(result.to_dict())
-        return
-    start, end, gain = result
-    print(printable(f"{end.game}: an exploiter against {end.b}; {end.deals:,} duplicate deals, with 95% intervals"))
+        result = exploit(game, agent, out, settings, deals, search_deals, model, **options)
+    print_json(result.to_dict()) if as_json else _print_exploitation(result)
+
+
+def _print_exploitation(result: "Exploitation") -> None:
+    match, (shown_by, at_least) = result.match, result.bound()
+    print(printable(f"{match.game}: points per hand won from {match.b} on duplicate deals, with 95% intervals"))
+    columns = {f"network, {match.deals:,} deals": result.network}
+    if result.search:
+        columns[f"with search, {result.search_deals:,} deals"] = result.search
+    titles = f"at the start ({result.started_as}), by better play", "at the end, knowing it", "gain from knowing it"
     rows = [
-        [f"  at the start ({start.a})", interval(start.points_per_hand or 0, start.ci95)],
-        ["  at the end", interval(end.points_per_hand or 0, end.ci95)],
-        ["  gain", interval(gain.value, gain.ci95)],
+        [f"  {title}", *(interval(figure.value, figure.ci95) for figure in figures)]
+        for title, *figures in zip(titles, *columns.values(), strict=True)
     ]
-    print_table(["", "points per hand"], rows)
+    print_table(["", *columns], rows)
+    verdict = f"It can be beaten by at least {at_least:.3f} ({shown_by}), with 95% confidence."
+    print(printable(verdict if shown_by else "None of these is shown to beat it."))
 
 
 def curves(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders that were given to train as --out.")],
+    runs: Annotated[
+        list[str], typer.Argument(metavar="[LABEL=]RUN...", help="Folders that were given to train as --out.")
+    ],
     figure: Annotated[str | None, typer.Option(help="A column of curves.csv; points per hand by default.")] = None,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the curves: .png or .svg.")] = None,
     force: Force = False,
@@ -132,10 +147,9 @@ def curves(
 ) -> None:
     """Compare runs, with intervals across their seeds."""
     from offjack.eval.plots import PLOT_SUFFIXES, curves_plot, save_figure
-    from offjack.train.experiments import summarise
 
     check_output(plot, force, PLOT_SUFFIXES)
-    summary = summarise(runs, figure)
+    summary = _summarise(runs, figure)
     if as_json:
         print_json(summary)
     else:
@@ -147,6 +161,24 @@ def curves(
         print("At each group's last point, with the 95% interval across its seeds.")
     if plot:
         save_figure(curves_plot(summary), plot)
+
+
+def _summarise(runs: list[str], figure: str | None) -> dict[str, Any]:
+    """Runs of one label are grouped among themselves. A folder whose own name holds an equals sign has no label."""
+    from offjack.train.experiments import summarise
+
+    by_label: dict[str, list[Path]] = {}
+    for run in runs:
+        label, folder = ("", run) if Path(run).exists() else split_label(run)
+        by_label.setdefault(label, []).append(Path(folder).expanduser())
+    groups = []
+    for label, folders in by_label.items():
+        summary = summarise(folders, figure)
+        figure = summary["figure"]
+        for group in summary["groups"]:
+            name = f"{label}: {group['name']}" if len(summary["groups"]) > 1 else label
+            groups.append(group | {"name": name} if label else group)
+    return summary | {"groups": groups}
 
 
 def export(
