@@ -1,6 +1,7 @@
 """Train sb3-contrib's MaskablePPO on the Gymnasium env, put its network inside the search, and score both."""
 
 import argparse
+from collections.abc import Callable
 
 import gymnasium
 import torch
@@ -9,26 +10,35 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
 
 from offjack.agents import Search  # importing offjack also registers its envs
+from offjack.envs import GAMES
 from offjack.eval import compare
 
 
-def train(game: str, steps: int) -> torch.nn.Module:
+def train(game: str, steps: int, seed: int = 0, callback: Callable[..., bool] | None = None) -> torch.nn.Module:
     def make_env() -> gymnasium.Env:
         env = gymnasium.make(f"offjack/{game.title()}-v1", partner="basic", opponents="basic")
         # The network sees only the features. MaskablePPO asks the env's action_masks() for the rest.
         return TransformObservation(env, lambda seen: seen["observation"], env.observation_space["observation"])
 
-    envs = make_vec_env(make_env, n_envs=32, seed=0)
+    envs = make_vec_env(make_env, n_envs=32, seed=seed)
     model = MaskablePPO(
-        "MlpPolicy", envs, n_steps=64, batch_size=256, n_epochs=4, learning_rate=1e-3, gamma=1.0, seed=0, device="cpu"
+        "MlpPolicy",
+        envs,
+        n_steps=64,
+        batch_size=256,
+        n_epochs=4,
+        learning_rate=1e-3,
+        gamma=1.0,
+        seed=seed,
+        device="cpu",
     )
-    policy = model.learn(steps).policy
+    policy = model.learn(steps, callback).policy
     return torch.nn.Sequential(policy.mlp_extractor.policy_net, policy.action_net)  # observations to logits
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", choices=["euchre", "pitch"])
+    parser.add_argument("game", choices=GAMES)
     parser.add_argument("--steps", type=int, default=150_000, help="decisions to learn from")
     parser.add_argument("--deals", type=int, default=500, help="duplicate deals in each match")
     parser.add_argument("--seed", type=int, default=0, help="of the matches")

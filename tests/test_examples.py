@@ -45,6 +45,8 @@ def run(capsys, tmp_path, monkeypatch):
         "residual euchre --updates 12 --deals 100",
         "transformer pitch --updates 8 --deals 30",
         "selfplay_ppo euchre --updates 8",
+        "openspiel_ismcts pitch --simulations 16 --deals 12",
+        "openspiel_a2c pitch --hands 400 --deals 60",
         pytest.param(
             "piped_bot --deals 60 euchre node {js}",
             marks=pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js"),
@@ -59,6 +61,13 @@ def test_a_short_run_beats_random(command, run):
     printed = run(*(word.format(js=ROOT / "examples" / "piped_bot.js") for word in command.split()))
     points, margin = re.findall(r"against random: (\S+) ± (\S+)", printed)[0]
     assert float(points) > 2 * float(margin)
+
+
+def test_mccfr_fills_a_table_and_its_policy_plays(run):
+    """No run that a test can wait for meets an information state twice, so it cannot beat `random`."""
+    printed = run("openspiel_mccfr", "euchre", "--iterations", 5, "--deals", 10)
+    points, margin = re.findall(r"against random: (\S+) ± (\S+)", printed)[0]
+    assert abs(float(points)) < 2 * float(margin)
 
 
 def test_the_imitation_data_holds_the_teachers_choices(run):
