@@ -2,35 +2,42 @@
 
     python benchmarks/beliefs.py PLOT.png GAME.egn...
 
-The Brier score is summed over cards and seats, at each card played by someone whose view is known, in deals whose hands
-all come to light. Only a person's temperature and share are fitted. Each game is scored by the fit to all the others.
+A case is each card played by someone whose view is known, in deals whose hands all come to light. The Brier score is
+summed over cards and seats.
 """
 
 import sys
-from copy import copy
-from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from offjack.agents import Search, load
-from offjack.agents.search.opponents import OpponentModel
+from offjack.agents import load
 from offjack.envs import Game
-from offjack.envs.rows import PLAY, SEATS, Array, Rows, join
+from offjack.envs.rows import PLAY, SEATS, Array, Rows, join, places_from
+from offjack.envs.words import words_of
 from offjack.eval.plots import OURS, THEIRS, save_figure
 from offjack.eval.records import read_record
 from offjack.eval.records.knowledge import Knowledge
 from offjack.eval.records.replay import replay
 from offjack.eval.stats import Mean
 
-TEMPERATURES, SHARES = (2.5, 5.0, 9.0), (0.35, 1.0)
-FITTING_SAMPLES, SAMPLES = 200, 1000
+SAMPLES = 1000
+BOTS = "best", "best:unsure=false", "best:inference=0"
 
 
-def cases(paths: list[str]) -> tuple[Game, Rows, Array, Array, Array]:
-    """Views; who truly held each card; and each view's game and deal."""
-    views, truths, games, deals = [], [], [], []
+class Cases(NamedTuple):
+    game: Game
+    views: Rows
+    truths: Array
+    """[views, cards, seats]: who held each card."""
+    deals: Array
+    """The number of each view's deal."""
+
+
+def cases_in(paths: list[str]) -> Cases:
+    views, truths, deals = [], [], []
     for number, record in enumerate(map(read_record, paths)):
         game = record.load_game()
         for place, played in enumerate(replay(record)):
@@ -41,35 +48,48 @@ def cases(paths: list[str]) -> tuple[Game, Rows, Array, Array, Array]:
                 if move.phase == PLAY and shown and len(found := known.views(turn)) == 1:
                     views.append(found[0])
                     truths.append([[card in hand for hand in hands] for card in game.cards])
-                    games.append(number)
                     deals.append(1000 * number + place)
-    return game, join(views), np.array(truths), np.array(games), np.unique(deals, return_inverse=True)[1]
+    return Cases(game, join(views), np.array(truths), np.unique(deals, return_inverse=True)[1])
 
 
-def with_person(bot: Search, temperature: float, share: float) -> Search:
-    (own, person, *others), changed = bot.opponent_model.open_types, copy(bot)
-    types = [own, person._replace(temperature=temperature, share=share), *others]
-    changed.opponent_model = OpponentModel(types, {})
-    return changed
+def beliefs_of(bot: str, cases: Cases, samples: int = SAMPLES) -> Array:
+    return np.array([list(found.values()) for found in load(cases.game, bot).beliefs_in(cases.views, samples)])
 
 
-def calibration(probs: Array, truths: Array, deals: Array) -> tuple[Array, Array, Array]:
+def brier(probs: Array, cases: Cases) -> Array:
+    return np.square(probs - cases.truths).sum(axis=(1, 2))
+
+
+def calibration(probs: Array, cases: Cases) -> tuple[Array, Array, Array]:
     """For each tenth: the mean probability, how often it came true, and the interval of their gap over deals."""
-    unsure, sums = (probs > 0) & (probs < 1), np.zeros((3, deals.max() + 1, 10))
-    cells = deals[np.nonzero(unsure)[0]], (10 * probs[unsure]).astype(int)
-    for total, amounts in zip(sums, (1, probs[unsure], truths[unsure]), strict=True):
+    unsure, sums = (probs > 0) & (probs < 1), np.zeros((3, cases.deals.max() + 1, 10))
+    cells = cases.deals[np.nonzero(unsure)[0]], (10 * probs[unsure]).astype(int)
+    for total, amounts in zip(sums, (1, probs[unsure], cases.truths[unsure]), strict=True):
         np.add.at(total, cells, amounts)
     counts, said, happened = sums / sums[0].sum(axis=0)
     scatter = happened - said - counts * (happened - said).sum(axis=0)
     return said.sum(axis=0), happened.sum(axis=0), 1.96 * np.linalg.norm(scatter, axis=0)
 
 
-def plot(beliefs: dict[str, Array], truths: Array, deals: Array, path: Path) -> None:
+def print_makers_trumps(probs: Array, cases: Cases) -> None:
+    """As the other three seats saw it in the first trick."""
+    game, views, errors = cases.game, cases.views, {}
+    for deal in np.unique(cases.deals):
+        first = np.flatnonzero(cases.deals == deal)[:SEATS]
+        first, view = first[views["seat"][first] != views["maker"][first]], views[first[0]]
+        trumps = np.isin(game.cards, words_of(game).trumps(game, view))
+        expected, held = (each[first][:, trumps, view["maker"]].sum(axis=1).mean() for each in (probs, cases.truths))
+        errors.setdefault(places_from(view["dealer"] + 1, view["maker"]) + 1, []).append(expected - held)
+    for seat, mean in sorted((seat, Mean.of(own)) for seat, own in errors.items()):
+        print(f"{mean.count} makers in seat {seat}: trumps expected less held, {mean.value:+.2f} ± {mean.ci95:.2f}")
+
+
+def plot(beliefs: dict[str, Array], cases: Cases, path: Path) -> None:
     figure = Figure((4.6, 4.4), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="#ccc", linewidth=0.8)
-    for (name, probs), colour in zip(beliefs.items(), (OURS, THEIRS), strict=True):
-        axes.errorbar(*calibration(probs, truths, deals), fmt="o-", color=colour, label=name, capsize=2)
+    for (name, probs), colour in zip(beliefs.items(), (OURS, THEIRS), strict=False):
+        axes.errorbar(*calibration(probs, cases), fmt="o-", color=colour, label=name, capsize=2)
     axes.set(xlabel="the probability given that a seat holds a card", ylabel="how often it did")
     axes.set_title("Beliefs in Euchre games between people")
     axes.legend(frameon=False)
@@ -77,22 +97,15 @@ def plot(beliefs: dict[str, Array], truths: Array, deals: Array, path: Path) -> 
 
 
 if __name__ == "__main__":
-    game, views, truths, games, deals = cases(sys.argv[2:])
-
-    def believe(bot: Search, samples: int, which: Array | slice = slice(None)) -> Array:
-        return np.array([list(found.values()) for found in bot.beliefs_in(views[which], samples)])
-
-    def brier(probs: Array) -> Array:
-        return np.square(probs - truths).sum(axis=(1, 2))
-
-    fits = [with_person(load(game, "best"), *choice) for choice in product(TEMPERATURES, SHARES)]
-    scores, ours = np.array([brier(believe(bot, FITTING_SAMPLES)) for bot in fits]), np.empty(truths.shape)
-    print("fits:", dict(zip(product(TEMPERATURES, SHARES), scores.mean(axis=1).round(3).tolist(), strict=True)))
-    for left_out in np.unique(games):
-        fit = fits[scores[:, games != left_out].sum(axis=1).argmin()]
-        ours[games == left_out] = believe(fit, SAMPLES, games == left_out)
-    rivals = {name: believe(load(game, name), SAMPLES) for name in ("best:unsure=false", "best:inference=0")}
-    for name, theirs in rivals.items():
-        gain = Mean.of(np.bincount(deals, brier(theirs) - brier(ours)) * (deals.max() + 1) / len(deals))
-        print(f"better than {name} by {gain.value:.3f} ± {gain.ci95:.3f}, in {len(views)} views of {gain.count} deals")
-    plot({"best": ours, "best:unsure=false": rivals["best:unsure=false"]}, truths, deals, Path(sys.argv[1]))
+    cases = cases_in(sys.argv[2:])
+    beliefs = {bot: beliefs_of(bot, cases) for bot in BOTS}
+    ours, views_in_a_deal = beliefs["best"], len(cases.views) / (cases.deals.max() + 1)
+    for rival in BOTS[1:]:
+        gain = Mean.of(np.bincount(cases.deals, brier(beliefs[rival], cases) - brier(ours, cases)) / views_in_a_deal)
+        print(
+            f"better than {rival} by {gain.value:.3f} ± {gain.ci95:.3f}: {len(cases.views)} views, {gain.count} deals"
+        )
+    for said, happened, margin in zip(*calibration(ours, cases), strict=True):
+        print(f"given {said:5.1%}, true {happened:5.1%} ± {margin:.1%}")
+    print_makers_trumps(ours, cases)
+    plot(beliefs, cases, Path(sys.argv[1]))

@@ -17,12 +17,13 @@ from offjack.agents.networks.checkpoint import SHIPPED, read_tensors
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.agents.networks.scorer import CHUNK
 from offjack.envs.game import Game
-from offjack.envs.rows import Array, Rows
+from offjack.envs.rows import NOBODY, Array, Rows
 from offjack.runtime.native.bits import has, lowest
 from offjack.runtime.native.jit import kernel
 from offjack.runtime.native.memory import borrowed
 
 FORMAT = 1
+ADVISED_POWER = 0.7  # the product of two policies is too sure of itself, and is raised to this
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,16 @@ class LikelihoodNetwork:
     def types(self) -> int:
         return self.network.policies
 
-    def total_probs(self, rows: Rows, which: Array, legal: Array, sets: Array) -> Array:
-        """[positions, types]: the probability of a set of actions in each. `legal` are sets too."""
+    def total_probs(self, rows: Rows, which: Array, legal: Array, sets: Array, bids: Array, advisers: Array) -> Array:
+        """[positions, types]: the probability of a set of actions in each. `legal` are sets too.
+
+        `bids` tells the positions in which no card is to be played. There, a type heeds its adviser, if it has one.
+        """
         probs = np.empty((len(which), self.types))
         for part in (slice(start, start + CHUNK) for start in range(0, len(which), CHUNK)):
-            _add_up(self.network.every_policy(rows, which[part])[0], legal[part], sets[part], probs[part])
+            logits = self.network.every_policy(rows, which[part])[0]
+            _add_advice(logits, bids[part], advisers)
+            _add_up(logits, legal[part], sets[part], probs[part])
         return probs
 
 
@@ -61,6 +67,17 @@ def identify(players: Sequence[Agent]) -> str:
     """A checksum of the weights of those that are our own networks."""
     weights = [player.weights if isinstance(player, Perceptron) else {} for player in players]
     return hashlib.sha256(b"".join(own[name].tobytes() for own in weights for name in sorted(own))).hexdigest()
+
+
+@kernel
+def _add_advice(logits: Array, bids: Array, advisers: Array) -> None:
+    """Adding logits multiplies the policies."""
+    for policy, adviser in enumerate(advisers):
+        if adviser != NOBODY:
+            for i in np.flatnonzero(bids):
+                for action in range(logits.shape[2]):
+                    both = logits[i, policy, action] + logits[i, adviser, action]
+                    logits[i, policy, action] = ADVISED_POWER * both
 
 
 @kernel

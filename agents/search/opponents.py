@@ -8,15 +8,15 @@ import numpy as np
 
 from offjack.agents.base import Agent
 from offjack.agents.search.likelihood import LikelihoodNetwork
-from offjack.envs.rows import SEATS, Array
+from offjack.envs.rows import NOBODY, SEATS, Array
 
 NOISE_RATE = 0.08
-"""The probability allowed that a known player acts at random instead.
+"""The probability allowed that a known player passes, or plays a card, at random instead.
 
 It bounds what one surprise can cost a deal, so that an opponent who plays otherwise misleads the search
 only so far. If no deal explains an action, all pay alike and nothing changes.
 """
-ODD_ONE_OUT = 0.4  # the probability that a seat's type is drawn apart from that of the table
+ODD_ONE_OUT = 0.2  # the probability that a seat's type is drawn apart from that of the table
 
 
 class PlayerType(NamedTuple):
@@ -27,11 +27,18 @@ class PlayerType(NamedTuple):
     noise: float = NOISE_RATE
     share: float = 1.0
     """How common the type is."""
+    adviser: Agent | None = None
+    """The player of another type. Where no card is to be played, the policy is multiplied by that one's."""
 
 
 def usual_types(own: Agent, typical: Agent | None) -> list[PlayerType]:
-    """A player like the searcher's own; a person, who has the same ideas less surely; and a plain rule-follower."""
-    types = [PlayerType(own, noise=0.02, share=0.5), PlayerType(own, temperature=5.0, noise=0.03, share=0.35)]
+    """A player like the searcher's own; a person, who has the same ideas less surely; and a plain rule-follower.
+
+    A policy does not tell a hand that is nearly worth a call from a hopeless one, so at a high temperature it calls
+    on both. A person calls only where the plain player might too.
+    """
+    person = PlayerType(own, temperature=5.0, noise=0.03, share=0.5, adviser=typical or own)
+    types = [PlayerType(own, noise=0.02, share=0.35), person]
     return [*types, PlayerType(typical, noise=0.01, share=0.15)] if typical else types
 
 
@@ -65,6 +72,11 @@ class OpponentModel:
         unknown = [place for place in range(1, SEATS) if place not in known]
         self.prior: Array = shares @ given_table[:, self.lineups[:, unknown]].prod(axis=2)
         """The probability of each lineup, before any move is seen."""
+        self.shares: Array = np.tensordot(self.prior, np.eye(len(self.types))[self.lineups], 1)
+        """[places, types]: the same for each place alone."""
+        players = [each.player for each in types]
+        self.advisers: Array = np.array([players.index(each.adviser) if each.adviser else NOBODY for each in types])
+        """For each of `types`, the type that advises it, or NOBODY."""
 
     def knowing(self, players: Mapping[int, Agent]) -> "OpponentModel":
         return OpponentModel(self.open_types, self.known | dict(players), self.likelihood_network)

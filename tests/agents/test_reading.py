@@ -6,11 +6,13 @@ import pytest
 from offjack.agents import Agent, Search, load
 from offjack.agents.base import take_turns
 from offjack.agents.networks.perceptron import Perceptron
+from offjack.agents.search import proposals
 from offjack.agents.search.bot import PLAIN
 from offjack.agents.search.inference import likely_worlds
 from offjack.envs import InputError
 from offjack.envs.adapters.aec import CardEnv
 from offjack.envs.rows import DONE, PLAY
+from offjack.envs.words import words_of
 from offjack.eval import strangers
 
 
@@ -48,6 +50,66 @@ def test_beliefs_are_probabilities_that_respect_what_is_known(game):
 def test_beliefs_beat_a_blind_guess_whoever_plays(game, players):
     rows = after(game, players, 60, 10)
     assert brier(game, load(game, "best"), rows) < brier(game, load(game, "expert"), rows) - 0.05
+
+
+def rare_contracts(game, deals=20_000, wanted=40):
+    """Another seat's first card, after the boldest call that `net` makes so many times, from its rarest seat."""
+    rows, net = game.deal(range(deals), stream="training"), load(game, "net")
+    net.play(rows, PLAY)
+    leading = np.flatnonzero((rows["phase"] == PLAY) & (rows["seat"] == rows["maker"]))
+    game.step(rows, net.act_in(rows, leading), leading)
+    rows = rows[(rows["phase"] == PLAY) & (rows["seat"] != rows["maker"])]
+    turns = (rows["history"] == rows["bid"][:, None]).argmax(axis=1)
+    cases = [rows[(rows["bid"] == bid) & (turns == turn)] for bid in np.unique(rows["bid"]) for turn in range(3)]
+    return min((own for own in cases if len(own) >= wanted), key=lambda own: (-own["bid"][0], len(own)))[:wanted]
+
+
+def makers_trumps(game, rows, holdings):
+    """The mean count, where a trump in the top three counts twice. `holdings` is [rows, seats, cards]."""
+    total = 0.0
+    for row, held in zip(rows, holdings, strict=True):
+        trumps = held[row["maker"], [game.cards.index(card) for card in words_of(game).trumps(game, row)]]
+        total += trumps.sum() + trumps[:3].sum()
+    return total / len(rows)
+
+
+def test_a_rare_call_is_read_as_the_strong_evidence_that_it_is(game):
+    rows = rare_contracts(game)
+    truth = makers_trumps(game, rows, game.holdings(rows))
+    for settings, margin in (":partner=net,opponents=net", 0.4), ("", 0.7):
+        beliefs = [list(found.values()) for found in load(game, f"best{settings}").beliefs_in(rows, 128)]
+        assert makers_trumps(game, rows, np.transpose(beliefs, (0, 2, 1))) == pytest.approx(truth, abs=margin)
+
+
+def test_sifting_by_a_rare_call_finds_more_deals_that_fit_and_changes_no_belief(game, monkeypatch):
+    views, model = game.view(rare_contracts(game)), load(game, "best:partner=net,opponents=net").opponent_model
+
+    def sampled(pool):
+        """The likelihood of all that was seen, the maker's trumps, and the effective number of deals."""
+        worlds, weights, _ = likely_worlds(views, model, pool, pool, 0)
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        holdings = np.array([np.tensordot(*each, 1) for each in zip(shares, map(game.holdings, worlds), strict=True)])
+        effective = np.median(1 / np.square(shares).sum(axis=1))
+        return weights.sum(axis=1) / pool, makers_trumps(game, views, holdings), effective
+
+    sifted = sampled(200)
+    monkeypatch.setattr(proposals, "MOST_DOUBLINGS", 0)
+    few, many = sampled(200), sampled(3200)
+    assert np.median(sifted[0] / many[0]) == pytest.approx(1, abs=0.25)
+    assert sifted[1] == pytest.approx(many[1], abs=0.15) and sifted[2] > 2 * few[2]
+
+
+def test_a_player_who_might_have_played_an_equal_card_is_less_likely_to_hold_it(game):
+    """A player at random plays each card alike, so a deal's likelihood is one over the number of choices in it."""
+    rows, model = after(game, "random", 20, 14), Search(game, "random", unsure=False).opponent_model
+    for view in game.view(rows)[:8, None]:
+        worlds, expected = game.imagine(view, 4000)[0], np.ones(4000)
+        for turn in range(view["turn"][0]):
+            expected /= np.where(worlds["seat"] == view["viewer"], 1, game.legal(worlds).sum(axis=1))
+            game.replay(worlds, turn + 1)
+        found, weights, _ = likely_worlds(view, model, 4000, 4000, 0)
+        beliefs = np.average(game.holdings(found[0]), 0, weights[0])
+        assert np.abs(beliefs - np.average(game.holdings(worlds), 0, expected)).max() < 0.04
 
 
 def test_moving_hidden_cards_changes_no_choice_and_no_belief(game):
