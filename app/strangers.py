@@ -40,18 +40,25 @@ def profile(
     """Learn how a player bids and plays."""
     from offjack.train.profiling.profiles import make_profile
 
-    found = make_profile(open_game(name, rule), sources, out, player, hands, seed, force, report=True)
+    found = make_profile(open_game(name, rule), sources, out, player, hands, seed, force)
     print_json(found) if as_json else _print_profile(found)
 
 
 def _print_profile(found: dict[str, Any]) -> None:
     held_out, bidding = found["held_out"], found["bidding"]
     print(printable(f"{found['game']}: {found['player']}, from {found['moves']:,} choices in {found['hands']:,} hands"))
-    print(f"\nPredicting {held_out['moves']:,} held-out choices, from a fit without their hands")
+    print(f"\nPredicting {held_out['moves']:,} held-out choices, from fits without their {held_out['by']}")
     models = ("profile", "  the profile"), ("default", "  the default model")
     rows = [[label, f"{held_out[key]['accuracy']:.1%}", f"{held_out[key]['log_loss']:.3f}"] for key, label in models]
     print_table(["", "right", "log loss"], rows)
-    print(f"  The profile gains {interval(held_out['log_loss_gain'], held_out['ci95'])} in log loss (95% interval).")
+    if found["learned"] == "nothing":
+        print("  Nothing was learned: no fit was shown to predict them better. So the profile is the default model.")
+    else:
+        print(
+            f"  The profile gains {interval(held_out['log_loss_gain'], held_out['ci95'])} in log loss (95% interval)."
+        )
+    if found["learned"] == "little":
+        print("  Little was learned: that gain may be luck. More hands would tell more.")
     print(f"\nBidding: {bidding['same']:,} of {bidding['calls']:,} calls are the same as net's")
     for kind in bidding["differences"]:
         example = "as with {hand}: {player}, not {net}".format(**kind["example"])

@@ -15,7 +15,6 @@ from offjack.eval.records import read_record
 from offjack.eval.records.files import parse_record, record_text
 from offjack.eval.records.replay import replay
 from offjack.train.profiling.moves import moves_of
-from offjack.train.profiling.profiles import profile
 
 PTN = EGN.parent / "ptn"
 needs_ptn = pytest.mark.skipif(not PTN.is_dir(), reason="Trickster's logs are not here")
@@ -93,7 +92,6 @@ def test_a_log_gives_a_profile_its_moves(tmp_path):
     moves = moves_of(game, [under, kept], "Bob", None, 0)[1]
     assert game.engine.action_names(moves.views[0])[moves.actions[0]] == "clubs alone"
     assert moves.views["phase"][1] == PLAY
-    assert profile(game, [kept] * 5, tmp_path / "bob.safetensors", player="Bob").exists()
 
 
 @needs_ptn

@@ -1,25 +1,29 @@
 """`profile`."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from offjack.agents import load
+from offjack.agents.wrappers import Sampled
 from offjack.envs import load_game
 from offjack.eval import compare
 from offjack.eval.records import Record, write_record
 from offjack.eval.records.replay import note_down
+from offjack.eval.records.scorebook import scorebook_of
 from offjack.train import profile
+from offjack.train.profiling import validation
 from offjack.train.profiling.fitting import default_model, log_likelihoods
 from offjack.train.profiling.moves import moves_of
 
 PLAYERS = "Ann Lee", "Bo", "Cy", "Di"
 
 
-def record_of(game, agent, deals, seats=range(4)):
-    rows = game.deal(range(deals), stream="training")
+def record_of(game, agent, deals, seats=range(4), seed=0):
+    rows = game.deal(range(deals), seed=seed, stream="training")
     load(game, agent).play(rows)
     hands = tuple(note_down(game, rows[i : i + 1], seats) for i in range(deals))
     return Record(game.name, hands, players=PLAYERS, to_target=False)
@@ -33,6 +37,50 @@ def test_ten_hands_help_and_hundreds_nearly_copy(game, tmp_path):
     assert (many.act(fresh.views) == fresh.actions).mean() > 0.88
     path = tmp_path / "300.safetensors"
     assert compare(game, f"best:samples=16,partner={path},opponents={path}", path, play="own", deals=4).deals == 4
+
+
+def test_a_player_with_no_habits_leaves_the_default_model_as_good_as_it_was(game, offjack, tmp_path):
+    default, sources = default_model(game), [tmp_path / f"{seed}{scorebook_of(game).suffix}" for seed in range(3)]
+    for seed, path in enumerate(sources):
+        write_record(record_of(game, Sampled(default), 8, seed=seed), path)
+    said = offjack("profile", game.name, *sources, "--out", (out := tmp_path / "x.safetensors"))[1]
+    assert "without their games" in said and re.search("(Nothing|Little) was learned", said) and "gains -" not in said
+    fresh = moves_of(game, Sampled(default), None, 300, seed=9)[1]
+    assert log_likelihoods(load(game, out), fresh).mean() > log_likelihoods(default, fresh).mean() - 0.01
+
+
+def test_no_fit_has_seen_a_game_that_it_is_judged_on(game, monkeypatch):
+    moves, fitted = moves_of(game, [record_of(game, "basic", 3, seed=s) for s in range(3)], None, None, 0)[1], []
+    monkeypatch.setattr(validation, "candidates", lambda _, seen, __: fitted.append(seen) or [default_model(game)])
+    judged = validation.cross_validate(game, moves, 0).moves.games.tolist()
+    assert [set(seen.games) for seen in fitted] == [{0, 1, 2} - {number} for number in dict.fromkeys(judged)]
+
+
+def test_a_repeated_hand_counts_once(game):
+    whole, part = record_of(game, "basic", 6), record_of(game, "basic", 4, [0])
+    noted = tuple(replace(deal, play_notes={0: ("again",)}) for deal in whole.deals)
+    once = moves_of(game, whole, None, None, 0)[1]
+    again = moves_of(game, [whole, replace(whole, deals=noted, players=PLAYERS[::-1]), part], None, None, 0)[1]
+    assert again.hands.max() == once.hands.max() == 5 and again.weights.sum() == pytest.approx(once.weights.sum())
+
+
+def test_a_name_is_found_however_each_record_spells_it(game):
+    def seats(*tables):
+        records = [replace(record_of(game, "basic", 2, seed=s), players=names) for s, names in enumerate(tables)]
+        return set(moves_of(game, records, "Ren\u00e9", None, 0)[1].views["seat"])
+
+    assert seats(("Ren\u00e9", *PLAYERS[1:]), ("Al", " rene\u0301", "Cy", "Di")) == {0, 1}
+    assert seats(("REN\u00c9", "Bo", "Ren\u00e9", "Di")) == {2}
+
+
+def test_the_latest_hands_are_the_latest_by_date_where_dates_tell(game):
+    def latest(*dates):
+        records = [replace(record_of(game, "basic", 2, seed=s), date=date) for s, date in enumerate(dates)]
+        found, *each = (moves_of(game, source, None, 2, 0)[1].views.tobytes() for source in (records, *records))
+        return each.index(found)
+
+    assert latest("2026-05-02T09:00", "2026-05-01") == latest("2026-05-01T20:00-05:00", "2026-05-01T23:00Z") == 0
+    assert latest("", "last week") == latest("2026-05-02", "") == latest("2026-05-02", "2026-05-02") == 1
 
 
 def test_a_profile_learns_nothing_from_cards_that_its_player_could_not_see(game, tmp_path):
@@ -58,7 +106,7 @@ def test_an_unknown_discard_shares_a_moves_weight_among_its_cases():
 def test_the_command_reports_on_held_out_moves_and_on_the_bidding(offjack, tmp_path):
     command = "profile", "pitch", "never", "--hands", 60, "--out", tmp_path / "never.safetensors"
     found = json.loads(offjack(*command, "--json")[1])
-    assert found["held_out"]["hands"] == 12 and found["held_out"]["log_loss_gain"] > found["held_out"]["ci95"]
+    assert found["learned"] == "something" and found["held_out"]["log_loss_gain"] > found["held_out"]["ci95"]
     assert found["bidding"]["differences"][0]["difference"] == "passes where net bids"
     assert "passes where net bids" in offjack(*command, "--force")[1]
 

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from offjack.agents.networks.mlp import module_of
-from offjack.agents.networks.perceptron import Perceptron, layers_of
+from offjack.agents.networks.perceptron import Perceptron, Weights, layers_of
 from offjack.agents.networks.states import weights_of
 from offjack.agents.population.families import typical_member
 from offjack.agents.registry import load
@@ -20,6 +20,9 @@ SOFTENING = 3.0  # divides the logits of `net`: others share its ideas, but not 
 EPOCHS, MAX_STEPS, BATCH = 12, 3000, 128
 LEARNING_RATE = 2e-3
 FULL_RATE_MOVES = 1500  # with fewer, the rate is lower, so that a few hands move the network only a little
+STEPS_TAKEN = 0, 0.25, 0.5, 0.75, 1  # shares of the way from the start to the fit
+SHARPENINGS = 1, 0.5, 0.7, 1.4  # factors of the logits
+DEFAULT = 0  # the place of the default model itself in `candidates`
 
 
 def default_model(game: Game) -> Perceptron:
@@ -27,9 +30,13 @@ def default_model(game: Game) -> Perceptron:
     net = load(game, "net") if "net" in network_files(game) else None
     if not isinstance(net, Perceptron):
         raise InputError(f"{game.name} has no network for a profile to start from: use train, with a teacher")
-    last = 2 * (len(layers_of(net.weights)) - 1)
-    softened = {name: net.weights[name][: net.actions] / SOFTENING for name in (f"{last}.weight", f"{last}.bias")}
-    return Perceptron(game, {**net.weights, **softened}, "net")
+    return _sharpened(net, 1 / SOFTENING)
+
+
+def _sharpened(model: Perceptron, factor: float) -> Perceptron:
+    last = 2 * (len(layers_of(model.weights)) - 1)
+    changed = {name: model.weights[name][: model.actions] * factor for name in (f"{last}.weight", f"{last}.bias")}
+    return Perceptron(model.game, {**model.weights, **changed}, model.name)
 
 
 def log_likelihoods(model: Perceptron, moves: Moves) -> Array:
@@ -39,10 +46,23 @@ def log_likelihoods(model: Perceptron, moves: Moves) -> Array:
     return np.log(np.maximum((model.policy(moves.views) * alike).sum(axis=1), 1e-6))
 
 
-def fit(game: Game, moves: Moves, seed: int) -> Perceptron:
-    """It starts from the default model or from the typical plain player, whichever explains the moves better."""
-    starts = [model for model in (default_model(game), typical_member(game)) if model and model.actions >= game.actions]
+def candidates(game: Game, moves: Moves, seed: int) -> list[Perceptron]:
+    """The default model and points on the way to a fit, each more and less sure of itself.
+
+    The fit starts from the default model or from the typical plain player, whichever explains the moves better.
+    """
+    default = default_model(game)
+    starts = [model for model in (default, typical_member(game)) if model and model.actions >= game.actions]
     start = max(starts, key=lambda model: log_likelihoods(model, moves) @ moves.weights)
+    fitted, models = _fit(start, moves, seed), [default]
+    for share in STEPS_TAKEN:
+        weights = {name: own + share * (fitted[name] - own) for name, own in start.weights.items()}
+        models.append(Perceptron(game, weights, "profile"))
+    return [_sharpened(model, factor) for model in models for factor in SHARPENINGS]
+
+
+def _fit(start: Perceptron, moves: Moves, seed: int) -> Weights:
+    game = start.game
     observed, legal = game.observe(moves.views, size=start.observation_size)
     observations, masks, actions = map(torch.from_numpy, (observed, legal.view(bool), moves.actions))
     weights, size, rng = torch.from_numpy(moves.weights).float(), len(observed), np.random.default_rng(seed)
@@ -59,4 +79,4 @@ def fit(game: Game, moves: Moves, seed: int) -> Perceptron:
             optimizer.zero_grad()
             (losses * weights[batch]).mean().backward()
             optimizer.step()
-    return Perceptron(game, weights_of(module), "profile")
+    return weights_of(module)

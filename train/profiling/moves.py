@@ -1,8 +1,11 @@
 """A player's real choices, from an agent or from recorded games."""
 
 import os
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,8 +18,8 @@ from offjack.envs.rng import Stream
 from offjack.envs.rows import SEATS, Array, Rows, join
 from offjack.eval.records.files import read_file, record_suffixes
 from offjack.eval.records.knowledge import Knowledge
-from offjack.eval.records.record import MatchRecord, Record
-from offjack.eval.records.replay import Replay, replay, replay_deal
+from offjack.eval.records.record import Deal, MatchRecord, Record
+from offjack.eval.records.replay import replay, replay_deal
 from offjack.runtime.errors import InputError, quote, unknown
 
 AGENT_HANDS = 300
@@ -29,11 +32,13 @@ class Moves(NamedTuple):
     actions: Array
     hands: Array
     """The number of each move's hand, from 0 with no gaps."""
+    games: Array
+    """The number of its record; 0 for an agent."""
     weights: Array
     """1, or a share of 1 for each of the views that the player may have had."""
 
-    def where(self, chosen: Array) -> "Moves":
-        return Moves(*(column.take(np.flatnonzero(chosen), axis=0) for column in self))
+    def take(self, places: Array) -> "Moves":
+        return Moves(*(column.take(places, axis=0) for column in self))
 
 
 def moves_of(game: Game, source: Any, player: str | None, hands: int | None, seed: int) -> tuple[str, Moves | None]:
@@ -78,38 +83,74 @@ def _played(agent: Agent, hands: int, seed: int) -> Moves:
     while len(waiting):
         views, asked = game.view(rows, waiting), waiting
         waiting = take_one_turn(rows, waiting, [agent], np.zeros(len(waiting), np.int8))
-        log.append((views, rows["history"][asked, views["turn"]].astype(np.int64), asked, np.ones(len(asked))))
+        actions = rows["history"][asked, views["turn"]].astype(np.int64)
+        log.append((views, actions, asked, np.zeros_like(asked), np.ones(len(asked))))
     return Moves(*map(join, zip(*log, strict=True)))
 
 
 def _recorded(game: Game, records: Sequence[Record], player: str | None, hands: int | None) -> Moves | None:
     """From the last `hands` deals in which the player had a choice that the record shows."""
-    names = list(dict.fromkeys(name for record in records for name in record.players))
-    wanted = names if player is None else [player] if player in names else [n for n in names if _same(n, player)]
-    if not wanted:
-        raise unknown("player", player, names[:MAX_NAMES])
-    log: list[tuple[Rows, Array, Array, Array]] = []
-    used = 0
-    for record, played in _latest_first([record for record in records if set(wanted) & set(record.players)]):
-        seats = [seat for seat in range(SEATS) if record.players[seat] in wanted]
-        choices = list(_choices(game, Knowledge(record.load_game(), played, record.players), seats))
-        log += [(view, np.array([action]), np.array([used]), np.array([weight])) for view, action, weight in choices]
-        used += bool(choices)
-        if used == hands:
+    if not any(_seats_of(player, record) for record in records):
+        names = dict.fromkeys(name for record in records for name in record.players)
+        raise unknown("player", player, list(names)[:MAX_NAMES])
+    log: list[tuple[Array, ...]] = []
+    numbers, counted = dict[Hashable, tuple[int, int]](), set[tuple[Hashable, int]]()
+    for place, known, seats in _latest_first(records, player):
+        if (hand := _fingerprint(known.played.deal)) not in numbers and len(numbers) == hands:
             break
+        for turn, views, action in _choices(game, known, seats):
+            if (hand, turn) not in counted:
+                counted.add((hand, turn))
+                columns = action, *numbers.setdefault(hand, (len(numbers), place)), 1 / len(views)
+                log.append((join(views), *(np.full(len(views), value) for value in columns)))
     return Moves(*map(join, zip(*log, strict=True))) if log else None
 
 
-def _same(name: str, typed: str) -> bool:
-    return name.casefold().split() == typed.casefold().split()
+def _seats_of(player: str | None, record: Record) -> list[int]:
+    """Letter case and spacing tell names apart only where they sit at one table."""
+    if player is None:
+        return list(range(SEATS))
+    exact = [seat for seat, name in enumerate(record.players) if name == player]
+    return exact or [seat for seat, name in enumerate(record.players) if _plain(name) == _plain(player)]
 
 
-def _latest_first(records: Sequence[Record]) -> Iterator[tuple[Record, Replay]]:
-    return ((record, played) for record in reversed(records) for played in reversed(replay(record)))
+def _plain(name: str) -> list[str]:
+    return unicodedata.normalize("NFKC", name).casefold().split()
 
 
-def _choices(game: Game, known: Knowledge, seats: Sequence[int]) -> Iterator[tuple[Rows, int, float]]:
-    """Only those that a network at this table can score, and tell from others."""
+def _latest_first(records: Sequence[Record], player: str | None) -> Iterator[tuple[int, Knowledge, list[int]]]:
+    """Each of the player's deals, with a number for its record, and the player's seats."""
+    for place, record in enumerate(reversed(_by_date(records))):
+        if seats := _seats_of(player, record):
+            for played in reversed(replay(record)):
+                yield place, Knowledge(record.load_game(), played, record.players), seats
+
+
+def _by_date(records: Sequence[Record]) -> list[Record]:
+    """The earliest first. One that has no date keeps its place."""
+    dates = {}
+    for place, record in enumerate(records):
+        with suppress(ValueError):
+            date = datetime.fromisoformat(record.date.strip())
+            dates[place] = date.replace(tzinfo=date.tzinfo or UTC)
+    in_order = dict(zip(dates, sorted(dates, key=dates.__getitem__), strict=True))
+    return [records[in_order.get(place, place)] for place in range(len(records))]
+
+
+def _fingerprint(deal: Deal) -> Hashable:
+    """The same for every record of one hand, whatever their seats, names and notes, and whichever cards they show.
+
+    Two tricks tell one hand from another. Before that, only the cards dealt do.
+    """
+    dealt = tuple(frozenset(deal.hands[(deal.dealer + places) % SEATS]) for places in range(SEATS))
+    return deal.up_card, deal.calls, deal.plays, dealt if len(deal.tricks) < 2 else ()
+
+
+def _choices(game: Game, known: Knowledge, seats: Sequence[int]) -> Iterator[tuple[int, list[Rows], int]]:
+    """The turn, the views that the player may have had, and the action.
+
+    Only those that a network at this table can score, and tell from others.
+    """
     if known.game.actions > game.actions:
         if known.game.cards != game.cards or max(known.played.actions, default=0) >= game.actions:
             return
@@ -118,7 +159,7 @@ def _choices(game: Game, known: Knowledge, seats: Sequence[int]) -> Iterator[tup
         foreign = known.played.positions["subphase"][turn] and known.game.observation_size > game.observation_size
         views = known.views(turn) if move.seat in seats and not foreign else []
         if views and known.game.legal(views[0]).sum() > 1:
-            yield from ((view, known.played.actions[turn], 1 / len(views)) for view in views)
+            yield turn, views, known.played.actions[turn]
 
 
 def _without_new_moves(known: Knowledge) -> Knowledge:

@@ -14,13 +14,13 @@ from offjack.envs.game import Game, game_for
 from offjack.envs.rng import MAX_SEED
 from offjack.runtime.errors import InputError, whole_number
 from offjack.runtime.files import check_output
-from offjack.train.profiling.fitting import default_model, fit
+from offjack.train.profiling.fitting import candidates, default_model
 from offjack.train.profiling.moves import moves_of
-from offjack.train.profiling.report import bidding_differences, predictions
+from offjack.train.profiling.report import bidding_differences, held_out_figures, how_much_was_learned
+from offjack.train.profiling.validation import cross_validate
 
 FORMAT = 1
 MIN_HANDS, MAX_HANDS = 5, 20_000
-HELD_OUT = 5  # one hand in so many
 
 
 def profile(
@@ -38,9 +38,11 @@ def profile(
 
     `source` is an agent, which plays `hands` hands (300 by default) in all four seats. Or it is one or more records,
     or their paths: then the latest `hands` of the `player` are used, by default all the hands of all four seats.
-    A move counts only where the record shows what its player held.
+    A move counts only where the record shows what its player held, and a repeated hand counts once.
+
+    The profile leaves the default model only as far as that predicts games left out of the fit better.
     """
-    make_profile(game_for(profile, game, house_rules), source, Path(out), player, hands, seed, overwrite, report=False)
+    make_profile(game_for(profile, game, house_rules), source, Path(out), player, hands, seed, overwrite)
     return Path(out)
 
 
@@ -52,9 +54,8 @@ def make_profile(
     hands: int | None,
     seed: int,
     overwrite: bool,
-    report: bool,
 ) -> dict[str, Any]:
-    """With `report`, a first fit without some of the hands says how well they are predicted."""
+    """Returns what `--json` prints."""
     hands = None if hands is None else whole_number("hands", hands, 1, MAX_HANDS)
     seed, default = whole_number("seed", seed, 0, MAX_SEED), default_model(game)
     sources = source if isinstance(source, list | tuple) else [source]
@@ -66,11 +67,10 @@ def make_profile(
         raise InputError(f"{found}; give more hands, or records that show the player's cards")
     result: dict[str, Any] = {"format": FORMAT, "game": game.name, "player": name, "path": str(out), "hands": usable}
     result["moves"] = round(moves.weights.sum())
-    if report:
-        held_out = moves.hands % HELD_OUT == 0
-        result["held_out"] = predictions(fit(game, moves.where(~held_out), seed), default, moves.where(held_out))
-        result["bidding"] = bidding_differences(default, moves)
-    network = fit(game, moves, seed)
+    validation = cross_validate(game, moves, seed)
+    result |= {"learned": how_much_was_learned(validation), "held_out": held_out_figures(validation)}
+    result["bidding"] = bidding_differences(default, moves)
+    network = candidates(game, moves, seed)[validation.choice]
     met_before = load_network(network_files(game)["net"], game)[1].trained_under  # by the network that it began from
     trained_under = {
         rule.name: list(dict.fromkeys([*met_before.get(rule.name, ()), game.rules[rule.name]]))

@@ -8,30 +8,32 @@ import numpy as np
 
 from offjack.agents.networks.perceptron import Perceptron
 from offjack.envs.rows import AUCTION
-from offjack.eval.stats import Mean, rounded
-from offjack.train.profiling.fitting import log_likelihoods
+from offjack.eval.stats import rounded
+from offjack.train.profiling.fitting import DEFAULT
 from offjack.train.profiling.moves import Moves
+from offjack.train.profiling.validation import Validation
 
 
-def predictions(profile: Perceptron, default: Perceptron, moves: Moves) -> dict[str, Any]:
-    """For each model, the share of moves that were its favourite, and its mean log loss. Equal cards count as one."""
-    equals, everyone = profile.game.equals(moves.views), np.arange(len(moves.actions))
-    losses = {"profile": -log_likelihoods(profile, moves), "default": -log_likelihoods(default, moves)}
-    found: dict[str, Any] = {"hands": len(np.unique(moves.hands)), "moves": round(moves.weights.sum())}
-    for name, model in ("profile", profile), ("default", default):
-        right = equals[everyone, model.act(moves.views)] == equals[everyone, moves.actions]
-        figures = {"accuracy": right, "log_loss": losses[name]}
+def held_out_figures(validation: Validation) -> dict[str, Any]:
+    """For each model, the share of moves that were its favourite, and its mean log loss."""
+    moves, gain = validation.moves, validation.gain
+    found: dict[str, Any] = {"by": validation.unit, "hands": gain.count, "moves": round(moves.weights.sum())}
+    for name, predictions in ("profile", validation.profile), ("default", validation.default):
+        figures = {"accuracy": predictions.right, "log_loss": -predictions.log_likelihoods}
         found[name] = {key: rounded(np.average(values, weights=moves.weights)) for key, values in figures.items()}
-    by_hand = np.bincount(
-        np.unique(moves.hands, return_inverse=True)[1], (losses["default"] - losses["profile"]) * moves.weights
-    )
-    gain = Mean.of(by_hand * len(by_hand) / moves.weights.sum())
     return found | {"log_loss_gain": rounded(gain.value), "ci95": rounded(gain.ci95)}
+
+
+def how_much_was_learned(validation: Validation) -> str:
+    if validation.choice == DEFAULT:
+        return "nothing"
+    return "something" if validation.gain.value > validation.gain.ci95 else "little"
 
 
 def bidding_differences(ours: Perceptron, moves: Moves) -> dict[str, Any]:
     """Counts of the player's calls, by how each differs from what we would call with those cards."""
-    calls, counts, examples = moves.where(moves.views["phase"] == AUCTION), Counter[str](), dict[str, Any]()
+    calls = moves.take(np.flatnonzero(moves.views["phase"] == AUCTION))
+    counts, examples = Counter[str](), dict[str, Any]()
     for view, theirs, own in zip(calls.views, calls.actions, ours.act(calls.views), strict=True):
         if theirs != own:
             names, hand = ours.game.engine.action_names(view), ours.game.engine.hand_names(view, view["seat"])
