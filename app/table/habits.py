@@ -6,19 +6,22 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from offjack.agents.base import Agent
+from offjack.agents.commands import rule_arguments
 from offjack.agents.registry import network_plays
 from offjack.agents.shipped import from_network_file
 from offjack.app.table.games import Games
 from offjack.app.table.sitting import PLAYERS, YOU, Sitting
 from offjack.app.table.store import Json, Store
 from offjack.envs.game import GAMES, Game
-from offjack.eval.records import write_record
+from offjack.eval.records import Record, write_record
 from offjack.eval.records.scorebook import scorebook_of
 from offjack.runtime.errors import InputError
 from offjack.runtime.files import write_atomically
+from offjack.runtime.options import Value
 
 MIN_HANDS, MAX_HANDS = 10, 500
 _TEACHING = "FROM games WHERE game = ? AND teaches AND hands_played"
@@ -28,18 +31,20 @@ class Habits:
     def __init__(self, store: Store, games: Games) -> None:
         self.store, self.games, self._lock = store, games, threading.Lock()
         self._learning: dict[str, threading.Thread] = {}
-        self._models: dict[tuple[str, int], Agent] = {}
+        self._cached = lru_cache(maxsize=8)(self._load)
         self._faults: dict[str, str] = {}
 
     def model(self, game: Game) -> Agent | None:
-        """None if there is no profile, it is switched off, or its file is unusable. The next game makes it again."""
+        """None if there is no profile, it is switched off, it predicts no better than none, or it is unusable here."""
         with suppress(OSError, InputError):
-            key = game.name, (path := self._path(game.name)).stat().st_mtime_ns
-            if self.store.setting("profile_on", True):
-                found = self._models.get(key) or from_network_file(game, path, "you")
-                self._models = {old: model for old, model in self._models.items() if old[0] != game.name} | {key: found}
-                return found
+            written = self._path(game.name).stat().st_mtime_ns
+            held_out = self.store.setting(f"profile {game.name}", {}).get("held_out")
+            if self.store.setting("profile_on", True) and (held_out is None or held_out["log_loss_gain"] > 0):
+                return self._cached(game.name, tuple(game.rules.items()), written)
         return None
+
+    def _load(self, name: str, rules: tuple[tuple[str, Value], ...], _written: int) -> Agent:
+        return from_network_file(self.games.load(name, dict(rules)), self._path(name), "you")
 
     def can_learn_at(self, game: Game) -> bool:
         """A profile is `net` refitted, so it knows only the moves that `net` does."""
@@ -102,26 +107,28 @@ class Habits:
 
     def _fit(self, name: str) -> tuple[bytes, Json]:
         """In a process of its own, so that neither torch nor the fitting holds up a move."""
+        records = self._latest_games(name)
+        table = max([self.games.load(name), *(record.load_game() for record in records)], key=lambda game: game.actions)
         with tempfile.TemporaryDirectory() as folder:
-            out, records = Path(folder, "you.safetensors"), self._write_records(name, Path(folder))
-            command = [sys.executable, "-m", "offjack.app.main", "profile", name, *records, "--out", str(out)]
-            command += ["--player", PLAYERS[YOU], "--json"]
+            paths = [f"{place}{scorebook_of(table).suffix}" for place in range(len(records))]
+            for record, path in zip(records, paths, strict=True):
+                write_record(record, Path(folder, path))
+            out = Path(folder, "you.safetensors")
+            command = [sys.executable, "-m", "offjack.app.main", "profile", name, *paths, "--out", str(out)]
+            command += ["--player", PLAYERS[YOU], "--json", *rule_arguments(table.changed_rules)]
             done = subprocess.run(command, capture_output=True, text=True, cwd=folder)
             if done.returncode:
                 raise InputError((done.stderr.splitlines() or ["it was stopped"])[-1])
             return out.read_bytes(), json.loads(done.stdout)
 
-    def _write_records(self, name: str, folder: Path) -> list[str]:
-        """Of the latest games."""
-        paths, hands = list[str](), 0
-        for game in self.store.select(
-            f"SELECT key, hands_played {_TEACHING} ORDER BY updated DESC LIMIT ?", name, MAX_HANDS
-        ):
+    def _latest_games(self, name: str) -> list[Record]:
+        records, hands = list[Record](), 0
+        query = f"SELECT key, hands_played {_TEACHING} ORDER BY updated DESC LIMIT ?"
+        for game in self.store.select(query, name, MAX_HANDS):
             if hands < MAX_HANDS:
-                paths.append(f"{len(paths)}{scorebook_of(self.games.load(name)).suffix}")
-                write_record(Sitting(self.store.load(game["key"]), self.games).record(), folder / paths[-1])
+                records.append(Sitting(self.store.load(game["key"]), self.games).record())
                 hands += game["hands_played"]
-        return paths
+        return records
 
     def _hands(self, name: str) -> int:
         return int(self.store.select(f"SELECT total(hands_played) AS hands {_TEACHING}", name)[0]["hands"])

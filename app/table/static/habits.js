@@ -9,10 +9,17 @@ const HABITS = {
   "bids where net passes": "bid where it would pass",
   "bids higher than net": "bid higher than it would",
   "bids lower than net": "bid lower than it would",
-  "names another suit than net": "named another suit than it would",
+  "makes another bid than net": "made another call than it would",
+  "names another suit than net": "named another suit than it would", // in stored profiles
   "goes alone where net does not": "went alone where it would not",
   "takes partner along where net goes alone": "took partner along where it would go alone",
 };
+
+function howWell({ moves, profile, default: without, log_loss_gain, ci95 }) {
+  if (log_loss_gain <= 0) return "Nothing in them helps to foresee your moves yet, so the bots play as they would with a stranger.";
+  const guesses = `In ${counted(moves, "choice")} kept back as a test, they guessed your move ${percent(profile.accuracy)} of the time, against ${percent(without.accuracy)} without knowing you.`;
+  return ci95 === null || log_loss_gain <= ci95 ? `${guesses} They have learned little so far.` : guesses;
+}
 
 /** `changed()` is called after each change. */
 export function drawHabits({ on, min_hands, games }, changed) {
@@ -27,15 +34,14 @@ export function drawHabits({ on, min_hands, games }, changed) {
     if (!learned) return html("p", {}, name, "nothing yet.", why, update);
     const { held_out, bidding } = learned;
     return [
-      html("p", {}, name, `from ${counted(learned.hands, "hand")}. In ${counted(held_out.moves, "choice")} kept back as a test, they guessed your move `,
-        `${percent(held_out.profile.accuracy)} of the time, against ${percent(held_out.default.accuracy)} without knowing you. Of ${counted(bidding.calls, "call")}, ${bidding.same} were the bot's own.`, update),
+      html("p", {}, name, `from ${counted(learned.hands, "hand")}. `, howWell(held_out), ` Of ${counted(bidding.calls, "call")}, ${bidding.same} were the bot's own.`, update),
       html("ul", {}, bidding.differences.map(({ difference, count }) => html("li", {}, `${count === 1 ? "Once" : `${count} times`} you ${HABITS[difference] ?? `differed: ${difference}`}.`))),
     ];
   }
 
   return [
     html("h3", {}, "What the bots know of you"),
-    html("p", { class: "quiet" }, "After each game, the club player and the champion learn how you bid and play, from your saved games. That helps your partner to read you, and your opponents too. It stays on this computer. Games whose house rules add new moves or cards are left out."),
+    html("p", { class: "quiet" }, "After each game, the club player and the champion learn how you bid and play, from your saved games. That helps your partner to read you, and your opponents too. It stays on this computer."),
     Object.entries(games).map(drawGame),
     html(
       "div",
