@@ -22,7 +22,7 @@ from offjack.train.settings import PlaySettings
 
 HIDDEN = 64, 64
 DEALS, MINIBATCH, LEARNING_RATE = 2048, 2048, 8e-3
-TABLES = PlaySettings(seed=3, mixed_rules=0.3, game_share=0.3)
+TABLES, SCORES = PlaySettings(seed=3, mixed_rules=0.3, game_share=0), PlaySettings(seed=3, game_share=0.3)
 
 
 def distil(
@@ -41,8 +41,7 @@ def distil(
         muon = Muon([first, second], LEARNING_RATE, 0.0, torch.float32)
         optimizers = muon, torch.optim.Adam([first_biases, *others], fused=True)
         for batch in range(batches):
-            deals = training_deals(table, TABLES, range(batch * DEALS, (batch + 1) * DEALS), mixed)
-            rows, targets = _play(deals, types, rng)
+            rows, targets = _play(_deals(table, mixed, range(batch * DEALS, (batch + 1) * DEALS)), types, rng)
             for part in np.array_split(rng.permutation(len(rows)), max(len(rows) // MINIBATCH, 1)):
                 module.zero_grad()
                 _loss(game, module, rows.take(part), torch.from_numpy(targets[part]), pool_equals).backward()
@@ -50,6 +49,13 @@ def distil(
                     optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - batch / batches)
                     optimizer.step()
     return weights_of(module)
+
+
+def _deals(table: Game, mixed: Sequence[Option], numbers: range) -> Rows:
+    """The scores are all drawn at one table. Otherwise each mix of rules would need its own winning chances."""
+    deals, scored = training_deals(table, TABLES, numbers, mixed), training_deals(table, SCORES, numbers)
+    deals["score"], deals["target"] = scored["score"], scored["target"]
+    return deals
 
 
 def _play(rows: Rows, types: Sequence[PlayerType], rng: np.random.Generator) -> tuple[Rows, Array]:
