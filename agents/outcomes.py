@@ -16,6 +16,7 @@ from offjack.envs.rng import Stream
 from offjack.envs.rows import Array
 from offjack.runtime.errors import InputError
 from offjack.runtime.native.cache import cache_folder
+from offjack.runtime.options import Value
 
 FORMAT = 1
 HANDS = 100_000
@@ -33,15 +34,15 @@ def count_outcomes(agent: Agent, hands: int) -> Array:
 
 def usual_outcomes(game: Game) -> Array:
     """Those of `net`, or of the published rules if no `net` can play at this table."""
-    if game.is_shipped and (network := network_files(game).get("net")):
-        with suppress(InputError):
-            return _kept_outcomes(game, network)
-    return count_outcomes(yardstick(game), HANDS)
-
-
-def _kept_outcomes(game: Game, network: Path) -> Array:
     changed = {name: value for name, value in game.changed_rules.items() if name != "target"}
     hands = FEWER_HANDS if changed else HANDS
+    if game.is_shipped and (network := network_files(game).get("net")):
+        with suppress(InputError):
+            return _kept_outcomes(game, network, changed, hands)
+    return count_outcomes(yardstick(game), hands)
+
+
+def _kept_outcomes(game: Game, network: Path, changed: dict[str, Value], hands: int) -> Array:
     key = hashlib.sha256(repr((FORMAT, _checksum(network), changed, hands)).encode())
     path = cache_folder() / "outcomes" / f"{game.name}-{key.hexdigest()[:32]}.safetensors"
     with suppress(InputError, OSError, KeyError):  # missing or damaged
