@@ -91,7 +91,7 @@ def advise(
 
 
 def _print_advice(advice: "Advice") -> None:
-    from offjack.eval.coach.reasons import percent
+    from offjack.agents.reasons.dilemma import percent
 
     print(f"{advice.game}: you are {advice.seat}, holding {' '.join(advice.holding) or 'cards that you have not seen'}")
     for line in advice.so_far:

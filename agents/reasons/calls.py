@@ -33,11 +33,12 @@ def bolder(d: Dilemma) -> str | None:
     if d.explains(pushed) and d.chance(fails_now, pushed) > d.chance(failed, pushed):
         set_back = f"{d.words.endings[0].theirs} {d.often(fails_now, pushed)}"
         return f"{start} It pushes them up: when they outbid it, {set_back}, not {d.as_often(failed, pushed)}."
-    if d.explains(theirs):
+    risky = d.chance(fails_now, mine) > 0.5  # so the holding alone would be no reason
+    if d.explains(theirs) or (risky and d.chance(theirs) >= LIKELY):
         return f"{start} {_otherwise(d, d.worse, theirs, success=True)}."
     if d.explains(partners) and d.chance(failed, partners) > d.chance(fails_now, mine):
         return f"{start} {_otherwise(d, d.worse, partners, success=True)}."
-    return start
+    return None if risky else start
 
 
 def safer(d: Dilemma) -> str | None:
@@ -58,12 +59,10 @@ def _better_prospect(d: Dilemma) -> str | None:
     """What the mover can hope for by holding back."""
     ends, theirs = d.ends[d.better], _theirs(d, d.better)
     later, partners = (ends["maker"] == d.me) & ~wins_contract(d, d.better), ends["maker"] == d.partner
-    if d.explains(later):
-        later &= ends["trump"] == np.bincount(ends["trump"][later], d.shares[later]).argmax()
-        row = ends[later.argmax()]
-        if d.chance(later) >= LIKELY:
-            naming = f"you get to name {TRUMP_NAMES[row['trump']]} {d.often(later)}"
-            return f"if you {_say(d, d.better)}, {naming}, holding {_cards(d, row, d.hand)}"
+    if d.explains(later) and d.chance(usual := _with_usual_trump(d, d.better, later)) >= LIKELY:
+        row = ends[usual.argmax()]
+        naming = f"you get to name {TRUMP_NAMES[row['trump']]} {d.often(usual)}"
+        return f"if you {_say(d, d.better)}, {naming}, holding {_cards(d, row, d.hand)}"
     if d.explains(partners) and d.chance(partners) >= LIKELY:
         return _otherwise(d, d.better, partners, success=True)
     if d.explains(theirs) and d.chance(~made(d, d.better), theirs) >= LIKELY:
@@ -116,10 +115,14 @@ def made(d: Dilemma, move: str) -> Array:
 
 def contract(d: Dilemma, move: str) -> Row | None:
     """A hand in which this move won the contract, with the trump that it most often leads to."""
-    mine, trumps = wins_contract(d, move), d.ends[move]["trump"]
-    if not mine.any():
-        return None
-    return d.ends[move][(mine & (trumps == np.bincount(trumps[mine], d.shares[mine]).argmax())).argmax()]
+    usual = _with_usual_trump(d, move, wins_contract(d, move))
+    return d.ends[move][usual.argmax()] if usual.any() else None
+
+
+def _with_usual_trump(d: Dilemma, move: str, event: Array) -> Array:
+    """Of these deals, those with their commonest trump."""
+    trumps = d.ends[move]["trump"]
+    return max((event & (trumps == trump) for trump in range(len(TRUMP_NAMES))), key=d.chance)
 
 
 def holding(d: Dilemma, row: Row) -> str:
@@ -136,8 +139,9 @@ def _cards(d: Dilemma, row: Row, hand: list[str]) -> str:
     if row["trump"] == NO_TRUMP:
         return listed(trumps + tops) or "no card that heads a suit"
     short = [name.removeprefix("the ").removesuffix(f" of {TRUMP_NAMES[row['trump']]}") for name in trumps]
-    held = f"{'just ' * (len(short) == 1)}the {listed(short)}" if short else "no trumps"
-    return f"{held}, plus {listed(tops)}" if tops else held
+    if not short:
+        return "no trumps" + f", just {listed(tops)} outside" * bool(tops)
+    return f"{'just ' * (len(short) == 1)}the {listed(short)}" + f", plus {listed(tops)}" * bool(tops)
 
 
 def _theirs(d: Dilemma, move: str) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from offjack.agents.reasons import calls, following, keeping, leading, points, telltales
 from offjack.agents.reasons.dilemma import Cause, Dilemma
 from offjack.envs.rows import NO_SUIT, PLAY
-from offjack.envs.words import is_card
+from offjack.envs.words import card_actions, is_card
 
 
 def cause_of(d: Dilemma, own: Sequence[Cause] = ()) -> str:
@@ -19,7 +19,8 @@ def cause_of(d: Dilemma, own: Sequence[Cause] = ()) -> str:
 def _general(d: Dilemma) -> Sequence[Cause]:
     if not (is_card(d.better) and is_card(d.worse)):
         return calls.CAUSES if d.view["trump"] == NO_SUIT else ()
-    if d.view["trump"] == NO_SUIT or d.me not in d.active or {d.better, d.worse, *d.trick.values()} - {*d.suit_of}:
+    unranked = any(card in d.game.cards and card not in d.suit_of for card in card_actions(d.game, d.view))
+    if unranked or d.me not in d.active or (d.view["trump"] == NO_SUIT and d.view["phase"] != PLAY):
         return ()
     last = points.prize_at_stake, telltales.gains_when
     if d.view["phase"] != PLAY:

@@ -18,7 +18,6 @@ Cause: TypeAlias = Callable[["Dilemma"], str | None]
 MOST = 0.5  # of the gain: a fact must account for this much to be given as the reason
 NOTICEABLE = 0.08  # how often a thing must happen to be worth telling
 LIKELY = 0.25  # and to be worth playing for
-_RARE = 0.005
 
 
 @dataclass(frozen=True)
@@ -225,19 +224,18 @@ class Dilemma:
     # Words
 
     def often(self, event: Array, given: Array | None = None) -> str:
-        """A sample never proves that something always happens, or never."""
-        share = self.chance(event, given)
-        if _RARE <= share <= 1 - _RARE:
-            return f"{share:.0%} of the time"
-        return "hardly ever" if share < _RARE else "nearly every time"
+        """A sample never proves that something always happens."""
+        if (event if given is None else event[given]).all():
+            return "in every deal tried"
+        return f"{self.as_often(event, given)} of the time"
 
     def as_often(self, event: Array, given: Array | None = None) -> str:
-        """The same, for the second figure of a sentence."""
-        return self.often(event, given).removesuffix(" of the time")
+        """The bare figure, for the second of a sentence."""
+        return percent(round(self.chance(event, given), 9))
 
     def seldom(self, event: Array) -> str:
         """`often`, where the point is that it is not often."""
-        return "only " * (_RARE <= self.chance(event) < 0.5) + self.often(event)
+        return "only " * (0.005 < self.chance(event) < 0.5) + self.often(event)
 
     def name(self, card: str, whose: str = "the") -> str:
         return whose + self.words.nickname(self.game, self.view, card).removeprefix("the")
@@ -259,6 +257,11 @@ class Dilemma:
     def one_of_suit(self, card: str) -> str:
         """`trump` or `club`."""
         return self.suit_of[card].removesuffix("s")
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% for what is only rare or likely."""
+    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def _clockwise(first: int) -> list[int]:

@@ -25,7 +25,7 @@ def guard(d: Dilemma) -> str | None:
 
 
 def winner(d: Dilemma) -> str | None:
-    if d.above(d.worse) or not (higher := d.above(d.better)):
+    if d.suit_of[d.better] == d.suit_of[d.worse] or d.above(d.worse) or not (higher := d.above(d.better)):
         return None
     return f"{tops_its_suit(d, d.worse)}, while {d.name(d.better)} can lose to {d.name(higher[0])}."
 
@@ -64,7 +64,7 @@ def stopper(d: Dilemma) -> str | None:
     if not d.explains(kept):
         return None
     first, second = (f"a {d.one_of_suit(card)} that {d.name(card, 'your')} beats" for card in (d.worse, d.better))
-    return f"keep the suit that they hold: an opponent has {first} {d.often(kept)}, and {second} {d.as_often(thrown)}."
+    return f"keep the suit that they hold: an opponent has {first} {d.often(kept)}, and {second} {d.seldom(thrown)}."
 
 
 def tops_its_suit(d: Dilemma, card: str) -> str:
@@ -73,7 +73,7 @@ def tops_its_suit(d: Dilemma, card: str) -> str:
     if len(suit) == 1:  # a joker, at no trump
         return f"nothing that is still out beats {d.name(card)}"
     if seen & set(suit[: suit.index(card)]):
-        return f"no {d.one_of_suit(card)} that is still out beats {d.name(card)}"
+        return f"{d.name(card)} beats every {d.one_of_suit(card)} that is still out"
     return f"{d.name(card)} is the highest {d.one_of_suit(card)} left"
 
 

@@ -32,7 +32,7 @@ def point_brought_home(d: Dilemma) -> str | None:
         return None
     start, ahead = f"{d.name(d.better)} {stake.words}", d.top_after(d.better) == d.better
     if ahead and d.is_safe(d.better):
-        return f"{start}, and is sure to win this trick, while a later one may catch it." if d.above(d.better) else None
+        return f"{start}, and is sure to win now, while later it could be caught." if d.above(d.better) else None
     if d.partner_winning and d.is_safe(d.better):
         top = d.name(d.top, "partner's")
         return f"{start}, and {top} is sure to bring it home."
@@ -49,8 +49,8 @@ def prize_at_stake(d: Dilemma) -> str | None:
         return None
     now, before = d.often(better[prize] > 0), d.as_often(worse[prize] > 0)
     if d.view["phase"] != PLAY:
-        return f"if you keep {d.name(d.worse)}, your side takes {prize} {now}, but {before} without it."
-    return f"if you play {d.name(d.better)}, your side takes {prize} {now}, but {before} after {d.name(d.worse)}."
+        return f"if you keep {d.name(d.worse)}, your side takes {prize} {now}, against {before} without it."
+    return f"if you play {d.name(d.better)}, your side takes {prize} {now}, against {before} after {d.name(d.worse)}."
 
 
 def in_trick(d: Dilemma) -> str:

@@ -17,7 +17,7 @@ from offjack.app.table.lobby import Lobby
 from offjack.app.table.practice import MAX_DEAL, Practice
 from offjack.app.table.scenes import walk_through
 from offjack.app.table.store import Json
-from offjack.eval.coach import review
+from offjack.eval.coach import grading, review
 from offjack.eval.records.files import parse_record, record_text
 from offjack.eval.records.scorebook import scorebook_of
 from offjack.runtime.pool import until_abandoned
@@ -128,7 +128,7 @@ def coaching(lobby: Lobby) -> APIRouter:
     async def review_file(request: Request) -> Response:
         def work() -> Json:
             record = parse_record(data, list(lobby.bots.games))
-            return walk_through(record, review(record, bot=lobby.bots.judge_name))
+            return walk_through(record, review(record, bot=lobby.bots.judge_name, samples=grading.SAMPLES))
 
         data = await request.body()
         return await _while_wanted(request, work)

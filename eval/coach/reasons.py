@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from offjack.agents.playbook import playbook_of
 from offjack.agents.reasons.causes import cause_of
-from offjack.agents.reasons.dilemma import Dilemma
+from offjack.agents.reasons.dilemma import Dilemma, percent
 from offjack.envs.words import Words, is_card, listed, words_of
 from offjack.eval.coach.choices import Choice, ending_names
 from offjack.eval.coach.judge import VALUE, Weighing
@@ -88,8 +88,3 @@ def as_subject(move: str) -> str:
         return move
     stem = verb + verb[-1] if verb in ("bid", "put") else verb.removesuffix("e")
     return f"{stem}ing{space}{rest}"
-
-
-def percent(share: float) -> str:
-    """Never 0% or 100% for what is only rare or likely."""
-    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"

@@ -199,16 +199,28 @@ def test_a_quiz_question_shows_one_hand_and_marks_each_answer(client, name, clos
     assert client.post(f"/api/quiz/{name}", json=asked | {"turn": 99, "move": "pass"}).status_code == 422
 
 
-def test_the_bots_learn_your_habits_and_you_can_switch_that_off_and_wipe_it(client, tmp_path):
+def moves_in(client, url, state):
+    """The calls and cards that a player sees in three hands, who always makes the first legal move."""
+    seen = []
+    while state["hands_played"] < 3:
+        state = go_on(client, url, state).json()
+        seen.append((state["scene"]["calls"], state["scene"]["trick"]))
+    return seen
+
+
+def test_a_profile_is_learned_changes_the_bots_moves_and_can_be_switched_off_and_wiped(client, tmp_path):
     url, state = start(client, "euchre", "expert", target=14)
-    assert not play_out(client, url, state)["knows_you"]
+    unaware = moves_in(client, url, state)
+    assert not play_out(client, url, client.get(url).json())["knows_you"]
     while (status := client.get("/api/profile").json()["games"]["euchre"])["learning"]:
         time.sleep(0.1)
     assert status["learned"]["bidding"]["differences"][0]["difference"] == "passes where net bids", status
     assert client.get(url).json()["knows_you"]
     for on in False, True:
         client.put("/api/profile", json={"on": on})
-        assert client_of(tmp_path).get(url).json()["knows_you"] == on
+        restarted = client_of(tmp_path)  # so it deals the first game again
+        assert restarted.get(url).json()["knows_you"] == on
+        assert (moves_in(restarted, *start(restarted, "euchre", "expert", target=14)) != unaware) == on
     beginners = start(client, "euchre")[1]
     assert not beginners["knows_you"] and status["learned"]["hands_saved"] == status["hands"]
     assert client.delete("/api/profile").json()["games"]["euchre"] == status | {"hands": 0, "learned": None}

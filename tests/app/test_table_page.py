@@ -1,5 +1,6 @@
-"""The table's page, in a real Chromium."""
+"""The table's page, in a real Chromium; or with BROWSER_TO_TEST=firefox, in the Firefox on PATH."""
 
+import os
 import re
 import shutil
 import socket
@@ -22,18 +23,21 @@ from offjack.eval.coach.report import review_page
 from offjack.eval.records import Record, read_record, write_record
 from offjack.eval.records.replay import note_down, replay
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+BROWSER = os.environ.get("BROWSER_TO_TEST", "chromium")
+PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox", "firefox-esr")}
 PHONES = [(375, 667), (667, 375)]
 CORNER = {"x": 8, "y": 12}
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not CHROMIUM:
-        pytest.skip("Chromium is not on PATH")
+    program = next(filter(None, map(shutil.which, PROGRAMS[BROWSER])), None)
+    if not program:
+        pytest.skip(f"{BROWSER} is not on PATH")
     with sync_playwright() as playwright:
         expect.set_options(timeout=60_000)
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        channel = "moz-firefox" if BROWSER == "firefox" else None  # an ordinary Firefox, driven by WebDriver BiDi
+        yield getattr(playwright, BROWSER).launch(executable_path=program, channel=channel)
 
 
 @pytest.fixture
@@ -424,7 +428,7 @@ def test_the_report_the_trend_and_practice_are_reached_by_keyboard(page, api):
     page.goto(f"{api.base_url}#game/{play_out(api, url, state, pick=-1)['key']}")
     expect(page.locator("#prompt")).to_contain_text("A bid of 10 that is set loses the game")
     page.keyboard.press("Enter")
-    expect(page.locator("#page")).to_contain_text("With your very cards")
+    expect(page.locator(".conclusion")).to_contain_text(re.compile("You lost, .* your play"))
     page.keyboard.press("t")
     expect(page.locator("figure circle").first).to_be_visible()
     assert in_view(page) and focus(page) is not None

@@ -37,7 +37,7 @@ def test_the_reason_tells_the_cards_and_then_the_figures_given():
     advice = advise("euchre", "9D TC 9C AS AC", 1, up_card="JH", samples=300)
     best, second = advice.options[:2]
     euchred, gain = re.fullmatch(
-        r"Ordering it up hands the dealer the right bower\. With hearts as trump you hold no trumps, plus .*; "
+        r"Ordering it up hands the dealer the right bower\. With hearts as trump you hold no trumps, just .*; "
         r"if you order it up.*, your side is euchred (\d+)% of the time\..* Passing gains (\S+) points over .*\.",
         advice.reason,
     ).groups()

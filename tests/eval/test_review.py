@@ -1,6 +1,7 @@
 """`offjack review`."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from offjack.eval.coach import review
 from offjack.eval.coach.judge import Z95
 from offjack.eval.coach.marking import SURE
 from offjack.eval.records import Deal, Record, write_record
-from offjack.eval.records.replay import note_down
+from offjack.eval.records.replay import note_down, replay
 
 QUICK = {"bot": "expert", "samples": 96, "workers": 1}
 
@@ -46,7 +47,7 @@ def test_a_blunder_is_found_with_its_better_move_and_charged_to_its_player():
     assert all(abs(total[stage]) < 0.1 for total in result.totals[::2] for stage in ("bidding", "play"))
     assert blunder.cause == (
         "With clubs as trump you hold the right bower, left bower, ace, king and queen. "
-        "Alone you take all five nearly every time, for 4 points in place of 2."
+        "Alone you take all five in every deal tried, for 4 points in place of 2."
     )
     assert blunder.reason.startswith(f"{blunder.cause} Ordering it up alone gains {blunder.loss:.2f} points over pass")
     assert result.final_score == (0, 2)
@@ -88,6 +89,25 @@ def test_mistakes_stand_clear_of_the_noise_and_come_costliest_first(name):
     gaps = {(decision.deal, decision.turn): decision.loss for decision in again.decisions}
     assert all(gaps[mistake.deal, mistake.turn] > 0 for mistake in result.mistakes)
     assert review(record, **QUICK | {"workers": 2}) == result
+
+
+@pytest.mark.parametrize("name", ["euchre", "pitch"])
+def test_a_verdict_its_words_and_its_figures_agree_and_are_about_the_move_made(name):
+    record = record_of(name, "random", 6)
+    game, judged = record.load_game(), [d for d in review(record, **QUICK).decisions if d.options]
+    positions = [played.positions for played in replay(record)]
+    for decision in judged:
+        (made,) = (option for option in decision.options if decision.move in option.moves)
+        assert (made.moves[0], made.words) == (decision.move, decision.words)
+        if decision.stage == "play":
+            card = game.engine.words.nickname(game, positions[decision.deal - 1][decision.turn], decision.move)
+            assert card in decision.reason.removeprefix(decision.cause).lower()
+        assert decision.verdict == "close" or "may be chance" not in decision.reason
+        assert decision.verdict != "mistake" or re.search(r" gains [\d.]+ points over ", decision.reason)
+        if same := re.search(r"about the same: (\S+) points, against (\S+)\.$", decision.reason):
+            assert 0 <= float(same[1]) - float(same[2]) < {"euchre": 0.07, "pitch": 0.3}[name]
+    assert {decision.verdict for decision in judged} == {"best", "close", "mistake"}
+    assert any(len(o.moves) > 1 and o.moves[0] == d.move for d in judged for o in d.options)
 
 
 @pytest.mark.parametrize("name", ["euchre", "pitch"])
