@@ -18,8 +18,8 @@ FIELDS = {
     "often": f"({_OFTEN})",
     "suit": "(trump|club|spade|diamond|heart)",
     "who": "(partner|the maker|the bidder|the opponent on your (?:left|right))",
-    "worth": "(is worth [a-z ]+?)",
-    "prize": f"({_CARD})",
+    "worth": r"(is worth [a-z ]+?|is Low|may be Low|counts \d+ for Game)",
+    "prize": f"({_CARD}|High|Low|Jack|Off-jack|Game)",
     "move": "([a-z0-9 ]+?)",
     "contract": "(?:with ([a-z]+) as trump|at no trump)",
     "ending": "(your side makes it|your side is euchred|your side is set|they make it|they are euchred|they are set)",
@@ -85,7 +85,7 @@ def but_hardly(o, words):
 
 
 def count_in_trick(o, words):
-    return not words or all(o.points(card) and card in dict(o.trick).values() for card in o.cards(words))
+    return not words or all(o.counts(card) and card in dict(o.trick).values() for card in o.cards(words))
 
 
 def goes_ahead(o, card, verb="beat"):
@@ -195,9 +195,9 @@ def would_be_beaten(o, often):
     return o.winning(o.worse)[0] == o.me and beaten(o, often, o.worse)
 
 
-@claim("there is nothing to win in this trick so far, so {worse} is better kept for one that counts")
+@claim("there is little to win in this trick so far, so {worse} is better kept for one that counts")
 def trick_is_empty(o):
-    return not any(o.points(card) for _, card in o.trick)
+    return not any(o.counts(card) for _, card in o.trick)
 
 
 # Keeping
@@ -439,6 +439,25 @@ def takes_points(o, points):
     deals = [deal for deal in range(len(o.shares)) if o.gets_it(o.worse, deal)]
     total = sum(o.shares[deal] * o.ends[o.worse][deal]["taken"][o.me % 2] for deal in deals)
     return abs(total / sum(o.shares[deal] for deal in deals) - float(points)) < 0.051
+
+
+@claim("your side takes (High .*)")
+def takes_prizes(o, words):
+    ends, told = o.ends[o.worse], [part.split(" ", 1) for part in re.split(", | and ", words)]
+    return len(told) == 4 + o.game.rules["off_jack"] and all(
+        o.happens(often, lambda d, prize=prize: o.takes(ends[d], prize), lambda d: o.gets_it(o.worse, d))
+        for prize, often in told
+    )
+
+
+@claim("a smudge needs every point and all six tricks, which your side takes {often}")
+def smudge(o, often):
+    ends, prizes = o.ends["smudge"], ["High", "Low", "Jack", "Game"] + ["Off-jack"] * o.game.rules["off_jack"]
+
+    def takes_all(deal):
+        return ends[deal]["taken"][o.me % 2] == 6 and all(o.takes(ends[deal], prize) for prize in prizes)
+
+    return o.happens(often, takes_all, lambda deal: o.gets_it("smudge", deal))
 
 
 @claim("a bid of 10 decides the whole game, and your side takes all ten {often}")

@@ -8,6 +8,7 @@ SAME_COLOUR = dict(zip("CSDH", "SCHD", strict=True))
 RANKS = {"ace": "A", "king": "K", "queen": "Q", "jack": "J", "10": "T"}
 ORDER = "AKQJT98765432"
 PITCH_POINTS = {"ace": 1, "jack": 1, "off-jack": 1, "big joker": 1, "little joker": 1, "10": 1, "3": 3, "2": 1}
+FOR_GAME = {"T": 10, "A": 4, "K": 3, "Q": 2, "J": 1}
 PLAY = 3
 
 
@@ -171,18 +172,43 @@ class Onlooker:
     # Points
 
     def is_worth(self, card, words):
+        if "Low" in words:
+            is_lowest = card == [trump for trump in self.trumps if trump in self.seen][-1]
+            return is_lowest and self.game.rules["low_goes_to"] == "taker" and (words == "is Low") == (card[0] == "2")
+        if "Game" in words:
+            return words == f"counts {FOR_GAME.get(card[0])} for Game"
         return {"is worth a point": 1, "is worth three points": 3}[words] == self.points(card)
 
     def points(self, card):
+        if self.game.name == "setback":
+            return card[0] == "J" and card in self.trumps
         if card[0] == "2" and self.game.rules["two_goes_to"] == "holder":
             return 0
         return sum(points for name, points in PITCH_POINTS.items() if self.card(name) == card)
 
+    def counts(self, card):
+        """Whether it is worth taking."""
+        if self.game.name != "setback" or self.points(card):
+            return self.points(card)
+        may_be_low = card[0] in "23456789" and any(self.is_worth(card, low) for low in ("is Low", "may be Low"))
+        return may_be_low or FOR_GAME.get(card[0], 0) >= 3
+
     def takes(self, end, prize):
-        """Whether the mover's side won the trick that this card fell on."""
-        slot = self.trumps[::-1].index(self.card(prize))
-        winners = [int(trick).bit_length() - 1 for trick in end["tricks"] if trick >> slot & 1]
-        return any(end["shown"][seat] >> winner & 1 for winner in winners for seat in (self.me, self.partner))
+        """Whether the mover's side got it in this hand."""
+        if self.game.name == "pitch":
+            slot = self.trumps[::-1].index(self.card(prize))
+            winners = [int(trick).bit_length() - 1 for trick in end["tricks"] if trick >> slot & 1]
+            return any(end["shown"][seat] >> winner & 1 for winner in winners for seat in (self.me, self.partner))
+        names, trump = self.game.engine.action_names(end)[:52], self.letter(end["trump"])
+        ours, theirs, played = (
+            [card for place, card in enumerate(names) if cards >> place & 1]
+            for cards in (*end["won"][[self.me % 2, 1 - self.me % 2]], end["played"][[self.me, self.partner]].sum())
+        )
+        if prize == "Game":
+            return sum(FOR_GAME.get(card[0], 0) for card in ours) > sum(FOR_GAME.get(card[0], 0) for card in theirs)
+        dealt = [card for card in trumps_of(self.game, trump) if card in ours + theirs]
+        card = {"High": dealt[0], "Low": dealt[-1], "Jack": f"J{trump}", "Off-jack": f"J{SAME_COLOUR[trump]}"}[prize]
+        return card in (played if prize == "Low" and self.game.rules["low_goes_to"] == "holder" else ours)
 
     # Contracts
 

@@ -58,7 +58,7 @@ def holds_back(d: Dilemma) -> str | None:
     if d.explains(beaten := d.beatable(d.worse)):
         return f"an opponent behind you can beat {worse} {d.often(beaten)}, and then it is wasted."
     if d.prizes[d.better] and not points.in_trick(d):
-        return f"there is nothing to win in this trick so far, so {worse} is better kept for one that counts."
+        return f"there is little to win in this trick so far, so {worse} is better kept for one that counts."
     return keeping.guard(d) or leading.can_wait(d)
 
 

@@ -48,8 +48,8 @@ def partner_can_win(d: Dilemma) -> str | None:
     if d.chance(now) - d.chance(before) < NOTICEABLE or not d.explains(now & ~before):
         return None
     suit = d.suit_of[d.better]
-    trumps = ~d.holds([d.partner], d.suits[suit]) & d.holds([d.partner], d.trumps)
-    if d.explains(trumps):
+    trumps = d.reach([d.partner], suit) > d.power(d.suits[suit][0], suit)
+    if d.trumps and d.explains(trumps):
         is_void = f"has shown out of {suit}, and " * ((d.partner, suit) in d.shown_voids)
         return f"partner {is_void}can trump a {d.one_of_suit(d.better)} lead {d.often(trumps)}."
     return f"partner can take over the trick {d.often(now)} if you lead {d.name(d.better)}."

@@ -12,7 +12,7 @@ from tables import EVERY_RULE
 from offjack.agents import load
 from offjack.agents.playbook import playbook_of
 from offjack.agents.reasons.causes import cause_of
-from offjack.envs import load_game
+from offjack.envs import GAMES, load_game
 from offjack.envs.rows import DONE, NO_CARD, PLAY
 from offjack.eval.coach import advise
 from offjack.eval.coach.judge import make_judge, weigh
@@ -25,6 +25,8 @@ TABLES = [  # each with its number of hands, and whether they are of a whole gam
     ("euchre", {"no_trump": True, "benny": True, "turned_benny": "looks", "canadian_loner": True}, 8, False),
     ("pitch", {}, 6, True),
     ("pitch", {"two_goes_to": "taker", "stock": "bidder_takes_all", "dealer_matches": "any"}, 6, False),
+    ("setback", {}, 5, False),
+    ("setback", {"off_jack": True, "low_goes_to": "holder", "trump_anytime": False, "smudge": True}, 5, False),
 ]
 
 
@@ -62,7 +64,7 @@ def dilemmas(name, rules, hands, whole_game):
 
 def test_every_claim_is_true_of_its_position_and_most_gaps_get_one():
     used = set()
-    for table in TABLES:
+    for table in (table for table in TABLES if table[0] in GAMES):
         causes = [(d, history, cause_of(d, playbook_of(d.game).reasons)) for d, history in dilemmas(*table)]
         used.update(check for d, history, cause in causes if cause for check in verify(Onlooker(d, *history), cause))
         assert np.mean([bool(cause) for *_, cause in causes]) > 0.8
