@@ -240,6 +240,12 @@ def is_spare(o, short, long):
     return o.mine(short) == [o.worse] and o.better in o.mine(long) and len(o.mine(long)) > 1
 
 
+@claim("{better} beats no {suit} that is still out, so it is the one to spare")
+def is_lowest(o, suit):
+    lower = {low for low in o.in_suit(suit) if o.better in o.higher(low)}
+    return o.suit(o.better) == suit and lower <= o.seen
+
+
 @claim(
     "keep the suit that they hold: an opponent has a {suit} that {worse} beats {often}, "
     "and a {suit} that {better} beats {often}"
@@ -441,7 +447,7 @@ def takes_points(o, points):
     return abs(total / sum(o.shares[deal] for deal in deals) - float(points)) < 0.051
 
 
-@claim("your side takes (High .*)")
+@claim("how often your side takes each point: (.*)")
 def takes_prizes(o, words):
     ends, told = o.ends[o.worse], [part.split(" ", 1) for part in re.split(", | and ", words)]
     return len(told) == 4 + o.game.rules["off_jack"] and all(

@@ -91,7 +91,8 @@ def _takings(d: Dilemma, mine: Array) -> str | None:
     """Where a bid is for points, those that the worse move's contract brings in."""
     prizes, taken = d.prizes[d.worse], d.words.taken(d.ends[d.worse])
     if 0 < len(prizes) <= FEW_PRIZES:
-        return f"Your side takes {listed([f'{name} {d.often(got > 0, mine)}' for name, got in prizes.items()])}."
+        shares = [f"{name} {d.as_often(got > 0, mine)}" for name, got in prizes.items()]
+        return f"How often your side takes each point: {listed(shares)}."
     if prizes and taken is not None:
         return f"Your side takes {np.average(taken[mine, d.me & 1], weights=d.shares[mine]):.1f} points on average."
     return None

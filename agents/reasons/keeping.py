@@ -40,8 +40,7 @@ def void(d: Dilemma) -> str | None:
 
 
 def higher_card(d: Dilemma) -> str | None:
-    suit = d.suits[d.suit_of[d.worse]]
-    if d.better not in suit[suit.index(d.worse) :] or d.worth(d.better) < d.worth(d.worse):
+    if d.better not in _below(d, d.worse) or d.worth(d.better) < d.worth(d.worse):
         return None
     if d.trick:
         return f"neither card beats {d.name(d.top)}, so keep the higher one."
@@ -63,6 +62,8 @@ def stopper(d: Dilemma) -> str | None:
         return None
     if not d.explains(kept):
         return None
+    if not set(_below(d, d.better)) & set(d.out):
+        return f"{d.name(d.better)} beats no {d.one_of_suit(d.better)} that is still out, so it is the one to spare."
     first, second = (f"a {d.one_of_suit(card)} that {d.name(card, 'your')} beats" for card in (d.worse, d.better))
     return f"keep the suit that they hold: an opponent has {first} {d.often(kept)}, and {second} {d.seldom(thrown)}."
 
@@ -78,8 +79,12 @@ def tops_its_suit(d: Dilemma, card: str) -> str:
 
 
 def _stops(d: Dilemma, card: str) -> Array:
+    return d.holds(d.opponents, _below(d, card))
+
+
+def _below(d: Dilemma, card: str) -> list[str]:
     suit = d.suits[d.suit_of[card]]
-    return d.holds(d.opponents, suit[suit.index(card) :])
+    return suit[suit.index(card) + 1 :]
 
 
 CAUSES = trump, guard, winner, void, higher_card, spare_card, stopper

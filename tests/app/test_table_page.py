@@ -108,6 +108,14 @@ def your_cards(page):
     return page.locator("#seat-0 [data-card]").evaluate_all("cards => cards.map(card => card.dataset.card)")
 
 
+def download(page):
+    """The name offered, and the file. Firefox saves it under that name, which Playwright overlooks."""
+    with page.expect_download() as started:
+        page.click("#download")
+    name, path = started.value.suggested_filename, started.value.path()
+    return name, path.with_name(name) if BROWSER == "firefox" else path
+
+
 def focus(page):
     return page.evaluate("document.activeElement === document.body ? null : document.activeElement.textContent")
 
@@ -130,7 +138,7 @@ def recorded(tmp_path, name="Ann", deals=1, game="euchre"):
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_a_hand_is_played_by_clicking(page, name, tmp_path):
+def test_a_hand_is_played_by_clicking(page, name):
     deal(page, name)
     assert your_turn(page)
     dealt = your_cards(page)
@@ -143,10 +151,7 @@ def test_a_hand_is_played_by_clicking(page, name, tmp_path):
         page.locator("[data-move]").first.click(position=CORNER)
     expect(page.locator("#prompt")).to_contain_text(re.compile(r"(called|bid).* took .* score"))
     score = page.locator("#score b").all_inner_texts()
-    with page.expect_download() as download:
-        page.click("#download")
-    download.value.save_as(tmp_path / "record")
-    assert [str(points) for points in replay(read_record(tmp_path / "record"))[-1].score] == score != ["0", "0"]
+    assert [str(points) for points in replay(read_record(download(page)[1]))[-1].score] == score != ["0", "0"]
     page.get_by_role("button", name="Next hand").click()
     expect(page.locator("#seat-0 [data-card]")).to_have_count(len(dealt))
     assert your_turn(page)
@@ -391,10 +396,9 @@ def test_the_dealer_takes_the_bid_by_matching_it(page, api, tmp_path):
     while your_turn(page):
         page.locator("[data-move]").first.click(position=CORNER)
     expect(page.locator("#prompt")).to_contain_text("You bid 4")
-    with page.expect_download() as download:
-        page.click("#download")
-    assert re.fullmatch(r"pitch-\d{4}-\d\d-\d\d-\d{6}\.json", download.value.suggested_filename)
-    assert read_record(download.value.path()).house_rules["dealer_matches"] == "any"
+    name, path = download(page)
+    assert re.fullmatch(r"pitch-\d{4}-\d\d-\d\d-\d{6}\.json", name)
+    assert read_record(path).house_rules["dealer_matches"] == "any"
     page.get_by_role("button", name="Review hand").click()
     expect(page.locator("#prompt")).to_contain_text("You: match the 4")
 
@@ -496,9 +500,7 @@ def test_a_record_is_stepped_through_with_controls_that_stay_put(page, api, tmp_
     expect(page.locator(".verdict")).to_contain_text("A mistake")
     page.get_by_role("button", name="Final score").click()
     assert page.locator("#score b").all_inner_texts() == list(map(str, replay(read_record(path))[-1].score))
-    with page.expect_download() as download:
-        page.click("#download")
-    assert download.value.path().read_bytes() == path.read_bytes()
+    assert download(page)[1].read_bytes() == path.read_bytes()
     page.go_back()
     assert your_turn(page)
 
