@@ -137,8 +137,10 @@ def point_may_come_home(o, worth, often):
 @claim("if you play {better}, your side takes {prize} {often}, against {often} after {worse}")
 @claim("if you keep {worse}, your side takes {prize} {often}, against {often} without it")
 def prize_is_taken(o, prize, *oftens):
-    pairs = zip(oftens, (o.ends[o.better], o.ends[o.worse]), strict=True)
-    return all(o.happens(often, lambda deal, ends=ends: o.takes(ends[deal], prize)) for often, ends in pairs)
+    return all(
+        o.happens(often, lambda deal, move=move: o.takes(o.ends[move][deal], o.as_tried(move, prize)))
+        for often, move in zip(oftens, (o.better, o.worse), strict=True)
+    )
 
 
 # Following
@@ -321,6 +323,12 @@ def lead_is_weaker(o, often, but):
     return not o.trick and beaten(o, often, o.worse) and but_hardly(o, but)
 
 
+@claim("{better} has the better chance: it gets past the opponents {often}, and {worse} {often}")
+def lead_has_a_chance(o, *oftens):
+    pairs = zip(oftens, (o.better, o.worse), strict=True)
+    return all(o.happens(often, lambda d, card=card: not o.beaters(d, o.opponents, card)) for often, card in pairs)
+
+
 @claim("{top_of_suit}, while an opponent can beat {worse} {often}")
 def lead_is_a_winner(o, top, often):
     return tops_suit(o, top, o.better) and beaten(o, often, o.worse)
@@ -419,7 +427,10 @@ def others_name_trump(o, words, side, named, ending, often):
     def they_do(deal):
         return o.is_theirs(move, deal) if theirs else o.ends[move][deal]["maker"] == o.partner
 
-    certain = o.me == o.dealer and o.maker in (o.opponents if theirs else [o.partner])
+    partner_has_called = (o.partner - o.dealer - 1) % 4 < (o.me - o.dealer - 1) % 4
+    certain = (partner_has_called if theirs else o.me == o.dealer) and o.maker in (
+        o.opponents if theirs else [o.partner]
+    )
     fits = (o.happens(named, they_do) if named else certain) and ending.startswith("they") == theirs
     return fits and ends_so(o, move, ending, often, they_do)
 
@@ -492,6 +503,14 @@ def needs_partner(o, march, alone, helped, march_helped):
     if march_helped:
         return o.happens(march_helped, lambda deal: o.marches(o.better, deal))
     return all(o.happens(f, lambda d, m=m: not o.is_made(m, d)) for f, m in ((alone, o.worse), (helped, o.better)))
+
+
+@claim("a call shuts out partner's loner: if you pass, partner goes alone {often}, and then takes all five {often}")
+def partner_goes_alone(o, often, march):
+    def does(deal):
+        return o.ends["pass"][deal]["maker"] == o.partner and o.ends["pass"][deal]["sitting_out"] >> o.me & 1
+
+    return o.happens(often, does) and o.happens(march, lambda deal: o.marches("pass", deal), does)
 
 
 @claim("partner would pick up {card}")

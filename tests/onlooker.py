@@ -193,6 +193,13 @@ class Onlooker:
         may_be_low = card[0] in "23456789" and any(self.is_worth(card, low) for low in ("is Low", "may be Low"))
         return may_be_low or FOR_GAME.get(card[0], 0) >= 3
 
+    def as_tried(self, move, prize):
+        """Of equal cards only one is played out. It and the card named then change places."""
+        tried = self.game.engine.action_names(self.view)[self.ends[move][0]["history"][self.view["turn"]]]
+        names = [f"the {name}" for name in PITCH_POINTS] if self.game.name == "pitch" else ["Jack", "Off-jack"]
+        pair = [name for name in names if self.card(name.lower()) in (move, tried)]
+        return pair[1 - pair.index(prize)] if len(pair) == 2 and prize in pair else prize
+
     def takes(self, end, prize):
         """Whether the mover's side got it in this hand."""
         if self.game.name == "pitch":

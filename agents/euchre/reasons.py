@@ -3,13 +3,13 @@
 import numpy as np
 
 from offjack.agents.reasons import calls
-from offjack.agents.reasons.dilemma import NOTICEABLE, Dilemma
+from offjack.agents.reasons.dilemma import Dilemma
 from offjack.envs.euchre.layout import CARDS, DEFENCE, OFFERING_UNDER, PASSING_BEST, PUTTING_UNDER, TRICKS
 from offjack.envs.rows import AUCTION, PLAY, SEATS, Array
 from offjack.envs.transcript import phase_of
 from offjack.envs.words import TRUMP_SUIT, is_card
 
-_RISKIER = 0.02  # in how often a side is euchred
+_SLIGHT = 0.02  # the least chance that is worth telling
 _ACES_AND_JACKS = sum(1 << place for place, card in enumerate(CARDS) if card[0] in "AJB")
 
 
@@ -17,7 +17,7 @@ def going_alone(d: Dilemma) -> str | None:
     if phase_of(d.view) != AUCTION or not d.better.endswith("alone") or d.worse.endswith("alone"):
         return None
     march = _march(d, d.better)
-    if d.chance(march) < (NOTICEABLE if d.better == f"{d.worse} alone" else 0.5):
+    if d.chance(march) < (_SLIGHT if d.better == f"{d.worse} alone" else 0.5):
         return None
     helped = " with partner's best card" * bool(d.game.rules["partners_best"])
     start = calls.holding(d, d.ends[d.better][0])
@@ -29,9 +29,20 @@ def taking_partner(d: Dilemma) -> str | None:
         return None
     alone, helped = ~calls.made(d, d.worse), ~calls.made(d, d.better)
     start = f"{calls.holding(d, d.ends[d.worse][0])}. Alone you take all five {d.seldom(_march(d, d.worse))}"
-    if d.chance(alone) > d.chance(helped) + _RISKIER:
+    if d.chance(alone) > d.chance(helped) + _SLIGHT:
         return f"{start}, and are euchred {d.often(alone)}, against {d.as_often(helped)} with partner."
     return f"{start}, and with partner {d.often(_march(d, d.better))}."
+
+
+def partners_loner(d: Dilemma) -> str | None:
+    if phase_of(d.view) != AUCTION or d.better != "pass":
+        return None
+    ends = d.ends[d.better]
+    alone = (ends["maker"] == d.partner) & (ends["alone"] != 0)
+    if not d.explains(alone):
+        return None
+    march = f"takes all five {d.often(_march(d, d.better), alone)}"
+    return f"a call shuts out partner's loner: if you pass, partner goes alone {d.often(alone)}, and then {march}."
 
 
 def up_card_to_the_dealer(d: Dilemma) -> str | None:
@@ -92,4 +103,12 @@ def _march(d: Dilemma, move: str) -> Array:
     return np.asarray(d.ends[move]["taken"][:, d.me & 1] == TRICKS)
 
 
-CAUSES = going_alone, taking_partner, up_card_to_the_dealer, defending_alone, going_under, best_for_partner
+CAUSES = (
+    going_alone,
+    taking_partner,
+    partners_loner,
+    up_card_to_the_dealer,
+    defending_alone,
+    going_under,
+    best_for_partner,
+)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from offjack.agents.reasons.dilemma import LIKELY, Dilemma
+from offjack.agents.reasons.dilemma import LIKELY, NOTICEABLE, Dilemma
 from offjack.agents.reasons.telltales import gains_when
 from offjack.envs.cards import TRUMP_NAMES
-from offjack.envs.rows import AUCTION, NO_TRUMP, NOBODY, Array, Row
+from offjack.envs.rows import AUCTION, NO_TRUMP, NOBODY, Array, Row, left_of
 from offjack.envs.words import TRUMP_SUIT, listed
 
 FEW_PRIZES = 5  # that a sentence can list
@@ -47,11 +47,13 @@ def safer(d: Dilemma) -> str | None:
     if row is None:
         return None
     risk, prospect = d.chance(~made(d, d.worse), mine), _better_prospect(d)
+    if (instead := wins_contract(d, d.better)).any() and d.chance(~made(d, d.better), instead) >= risk:
+        return None
     if prospect and risk < LIKELY:
         return f"{holding(d, row)}. But {prospect}."
     sequel = f"{prospect}." if prospect else _takings(d, mine) or (gains_when(d, row) if risk < 0.5 else None)
-    if not sequel and risk < LIKELY:
-        return None
+    if risk < NOTICEABLE or (risk < LIKELY and not sequel):  # too small a risk to be the reason
+        return sequel and f"{holding(d, row)}. {sequel}"
     return f"{holding(d, row)}; {_at_contract(d, d.worse, success=False)}. {sequel or ''}".strip()
 
 
@@ -81,7 +83,8 @@ def _otherwise(d: Dilemma, move: str, named: Array, success: bool) -> str:
     """How often partner or the opponents get the contract after this move, and how it then ends."""
     ending, by_partner = d.words.endings[success], d.ends[move]["maker"][named][0] == d.partner
     naming = "partner names trump" if by_partner else "they name trump"
-    if not (named.all() and d.me == d.view["dealer"] and d.view["maker"] != NOBODY):  # or the last word is said
+    nobody_can_outbid = d.view["dealer"] in (d.me, d.me if by_partner else left_of(d.me))
+    if not (named.all() and d.view["maker"] != NOBODY and nobody_can_outbid):
         naming += f" {d.often(named)}"
     then = f"{ending.ours if by_partner else ending.theirs} {d.often(made(d, move) == success, named)}"
     return f"if you {_say(d, move)}, {naming}, and then {then}"

@@ -1,7 +1,7 @@
 """A choice between two moves, with what the position proves and what the sampled deals show."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
@@ -10,7 +10,7 @@ import numpy as np
 from offjack.envs.game import Game
 from offjack.envs.rows import NO_CARD, NO_SUIT, NO_TRUMP, PLAY, SEATS, Array, Row, Rows, left_of, partner
 from offjack.envs.transcript import Move, retell
-from offjack.envs.words import TRUMP_SUIT, Stake, Words, listed, words_of
+from offjack.envs.words import TRUMP_SUIT, Stake, Words, is_card, listed, words_of
 
 Cause: TypeAlias = Callable[["Dilemma"], str | None]
 """Sentences on why the better move is better, or None if this is not why. Their capitals are added later."""
@@ -36,6 +36,7 @@ class Dilemma:
     """What the better move wins in each, over the worse. On average it is above 0."""
     ends: Mapping[str, Rows]
     """For both moves, how each deal ended. Once its points were settled, its last cards fell anyhow."""
+    _reaches: dict[str, Array] = field(default_factory=dict, init=False, repr=False)
 
     # The position
 
@@ -181,13 +182,14 @@ class Dilemma:
 
     def reach(self, seats: Iterable[int], led: str) -> Array:
         """In each deal, the most `power` that any of these seats can put in this trick, if it is still to play."""
-        cards = list(dict.fromkeys([*self.suits[TRUMP_SUIT], *self.suits[led]]))
-        held = self._held[:, :, [self.game.cards.index(card) for card in cards]]
-        held = held[:, [seat for seat in seats if seat in self.behind]]
-        if not self.words.trumps_at_will(self.game):
-            follows = np.array([self.suit_of[card] == led for card in cards])
-            held = held & (follows | ~(held & follows).any(axis=2, keepdims=True))
-        return (held * np.array([self.power(card, led) for card in cards])).max(axis=(1, 2), initial=0)
+        if led not in self._reaches:
+            cards = list(dict.fromkeys([*self.suits[TRUMP_SUIT], *self.suits[led]]))
+            held = self._held[:, :, [self.game.cards.index(card) for card in cards]]
+            if led != TRUMP_SUIT and not self.words.trumps_at_will(self.game):
+                follows = np.array([self.suit_of[card] == led for card in cards])
+                held &= follows | ~(held & follows).any(axis=2, keepdims=True)
+            self._reaches[led] = (held * np.array([self.power(card, led) for card in cards])).max(axis=2)
+        return self._reaches[led][:, [seat for seat in seats if seat in self.behind]].max(axis=1, initial=0)
 
     def beatable(self, card: str, seats: Iterable[int] | None = None) -> Array:
         """Whether any of these seats, by default the opponents, can beat what is winning once this card is played."""
@@ -206,10 +208,15 @@ class Dilemma:
     @cached_property
     def prizes(self) -> dict[str, dict[str, Array]]:
         """For both moves and each of the game's prizes, the points that the mover's side got for it in each deal."""
-        return {
-            move: {name: points[:, self.me & 1] for name, points in self.words.prizes(self.game, ends).items()}
-            for move, ends in self.ends.items()
-        }
+        return {move: self._prizes_after(move) for move in self.ends}
+
+    def _prizes_after(self, move: str) -> dict[str, Array]:
+        ends = self.ends[move]
+        prizes = {name: points[:, self.me & 1] for name, points in self.words.prizes(self.game, ends).items()}
+        tried = self.game.engine.action_names(self.view)[ends["history"][0, self.view["turn"]]]
+        if tried != move and is_card(move) and (one := self.stake(move)) and (other := self.stake(tried)):
+            prizes[one.prize], prizes[other.prize] = prizes[other.prize], prizes[one.prize]  # an equal card stood in
+        return prizes
 
     def chance(self, event: Array, given: Array | None = None) -> float:
         return float(self.shares @ event) if given is None else self.chance(event & given) / self.chance(given)

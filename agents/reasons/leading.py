@@ -1,7 +1,7 @@
 """Reasons for a lead."""
 
 from offjack.agents.reasons import keeping, points
-from offjack.agents.reasons.dilemma import NOTICEABLE, Dilemma
+from offjack.agents.reasons.dilemma import LIKELY, NOTICEABLE, Dilemma
 from offjack.envs.words import TRUMP_SUIT
 
 
@@ -45,7 +45,7 @@ def nothing_to_draw(d: Dilemma) -> str | None:
 
 def partner_can_win(d: Dilemma) -> str | None:
     now, before = (d.winnable(card) & d.beatable(card, [d.partner]) for card in (d.better, d.worse))
-    if d.chance(now) - d.chance(before) < NOTICEABLE or not d.explains(now & ~before):
+    if d.chance(now) < max(LIKELY, d.chance(before) + NOTICEABLE) or not d.explains(now & ~before):
         return None
     suit = d.suit_of[d.better]
     trumps = d.reach([d.partner], suit) > d.power(d.suits[suit][0], suit)
@@ -59,7 +59,12 @@ def likelier_winner(d: Dilemma) -> str | None:
     if not _is_safer(d):
         return None
     risk = f"an opponent can beat {d.name(d.worse)} {d.often(d.beatable(d.worse))}"
-    return f"{risk}{but_hardly(d)}." if d.above(d.better) else f"{keeping.tops_its_suit(d, d.better)}, while {risk}."
+    if not d.above(d.better):
+        return f"{keeping.tops_its_suit(d, d.better)}, while {risk}."
+    if d.chance(holds := ~d.beatable(d.better)) < 0.5:
+        other = f"{d.name(d.worse)} {d.seldom(~d.beatable(d.worse))}"
+        return f"{d.name(d.better)} has the better chance: it gets past the opponents {d.often(holds)}, and {other}."
+    return f"{risk}{but_hardly(d)}."
 
 
 def can_wait(d: Dilemma) -> str | None:

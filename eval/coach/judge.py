@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise, starmap
 from typing import Any
@@ -66,6 +66,7 @@ class Weighing:
     """For each option and sample, the trump that the mover names later, or NO_SUIT."""
     needless: Collection[Option]
     stake: float
+    _gaps: dict[tuple[Option, Option, int], tuple[float, float]] = field(default_factory=dict, init=False)
 
     @cached_property
     def ranked(self) -> list[Option]:
@@ -93,8 +94,10 @@ class Weighing:
 
     def gap(self, option: Option, base: Option, figure: int = VALUE) -> tuple[float, float]:
         """What one option gains over another, and the standard error of that."""
-        gain, error = weighted_means((self.figures[option] - self.figures[base])[figure], self.shares)
-        return float(gain), float(error)
+        if (key := (option, base, figure)) not in self._gaps:
+            gain, error = weighted_means(self.figures[option][figure] - self.figures[base][figure], self.shares)
+            self._gaps[key] = float(gain), float(error)
+        return self._gaps[key]
 
     def doubt(self, option: Option, base: Option) -> float:
         """The standard error of a gap in value, allowing for a rare swing that no sample has shown."""

@@ -9,7 +9,7 @@ from offjack.envs.words import Words, is_card, listed, words_of
 from offjack.eval.coach.choices import Choice, ending_names
 from offjack.eval.coach.judge import VALUE, Weighing
 
-_NOTICEABLE = 0.02  # a difference in how often something happens
+_NOTICEABLE, _TELLING = 0.02, 0.05  # differences in how often something happens
 
 
 class Reason(NamedTuple):
@@ -74,9 +74,10 @@ def _how_it_ends(words: Words, best: Choice, other: Choice) -> str:
             now, before = (min(sum(option.endings.get(name, 0) for name in counted), 1) for option in (best, other))
             moved.append(((sign if level else -sign) * (now - before), event, now, before))
     gain, event, now, before = max(moved)
-    if gain >= _NOTICEABLE:
+    takes_more = best.taken is not None and round(best.taken, 1) > round(other.taken or 0, 1)
+    if gain >= (_TELLING if takes_more else _NOTICEABLE):
         return f": {event} {percent(now)} of the time, not {percent(before)}"
-    if best.taken is not None and other.taken is not None and round(best.taken, 1) > round(other.taken, 1):
+    if takes_more:
         return f": your side takes {best.taken:.1f} points on average, not {other.taken:.1f}"
     return ""
 
