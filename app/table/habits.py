@@ -98,7 +98,7 @@ class Habits:
                 with self.store.transaction() as db:
                     if self.store.setting(f"forgotten {name}") == mark:
                         write_atomically(self._path(name), weights)
-                        content = json.dumps(summary | {"path": None, "hands_saved": hands})
+                        content = json.dumps(summary | {"path": None, "command": None, "hands_saved": hands})
                         db.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (f"profile {name}", content))
                         break
             self._faults.pop(name, None)
