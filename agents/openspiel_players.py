@@ -32,6 +32,8 @@ def from_openspiel(game: Game, player: Any, name: str | None) -> Agent | None:
         player = [player] * SEATS
     if not (isinstance(player, list) and player and all(isinstance(bot, pyspiel.Bot) for bot in player)):
         return None
+    if any(isinstance(bot, pyspiel.ISMCTSBot | pyspiel.MCTSBot) for bot in player):  # they drop the GIL, and crash
+        raise InputError("a compiled search cannot play a Python game: use its twin in open_spiel.python.algorithms")
     if len(player) != SEATS:
         raise InputError(f"a list of OpenSpiel bots needs one for each of the four seats, not {len(player)}")
     return BotAgent(game, player, name or type(player[0]).__name__)

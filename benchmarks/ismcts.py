@@ -1,9 +1,9 @@
-"""`best` against OpenSpiel's ISMCTS bot in Euchre, at equal time, on duplicate deals.
+"""`best` against OpenSpiel's compiled ISMCTS bot in Euchre, at equal time, on duplicate deals.
 
     python benchmarks/ismcts.py DEALS
 
-That bot sees hidden cards: OpenSpiel's sampler keeps the true kitty and discard. Ours has a handicap too:
-OpenSpiel does not let the up-card be discarded.
+That bot cannot run on a Python game, so it plays OpenSpiel's own Euchre, in step with ours. There it sees hidden cards:
+OpenSpiel's sampler keeps the true kitty and discard. Ours has a handicap too: the up-card may not be discarded.
 """
 
 import random

@@ -92,7 +92,8 @@ def test_our_agents_play_in_openspiels_own_matches_beside_its_compiled_bots():
 
 def test_what_cannot_play_is_refused_with_the_remedy():
     bot = pyspiel.make_uniform_random_bot(0, 0)
-    for player, message in (bot, "made for one seat"), ([bot, bot], "four seats, not 2"):
+    search = pyspiel.ISMCTSBot(0, pyspiel.RandomRolloutEvaluator(1, 0), 1.0, 10)
+    for player, message in (bot, "made for one seat"), ([bot, bot], "four seats, not 2"), (search, "use its twin"):
         with pytest.raises(InputError, match=message):
             load("pitch", player)
     with pytest.raises(AgentError, match="adding to 1"):
