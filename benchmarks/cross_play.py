@@ -22,7 +22,7 @@ from offjack.eval.stats import Mean
 from offjack.train import train
 
 SEEDS = range(3)
-DEALS = 40_000
+DEALS = 20_000
 
 
 class Mute(Agent):
@@ -40,8 +40,8 @@ class Mute(Agent):
 
 def boards(teams: list[tuple[Agent, Agent]]) -> Array:
     """What these teams win on each deal, on average."""
-    game = teams[0][0].game
-    matches = [compare(game, team, yardstick(game), deals=DEALS, per_deal=True, workers=1) for team in teams]
+    game, options = teams[0][0].game, {"deals": DEALS, "per_deal": True, "workers": 1}
+    matches = [compare(game, agent, yardstick(game), partner_a=partner, **options) for agent, partner in teams]
     return np.mean([match.per_deal["value"] for match in matches], axis=0)
 
 
@@ -63,6 +63,6 @@ if __name__ == "__main__":
     runs = {seed: Path(sys.argv[2], f"{game.name}-{updates}", f"seed-{seed}") for seed in SEEDS}
     for seed, out in runs.items():
         train(game, "play", out, {"updates": updates, "seed": seed, "monitor_deals": 8}, resume=out.exists(), workers=1)
-    print("| networks | self-play | cross-play | its cost | the cost of equal cards at random |")
+    print("| networks | self-play | cross-play | the difference | the change if equal cards fall at random |")
     report(f"three of {updates} updates", [load(game, out) for out in runs.values()])
     report("`net`", [load(game, "net")])
