@@ -3,7 +3,7 @@
 import gymnasium
 import pettingzoo
 
-from offjack.envs import euchre, pitch
+from offjack.envs import euchre, pitch, setback
 from offjack.envs.adapters.batch import BatchEnv, BatchStep
 from offjack.envs.game import GAMES, Game, load_game
 from offjack.envs.history import token_count
@@ -22,6 +22,7 @@ __all__ = [
     "information_states",
     "load_game",
     "pitch",
+    "setback",
     "token_count",
 ]
 

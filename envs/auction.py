@@ -1,9 +1,11 @@
 """The auction of numbered bids: once round from the dealer's left, each seat passes or bids above the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from offjack.envs.house_rules import HouseRule
 from offjack.envs.rows import NOBODY, Row, left_of
+from offjack.envs.words import known_words
+from offjack.runtime.errors import InputError
 from offjack.runtime.native.bits import below
 from offjack.runtime.native.jit import inline
 
@@ -17,15 +19,36 @@ DEALER_MATCHES = HouseRule(
 _TOP_BID, _ANY = 1, 2
 
 
+def read_bids(text: str, known: Sequence[str]) -> list[str]:
+    """Typed calls by their `known` names. A dealer who matches may say `match`, the number again, or both."""
+    words, calls = known_words(text.lower().replace("match the", "match"), [*known, "match"]), list[str]()
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        if word != "match":
+            calls.append(word)
+        elif not following.startswith("bid"):
+            bids = [call for call in calls if call.startswith("bid")]
+            if not bids:
+                raise InputError("there is no bid to match: give the number")
+            calls.append(bids[-1])
+    return calls
+
+
 class NumberedAuction:
     """The action that bids n is `bid + n`. The row needs a field `bids`, for each seat's amount or 0.
 
-    `limits(row)` is the lowest and the highest bid. The last two arguments are the places in `row.rules` of whether a
-    dealer must bid after three passes, and of `DEALER_MATCHES`. Each attribute is an `inline` function.
+    `limits(row)` is the lowest and the highest bid. `all_pass` and `matches` are the places in `row.rules` of what
+    happens after three passes, and of `DEALER_MATCHES`. The dealer must bid under the choice at the place `stuck`.
+    Each attribute is an `inline` function.
     """
 
     def __init__(
-        self, passing: int, bid: int, limits: Callable[[Row], tuple[int, int]], stick_the_dealer: int, matches: int
+        self,
+        passing: int,
+        bid: int,
+        limits: Callable[[Row], tuple[int, int]],
+        all_pass: int,
+        matches: int,
+        stuck: int = True,
     ) -> None:
         @inline
         def standing_bid(row: Row) -> int:
@@ -40,7 +63,7 @@ class NumberedAuction:
 
         @inline
         def is_stuck(row: Row) -> bool:
-            return row.seat == row.dealer and row.maker == NOBODY and row.rules[stick_the_dealer] != 0
+            return row.seat == row.dealer and row.maker == NOBODY and row.rules[all_pass] == stuck
 
         @inline
         def legal(row: Row) -> int:

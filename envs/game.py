@@ -21,7 +21,7 @@ from offjack.envs.vetting import ANY_VIEW, MOVERS_VIEW, NO_VIEW, survey, vet
 from offjack.runtime.errors import InputError, quote, unknown, whole_number
 from offjack.runtime.options import Option, Value, codes, settle, spelling
 
-GAMES = ("euchre", "pitch")
+GAMES = ("euchre", "pitch", "setback")
 _TARGET = Option("target", 0, range(1, MAX_TARGET + 1))  # by default it follows from the other rules
 
 

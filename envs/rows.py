@@ -28,7 +28,7 @@ MAX_REWARD = 127
 AUCTION, PLAY, DONE = 0, 3, 4
 
 # What a finished hand lets a team claim, in a whole game.
-GOES_OUT = 0  # wins if its score has reached the target
+GOES_OUT = 0  # wins if its score has reached the target; if both have, the higher wins, and a tie plays on
 STAYS_IN = 1  # cannot win on this hand
 GOES_OUT_FIRST = 2  # wins if its score has reached the target, even if the other team's has too
 WINS = 3  # wins whatever the score
@@ -137,5 +137,6 @@ def game_winner(score_0: int, score_1: int, claim_0: int, claim_1: int, target: 
     out_0 = claim_0 == WINS or (score_0 >= target and claim_0 != STAYS_IN)
     out_1 = claim_1 == WINS or (score_1 >= target and claim_1 != STAYS_IN)
     if out_0 and out_1:
-        return 1 if claim_1 > claim_0 else 0
+        lead = claim_0 - claim_1 if claim_0 != claim_1 else score_0 - score_1
+        return 0 if lead > 0 else 1 if lead < 0 else NOBODY
     return 0 if out_0 else 1 if out_1 else NOBODY

@@ -1,6 +1,6 @@
 """Trick play, written once: following suit, winning a trick, and cards that come to the same."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
@@ -95,22 +95,30 @@ def _only_ranking(row: Row) -> int:
 class TrickPlay:
     """Follow suit if you can. The highest trump wins, or else the highest card of the suit led.
 
-    `ranking_of(row)` is the place among `rankings` of the one in force. Its functions are `inline`.
+    `ranking_of(row)` is the place among `rankings` of the one in force. Under those at the places in `trump_anytime`, a
+    seat may play a trump although it could follow suit. Its functions are `inline`.
     """
 
-    def __init__(self, rankings: Sequence[Ranking], ranking_of: Callable[[Row], int] = _only_ranking) -> None:
+    def __init__(
+        self,
+        rankings: Sequence[Ranking],
+        ranking_of: Callable[[Row], int] = _only_ranking,
+        trump_anytime: Collection[int] = (),
+    ) -> None:
         # Cards are looked up by `index`, so that NO_CARD has a place too: it has no suit, and nothing beats it.
         same_suit, beaten_by = np.zeros((2, len(rankings), 256), np.int64)
         void_shown = np.zeros((len(rankings), 256, 64), np.int8)  # by the lead and a card: the lead's suit, or none
-        suit_cards = np.zeros((len(rankings), MAX_SUITS), np.int64)
+        suit_cards, free_trumps = np.zeros((len(rankings), MAX_SUITS), np.int64), np.zeros(len(rankings), np.int64)
         for ranking, suits in enumerate(rankings):
             if len(suits) > MAX_SUITS or any(list(suit) != sorted(suit) for suit in suits):
                 raise InputError(f"a ranking has at most {MAX_SUITS} suits, each numbered from its lowest card up")
+            always_legal = suits[0] if ranking in trump_anytime else ()
+            free_trumps[ranking] = sum(1 << card for card in always_legal)
             for suit, cards in enumerate(suits):
                 suit_cards[ranking, suit] = members = sum(1 << card for card in cards)
+                shows_void = [(other not in cards and other not in always_legal) << suit for other in range(64)]
                 for card in cards:
-                    same_suit[ranking, card] = members
-                    void_shown[ranking, card] = [(other not in cards) << suit for other in range(64)]
+                    same_suit[ranking, card], void_shown[ranking, card] = members, shows_void
                     beaten_by[ranking, card] = members & above(card) | suit_cards[ranking, 0] & ~members
 
         @inline
@@ -118,6 +126,10 @@ class TrickPlay:
             hand = row.hands[row.seat & 3]
             following = hand & same_suit[index(ranking_of(row)), index(row.table[row.leader & 3])]
             return either(following, following, hand)
+
+        @inline
+        def legal_or_trump(row: Row) -> int:
+            return legal(row) | row.hands[row.seat & 3] & free_trumps[index(ranking_of(row))]
 
         @inline
         def begin(row: Row, leader: int) -> None:
@@ -151,6 +163,7 @@ class TrickPlay:
                 cards |= has(view.voids[seat], suit) * suit_cards[index(ranking_of(view)), suit]
             return cards
 
-        self.legal, self.begin, self.play, self.lowest_equal, self.barred = legal, begin, play, lowest_equal, barred
+        self.legal = legal_or_trump if trump_anytime else legal
+        self.begin, self.play, self.lowest_equal, self.barred = begin, play, lowest_equal, barred
         self.beaten_by, self.same_suit = beaten_by, same_suit
         """[ranking, card]: the set of cards that would take the trick from it, and of those that would follow it."""

@@ -22,7 +22,7 @@ from offjack.runtime.native.memory import index
 TABLE_SIZE = 4096
 _ENTRY = np.dtype([("key", "i8"), ("low", "i4"), ("high", "i4")], align=True)
 _FRAME = np.dtype([("key", "i8"), ("untried", "i8"), ("best", "i8")], align=True)
-_KEY_BITS = 34  # a position's own key; above it goes a stamp, so that the table never needs clearing
+_KEY_BITS = 40  # a position's own key; above it goes a stamp, so that the table never needs clearing
 
 
 def solve(env: Any) -> dict[int, int]:

@@ -27,9 +27,14 @@ class Offers:
 
 
 def offers(game: Game, rows: Rows, values: Array) -> Offers:
-    """Restate `values[rows, actions]` in a playbook's terms. Where passing is barred, "pass" is the least bid."""
+    """Restate `values[rows, actions]` in a playbook's terms. Where passing is barred, "pass" is the least bid.
+
+    Where the bids do not say which suit is meant, their values are those of the first, which plain play names.
+    """
     facts, actions = read_facts(game, needs_playbook(game, "a study"), rows)
-    decision, suit = np.nonzero(actions[:, :, PASSES] != NO_ACTION)
+    offered = actions[:, :, PASSES] != NO_ACTION
+    offered[:, 1:] &= (actions[:, 1:] != actions[:, :1]).any(axis=2)
+    decision, suit = np.nonzero(offered)
     actions = actions[decision, suit]
     worth = np.where(actions != NO_ACTION, values[decision[:, None], actions], np.nan)
     return Offers(decision, facts[decision, suit], actions, worth)

@@ -1,0 +1,58 @@
+"""An auction of numbered bids, as rule files and reports speak of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from offjack.agents.playbook import SEAT, STUCK, Condition, Fact
+from offjack.runtime.options import Value
+
+
+@dataclass(frozen=True)
+class NumberedBids:
+    lowest: int
+    highest: int
+
+    def calls(self) -> dict[str, str]:
+        return {str(amount): f"bid {amount}" for amount in range(self.lowest, self.highest + 1)}
+
+    def facts(self) -> dict[str, Fact]:
+        def bid_fact(meaning: str, whose: str, nobody: str) -> Fact:
+            return Fact(meaning, self.highest, words=partial(self._say, whose, nobody))
+
+        return {
+            "seat": SEAT,
+            "dealer": Fact("You are the dealer."),
+            "stuck": STUCK,
+            "opponent_bid": bid_fact(
+                "The standing bid if it is an opponent's, or else 0.", "an opponent's bid", "no opponent holds the bid"
+            ),
+            "partner_bid": bid_fact(
+                "The standing bid if it is your partner's, or else 0.", "partner's bid", "partner does not hold the bid"
+            ),
+            "standing_bid": bid_fact("The highest bid so far, or 0.", "the standing bid", "no bid yet"),
+        }
+
+    def _say(self, whose: str, nobody: str, low: int, high: int) -> str:
+        if high < self.lowest:
+            return nobody
+        if low == 0:
+            return f"{whose} is not above {high}"
+        low = max(low, self.lowest)
+        return f"{whose} is {low}" + ("" if low == high else " or more" if high == self.highest else f" to {high}")
+
+    def tidy(self, conditions: list[Condition]) -> list[Condition]:
+        """A known standing bid is said once, with its holder."""
+        bounds = {fact: (low, high) for fact, low, high in conditions}
+        low, high = bounds.get("standing_bid", (0, self.highest))
+        if "partner_bid" not in bounds or low != high:
+            return conditions
+        holder = "standing_bid" if high < self.lowest else "partner_bid" if bounds["partner_bid"][0] else "opponent_bid"
+        return [Condition(holder, low, high), *(c for c in conditions if not c.fact.endswith("_bid"))]
+
+    def objection(self, bid: str, ranges: Mapping[str, tuple[int, int]], rules: Mapping[str, Value]) -> str | None:
+        standing = max(ranges[fact][0] for fact in ("standing_bid", "opponent_bid", "partner_bid"))
+        matches = rules["dealer_matches"] in (("top_bid", "any") if standing == self.highest else ("any",))
+        if bid.isdigit() and int(bid) < (standing if matches else standing + 1):
+            return f"{bid} cannot be bid over a standing {standing}: bid more, or change the conditions"
+        return None

@@ -1,0 +1,48 @@
+"""Setback: four-point Pitch. `env()` is its PettingZoo AEC env; keywords other than the env's own are house rules."""
+
+from functools import partial
+
+from offjack.envs.adapters.aec import CardEnv, wrapped_env
+from offjack.envs.adapters.parallel import ParallelCardEnv
+from offjack.envs.engine import Engine
+from offjack.envs.setback import counts, encoding, layout, names, rules, sampler, words
+
+__all__ = ["env", "parallel_env", "raw_env"]
+
+ENGINE = Engine(
+    name="setback",
+    row=layout.ROW,
+    ranges=layout.RANGES,
+    cards=layout.CARDS,
+    hand_size=lambda _: layout.HAND_SIZE,
+    actions=layout.ACTIONS,
+    card_actions=layout.DECK,
+    features=encoding.FEATURES,
+    house_rules=layout.HOUSE_RULES,
+    base_rules=8,
+    target=11,
+    max_reward=lambda house_rules: 2 * (layout.POINTS + int(house_rules["off_jack"])) + int(house_rules["smudge"]),
+    start=rules.start,
+    legal=rules.legal,
+    step=rules.step,
+    hide=rules.hide,
+    encode=encoding.encode,
+    sample=sampler.sample,
+    lowest_equal=rules.lowest_equal,
+    preferred=rules.preferred,
+    more_features=counts.FEATURES,
+    encode_more=counts.encode,
+    overwrites=True,
+    mover=rules.mover,
+    holding=rules.holding,
+    action_names=names.action_names,
+    hand_names=names.hand_names,
+    describe=names.describe,
+    details=names.details,
+    phases=("auction", "naming", "unused", "play", "done"),
+    words=words.WORDS,
+)
+
+env = partial(wrapped_env, ENGINE)
+parallel_env = partial(ParallelCardEnv, ENGINE)
+raw_env = partial(CardEnv, ENGINE)

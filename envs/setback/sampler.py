@@ -1,0 +1,36 @@
+"""Deals that fit a view: the ordinary sampler's, less those in which the bidder has no trump."""
+
+from offjack.envs.rng import fork
+from offjack.envs.rows import HIDDEN, NO_SUIT, Array, Row
+from offjack.envs.sampling import ordinary_sampler
+from offjack.envs.setback.layout import DECK, HAND_SIZE, NAME, NAMING_TURN, RULE, renumbered, suits_by_strength
+from offjack.envs.setback.rules import barred_from, trumps_of
+from offjack.runtime.native.jit import inline
+
+MAX_ROUNDS = 2000  # only a row that contradicts itself could need so many
+_sample_any = ordinary_sampler(barred_from)
+
+
+@inline
+def sample(view: Row, decks: Array, histories: Array, key: int) -> None:
+    kept = rounds = 0
+    while kept < len(decks):
+        _sample_any(view, decks[kept:], histories, fork(key, rounds))
+        rounds += 1
+        for drawn in range(kept, len(decks)):
+            bidders_hand = 0
+            for place in range(HAND_SIZE):
+                bidders_hand |= 1 << decks[drawn, (view.maker & 3) * HAND_SIZE + place]
+            if view.trump == NO_SUIT or bidders_hand & trumps_of(view) or rounds == MAX_ROUNDS:
+                for place in range(DECK):
+                    decks[kept, place] = decks[drawn, place] ^ (~view.trump & 3)  # back to the deck's numbers
+                if view.history[NAMING_TURN] == HIDDEN:
+                    histories[kept, NAMING_TURN] = _naming(view, renumbered(bidders_hand, view.trump))
+                kept += 1
+
+
+@inline
+def _naming(view: Row, hand: int) -> int:
+    """The action by which this hand names the view's trump."""
+    _, second, third, weakest = suits_by_strength(hand, view.rules[RULE.off_jack])
+    return NAME + (second == view.trump) + 2 * (third == view.trump) + 3 * (weakest == view.trump)

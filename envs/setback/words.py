@@ -1,0 +1,136 @@
+"""Setback in its players' words."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from offjack.envs.auction import read_bids
+from offjack.envs.cards import SUIT_NAMES
+from offjack.envs.game import Game
+from offjack.envs.rows import AUCTION, NO_SUIT, NOBODY, PLAY, Array, Row, Rows, team
+from offjack.envs.setback.layout import BID, JACK, NAMING, OFF_JACK, POINTS, SMUDGE, TRICKS
+from offjack.envs.setback.names import card_names, card_points, counts_for_game, trumps_in_play
+from offjack.envs.setback.rules import points_won
+from offjack.envs.words import Words, listed, team_name
+from offjack.runtime.native.jit import kernel
+from offjack.runtime.options import Value
+
+_TYPED = ("pass", *(f"bid {amount}" for amount in range(1, POINTS + 2)), "smudge", *SUIT_NAMES)
+
+
+class SetbackWords(Words):
+    unit = "points"
+    maker = "bidder"
+    presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {"Smear": {"off_jack": True, "low_goes_to": "holder"}}
+
+    def say(self, row: Row, move: str) -> str:
+        if row["maker"] != NOBODY and move == f"bid {row['bid'] - BID}":
+            return f"match the {row['bid'] - BID}"
+        return "bid a smudge" if move == "smudge" else super().say(row, move)
+
+    def read_calls(self, game: Game, text: str, up_card: str | None) -> list[str]:
+        return read_bids(text, _TYPED)
+
+    def result(self, game: Game, row: Row, players: Sequence[str]) -> str:
+        if row["maker"] == NOBODY:
+            dealers, lost = team_name(players, row["dealer"]), -row["points"].sum()
+            return f"Everyone passed, so {dealers} lose {lost}." if lost else super().result(game, row, players)
+        maker, is_smudge, counts = int(row["maker"]), row["bid"] == SMUDGE, counts_for_game(row)
+        bidders, defenders = team(maker), team(maker + 1)
+        took = [f"{team_name(players, side)} took {listed(_points_of(row, side)) or 'nothing'}" for side in (0, 1)]
+        bid, scored = "a smudge" if is_smudge else str(row["bid"] - BID), row["points"][bidders]
+        if is_smudge:
+            took[bidders] += f", with {row['taken'][bidders]} of the {TRICKS} tricks"
+        told = [
+            f"{players[maker]} bid {bid} in {SUIT_NAMES[row['trump']]}.",
+            f"Made: {took[bidders]}, and score {scored}."
+            if scored > 0
+            else f"Set: {took[bidders]}, short of {bid}, and lose {-scored}.",
+            f"{took[defenders]}, and score {row['points'][defenders]}." if row["points"][defenders] else "",
+            f"The count for Game was {max(counts)} to {min(counts)}{', so nobody has it' * (counts[0] == counts[1])}.",
+        ]
+        if missing := [f"the {name.lower()}" for name, point in card_points(row).items() if not point.card]:
+            told.append(f"Nobody was dealt {listed(missing, 'or')}.")
+        return " ".join(filter(None, told))
+
+    def standings(self, game: Game, row: Row, players: Sequence[str]) -> list[tuple[str, str]]:
+        if row["trump"] == NO_SUIT:
+            return []
+        lines = []
+        for name, (card, side) in card_points(row).items():
+            if card is None:
+                lines.append((name, "not seen yet" if row["phase"] == PLAY else "not dealt"))
+                continue
+            whose = "in this trick" if side == NOBODY else team_name(players, side)
+            lines.append((name, f"{whose}, with {self.say_card(card)}" if name in ("High", "Low") else whose))
+        counts = (f"{team_name(players, side)} {count}" for side, count in enumerate(counts_for_game(row)))
+        return [*lines, ("Game", ", ".join(counts))]
+
+    def taken(self, rows: Rows) -> Array:
+        """As if the hand ended with the last trick."""
+        return _points_so_far(np.ascontiguousarray(rows))
+
+    def plays_past_target(self, game: Game) -> bool:
+        return game.rules["going_out"] != "bidder_first"
+
+    def trumps(self, game: Game, row: Row) -> list[str]:
+        return [] if row["trump"] == NO_SUIT else card_names(row, trumps_in_play(row))
+
+    def key_cards(self, game: Game, view: Row) -> dict[str, str]:
+        """The jacks, and then the trumps that would be High and Low."""
+        if view["trump"] == NO_SUIT:
+            return super().key_cards(game, view)
+        trumps, names = self.trumps(game, view), game.engine.action_names(view)
+        jacks = {names[JACK]: self.say_card(names[JACK])}
+        if game.rules["off_jack"]:
+            jacks[names[OFF_JACK]] = "the off-jack"
+        return jacks | {card: self.say_card(card) for card in (trumps[0], trumps[-1], *trumps) if card not in jacks}
+
+    def prompt(self, game: Game, view: Row) -> str:
+        if view["phase"] == NAMING:
+            return "Name trump: a suit that you hold."
+        if view["phase"] == PLAY and not view["tricks"][0] and game.rules["first_lead"] == "trump":
+            return "Lead a trump."
+        if view["phase"] != AUCTION or view["seat"] != view["dealer"] or view["maker"] != NOBODY:
+            return super().prompt(game, view)
+        consequence = {
+            "dealer_bids": "so you must bid",
+            "thrown_in": "so a pass throws the hand in",
+            "dealer_loses": "so a pass costs your team 2",
+        }
+        return f"Your bid. You dealt and all have passed, {consequence[str(game.rules['all_pass'])]}."
+
+    def warning(self, game: Game, view: Row) -> str:
+        near = view["target"] and view["score"].max() + POINTS + game.rules["off_jack"] >= view["target"]
+        if view["phase"] != AUCTION or not near:
+            return ""
+        return {
+            "bidder_first": "If both teams reach the target on this hand, the bidders win.",
+            "higher_score": "If both teams reach the target, the higher score wins.",
+            "made_bid": "Only a team that makes its bid can go out.",
+        }[str(game.rules["going_out"])]
+
+    def other_rules(self, game: Game) -> list[str]:
+        return [
+            "High and Low are the highest and the lowest trump dealt. Jack is the jack of trump, if it was dealt.",
+            "Game goes to the larger count in all suits: ten 10, ace 4, king 3, queen 2, jack 1.",
+        ]
+
+
+def _points_of(row: Row, side: int) -> list[str]:
+    counts = counts_for_game(row)
+    won = [name for name, point in card_points(row).items() if point.team == side]
+    return won + ["Game"] * (counts[side] > counts[1 - side])
+
+
+@kernel
+def _points_so_far(rows: Rows) -> Array:
+    points = np.empty((len(rows), 2), np.int8)
+    for i, row in enumerate(rows):
+        for side in range(2):
+            points[i, side] = points_won(row, side, row.won[side], row.won[1 - side])
+    return points
+
+
+WORDS = SetbackWords("Setback")
