@@ -207,7 +207,7 @@ class Playbook:
     bounds: Any = None
     """(position in the play): the least and the most that seats 0 and 2 can still get."""
     position_key: Any = None
-    """(position): tells it from all others of its deal and contract, in 34 bits; 0 if not worth remembering."""
+    """(position): tells it from all others of its deal and contract, in 40 bits; 0 if not worth remembering."""
     distinct_moves: Any = None
     """(position): the legal actions, with one left of any that come to the same."""
     likely_best: Any = None

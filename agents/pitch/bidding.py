@@ -1,9 +1,7 @@
 """The facts that Pitch's rule files can ask about. The holding is always that of the bidder's own suit."""
 
-from collections.abc import Mapping
-from functools import partial
-
-from offjack.agents.playbook import NO_ACTION, SEAT, STUCK, Fact, card_fact, fact_places
+from offjack.agents.playbook import NO_ACTION, Fact, card_fact, fact_places
+from offjack.agents.rules.numbered import NumberedBids
 from offjack.envs.pitch.layout import (
     ACE,
     BID,
@@ -24,38 +22,14 @@ from offjack.envs.pitch.rules import is_stuck, lowest_bid, standing_bid
 from offjack.envs.rows import Array, Row, partner
 from offjack.runtime.native.bits import count, has, lowest
 from offjack.runtime.native.jit import inline
-from offjack.runtime.options import Value
 
-CALLS = {str(amount): f"bid {amount}" for amount in range(LOWEST_BID, HIGHEST_BID + 1)}
+BIDS = NumberedBids(LOWEST_BID, HIGHEST_BID)
+CALLS = BIDS.calls()
 _LOWEST = 1 + len(CALLS)  # the place of "lowest" among the playbook's bids
 _AMOUNT = LOWEST_BID - 1  # plus the place of a call
 
 
-def _say_bid(whose: str, nobody: str, low: int, high: int) -> str:
-    if high < LOWEST_BID:
-        return nobody
-    if low == 0:
-        return f"{whose} is not above {high}"
-    low = max(low, LOWEST_BID)
-    return f"{whose} is {low}" + ("" if low == high else " or more" if high == HIGHEST_BID else f" to {high}")
-
-
-def _bid_fact(meaning: str, whose: str, nobody: str) -> Fact:
-    return Fact(meaning, HIGHEST_BID, words=partial(_say_bid, whose, nobody))
-
-
-AUCTION_FACTS = {
-    "seat": SEAT,
-    "dealer": Fact("You are the dealer."),
-    "stuck": STUCK,
-    "opponent_bid": _bid_fact(
-        "The standing bid if it is an opponent's, or else 0.", "an opponent's bid", "no opponent holds the bid"
-    ),
-    "partner_bid": _bid_fact(
-        "The standing bid if it is your partner's, or else 0.", "partner's bid", "partner does not hold the bid"
-    ),
-    "standing_bid": _bid_fact("The highest bid so far, or 0.", "the standing bid", "no bid yet"),
-}
+AUCTION_FACTS = BIDS.facts()
 HOLDING_FACTS = {
     "trumps": Fact("How many trumps you hold, the off-jack and jokers included.", 10, words="{} trump{s}"),
     "ace": card_fact("You hold the ace.", "ace", "for the ace"),
@@ -129,11 +103,3 @@ def adjust(view: Row, bid: int) -> int:
 @inline
 def decline(view: Row, options: int) -> int:
     return lowest(options)
-
-
-def objection(bid: str, ranges: Mapping[str, tuple[int, int]], rules: Mapping[str, Value]) -> str | None:
-    standing = max(ranges[fact][0] for fact in ("standing_bid", "opponent_bid", "partner_bid"))
-    matches = rules["dealer_matches"] in (("top_bid", "any") if standing == HIGHEST_BID else ("any",))
-    if bid.isdigit() and int(bid) < (standing if matches else standing + 1):
-        return f"{bid} cannot be bid over a standing {standing}: bid more, or change the conditions"
-    return None

@@ -1,7 +1,7 @@
 """The kinds of hand and of play by which Pitch's reports are sorted."""
 
-from offjack.agents.playbook import TRICK_MOMENTS, Condition, PlayKinds, trick_moment
-from offjack.envs.pitch.layout import HIGHEST_BID, LOWEST_BID, NAME, NAMING, POINT_CARDS, THREE
+from offjack.agents.playbook import TRICK_MOMENTS, PlayKinds, trick_moment
+from offjack.envs.pitch.layout import NAME, NAMING, POINT_CARDS, THREE
 from offjack.envs.pitch.rules import unseen
 from offjack.envs.rows import PLAY, Row, partner
 from offjack.runtime.native.bits import above, count, has
@@ -15,16 +15,6 @@ _NAMING, _BURYING = len(TRICK_MOMENTS), len(TRICK_MOMENTS) + 1
 def say_hand_kind(ace: int, other_tops: int, three: int) -> str:
     tops = f"{other_tops or 'no'}{' other' * ace} top{'s' * (other_tops != 1)}"
     return "ace, " * ace + tops + ", the 3" * three
-
-
-def tidy(conditions: list[Condition]) -> list[Condition]:
-    """A known standing bid is said once, with its holder."""
-    bounds = {fact: (low, high) for fact, low, high in conditions}
-    low, high = bounds.get("standing_bid", (0, HIGHEST_BID))
-    if "partner_bid" not in bounds or low != high:
-        return conditions
-    holder = "standing_bid" if high < LOWEST_BID else "partner_bid" if bounds["partner_bid"][0] else "opponent_bid"
-    return [Condition(holder, low, high), *(c for c in conditions if not c.fact.endswith("_bid"))]
 
 
 @inline

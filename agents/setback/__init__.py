@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from offjack.agents.playbook import Playbook
-from offjack.agents.setback import bidding, card, kinds, play, solving
+from offjack.agents.setback import bidding, card, kinds, play, reasons, solving
 from offjack.envs.setback.layout import NAMING
 
 PLAYBOOK = Playbook(
@@ -28,6 +28,7 @@ PLAYBOOK = Playbook(
     tidy=bidding.BIDS.tidy,
     play_kinds=kinds.PLAY_KINDS,
     card=card.CARD,
+    reasons=reasons.CAUSES,
     bounds=solving.bounds,
     position_key=solving.position_key,
     distinct_moves=solving.distinct_moves,

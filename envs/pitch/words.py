@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from offjack.envs.auction import read_bids
 from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.game import Game
 from offjack.envs.pitch import layout
 from offjack.envs.pitch.layout import BID, BURYING, FULL_HAND, HIGHEST_BID, NAMING, POINT_CARDS
 from offjack.envs.pitch.names import card_names, drawn_names
 from offjack.envs.rows import AUCTION, NO_SUIT, NOBODY, SEATS, Array, Row, Rows
-from offjack.envs.words import Exchange, Seat, Stake, Words, known_words, listed, ranked_cards, team_name
-from offjack.runtime.errors import InputError
+from offjack.envs.words import Exchange, Seat, Stake, Words, listed, ranked_cards, team_name
 
 _TOP_BID = f"bid {HIGHEST_BID}"
-_TYPED = ("pass", *(f"bid {amount}" for amount in range(1, HIGHEST_BID + 1)), "match", *SUIT_NAMES)
+_TYPED = ("pass", *(f"bid {amount}" for amount in range(1, HIGHEST_BID + 1)), *SUIT_NAMES)
 _POINTS = {
     layout.ACE: "the ace",
     layout.JACK: "the jack",
@@ -42,17 +42,7 @@ class PitchWords(Words):
         return "buried"
 
     def read_calls(self, game: Game, text: str, up_card: str | None) -> list[str]:
-        """A dealer who matches may say `match`, the number again, or both."""
-        words, calls = known_words(text.lower().replace("match the", "match"), _TYPED), list[str]()
-        for word, following in zip(words, [*words[1:], ""], strict=False):
-            if word != "match":
-                calls.append(word)
-            elif not following.startswith("bid"):
-                bids = [call for call in calls if call.startswith("bid")]
-                if not bids:
-                    raise InputError("there is no bid to match: give the number")
-                calls.append(bids[-1])
-        return calls
+        return read_bids(text, _TYPED)
 
     def result(self, game: Game, row: Row, players: Sequence[str]) -> str:
         if row["maker"] == NOBODY:

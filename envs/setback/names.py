@@ -1,9 +1,11 @@
 """Setback positions in words."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+import numpy as np
 
 from offjack.envs.cards import SUIT_NAMES
-from offjack.envs.rows import NO_SUIT, NOBODY, Row
+from offjack.envs.rows import NO_SUIT, Array, Row, Rows
 from offjack.envs.setback.layout import (
     ACTIONS,
     CARDS,
@@ -22,15 +24,7 @@ from offjack.envs.setback.layout import (
 
 _CARD_NAMES = [[CARDS[card ^ 3 ^ trump] for card in range(DECK)] for trump in range(4)]
 """[trump, card]. NO_SUIT takes the last, which is the deck's own order."""
-
-
-class Point(NamedTuple):
-    """One of the points that go with a card, as it stands."""
-
-    card: str | None
-    """None until one is played that would score it."""
-    team: int
-    """NOBODY until that card's trick is over, unless it scores for its holder."""
+_COUNTS = np.array([game_count(1 << card) for card in range(DECK)])
 
 
 def action_names(row: Row) -> list[str]:
@@ -57,23 +51,39 @@ def card_names(row: Row, cards: int) -> list[str]:
     return _names(cards, row["trump"])
 
 
-def card_points(row: Row) -> dict[str, Point]:
-    """High, Low and the jacks, by the cards played so far."""
-    played = [int(row["played"][side] | row["played"][side + 2]) for side in range(2)]
-    trumps = (played[0] | played[1]) & trumps_in_play(row)
+def point_cards(row: Row) -> dict[str, str | None]:
+    """The cards that would score if the hand ended now. None where no such card has been played."""
+    trumps = sum(row["played"].tolist()) & trumps_in_play(row)
     cards = {"High": 1 << trumps.bit_length() >> 1, "Low": trumps & -trumps, "Jack": trumps & 1 << JACK}
     if _off_jack(row):
         cards["Off-jack"] = trumps & 1 << OFF_JACK
-    points = {}
-    for name, card in cards.items():
-        owned = played if name == "Low" and row["rules"][RULE.low_goes_to] else row["won"].tolist()
-        team = next((side for side in range(2) if owned[side] & card), NOBODY)
-        points[name] = Point(card_names(row, card)[0] if card else None, team)
-    return points
+    return {name: card_names(row, card)[0] if card else None for name, card in cards.items()}
 
 
-def counts_for_game(row: Row) -> list[int]:
-    return [game_count(won) for won in row["won"].tolist()]
+def points_so_far(rows: Rows) -> dict[str, Array]:
+    """Who has each point, by the cards played: [rows, team]. A card in an unfinished trick is nobody's yet."""
+    played = rows["played"][:, :2] | rows["played"][:, 2:]
+    trumps = played.sum(axis=1, keepdims=True) & all_trumps(rows["rules"][:, [RULE.off_jack]].astype(np.int64))
+    won, counts = rows["won"] & trumps, counts_for_game(rows)
+    owned = np.where(rows["rules"][:, [RULE.low_goes_to]], played, won)
+    points = {
+        "High": won > trumps - won,
+        "Low": owned & trumps & -trumps > 0,
+        "Jack": won >> JACK & 1,
+        "Off-jack": won >> OFF_JACK & 1,
+        "Game": counts > counts[:, ::-1],
+    }
+    return {name: has_it.astype(np.int64) for name, has_it in points.items()}
+
+
+def holders_of_points(row: Row) -> dict[str, int]:
+    """The team that has each point so far, if either has."""
+    return {name: int(teams.argmax()) for name, teams in points_so_far(np.array([row])).items() if teams.any()}
+
+
+def counts_for_game(rows: Rows | Row) -> Array:
+    """Each team's, in one position or in many."""
+    return (rows["won"][..., None] >> np.arange(DECK) & 1) @ _COUNTS
 
 
 def describe(row: Row) -> dict[str, str]:
@@ -83,13 +93,12 @@ def describe(row: Row) -> dict[str, str]:
 
 
 def details(view: Row) -> dict[str, Any]:
-    points = card_points(view) if view["trump"] != NO_SUIT else {}
     return {
         "dealt": _names(_dealt(view, view["viewer"]), NO_SUIT),
         "bids": view["bids"].tolist(),
         "tricks_taken": view["taken"].tolist(),
-        "count_for_game": counts_for_game(view),
-        "points_so_far": {name.lower(): point._asdict() for name, point in points.items() if point.team != NOBODY},
+        "count_for_game": counts_for_game(view).tolist(),
+        "points_so_far": holders_of_points(view),
     }
 
 

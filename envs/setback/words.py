@@ -9,11 +9,17 @@ from offjack.envs.auction import read_bids
 from offjack.envs.cards import SUIT_NAMES
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, NO_SUIT, NOBODY, PLAY, Array, Row, Rows, team
-from offjack.envs.setback.layout import BID, JACK, NAMING, OFF_JACK, POINTS, SMUDGE, TRICKS
-from offjack.envs.setback.names import card_names, card_points, counts_for_game, trumps_in_play
-from offjack.envs.setback.rules import points_won
-from offjack.envs.words import Words, listed, team_name
-from offjack.runtime.native.jit import kernel
+from offjack.envs.setback.layout import BID, JACK, JACKS, NAMING, OFF_JACK, POINTS, SMUDGE, TEN, TRICKS, TWO, game_count
+from offjack.envs.setback.names import (
+    card_names,
+    counts_for_game,
+    holders_of_points,
+    point_cards,
+    points_so_far,
+    trumps_in_play,
+)
+from offjack.envs.words import Stake, Words, listed, team_name
+from offjack.runtime.native.bits import has, lowest
 from offjack.runtime.options import Value
 
 _TYPED = ("pass", *(f"bid {amount}" for amount in range(1, POINTS + 2)), "smudge", *SUIT_NAMES)
@@ -36,7 +42,7 @@ class SetbackWords(Words):
         if row["maker"] == NOBODY:
             dealers, lost = team_name(players, row["dealer"]), -row["points"].sum()
             return f"Everyone passed, so {dealers} lose {lost}." if lost else super().result(game, row, players)
-        maker, is_smudge, counts = int(row["maker"]), row["bid"] == SMUDGE, counts_for_game(row)
+        maker, is_smudge, counts = int(row["maker"]), row["bid"] == SMUDGE, counts_for_game(row).tolist()
         bidders, defenders = team(maker), team(maker + 1)
         took = [f"{team_name(players, side)} took {listed(_points_of(row, side)) or 'nothing'}" for side in (0, 1)]
         bid, scored = "a smudge" if is_smudge else str(row["bid"] - BID), row["points"][bidders]
@@ -50,42 +56,60 @@ class SetbackWords(Words):
             f"{took[defenders]}, and score {row['points'][defenders]}." if row["points"][defenders] else "",
             f"The count for Game was {max(counts)} to {min(counts)}{', so nobody has it' * (counts[0] == counts[1])}.",
         ]
-        if missing := [f"the {name.lower()}" for name, point in card_points(row).items() if not point.card]:
+        if missing := [f"the {name.lower()}" for name, card in point_cards(row).items() if not card]:
             told.append(f"Nobody was dealt {listed(missing, 'or')}.")
         return " ".join(filter(None, told))
 
     def standings(self, game: Game, row: Row, players: Sequence[str]) -> list[tuple[str, str]]:
         if row["trump"] == NO_SUIT:
             return []
-        lines = []
-        for name, (card, side) in card_points(row).items():
+        lines, holders = [], holders_of_points(row)
+        for name, card in point_cards(row).items():
             if card is None:
                 lines.append((name, "not seen yet" if row["phase"] == PLAY else "not dealt"))
                 continue
-            whose = "in this trick" if side == NOBODY else team_name(players, side)
-            lines.append((name, f"{whose}, with {self.say_card(card)}" if name in ("High", "Low") else whose))
+            whose = team_name(players, holders[name]) if name in holders else "in this trick"
+            rank = self.nickname(game, row, card).removesuffix(f" of {SUIT_NAMES[row['trump']]}")
+            lines.append((name, f"{whose} ({rank})" if name in ("High", "Low") else whose))
         counts = (f"{team_name(players, side)} {count}" for side, count in enumerate(counts_for_game(row)))
         return [*lines, ("Game", ", ".join(counts))]
 
     def taken(self, rows: Rows) -> Array:
-        """As if the hand ended with the last trick."""
-        return _points_so_far(np.ascontiguousarray(rows))
+        return np.sum([*points_so_far(rows).values()], axis=0)
+
+    def prizes(self, game: Game, ends: Rows) -> dict[str, Array]:
+        return {name: won for name, won in points_so_far(ends).items() if name != "Off-jack" or game.rules["off_jack"]}
 
     def plays_past_target(self, game: Game) -> bool:
         return game.rules["going_out"] != "bidder_first"
 
+    def nickname(self, game: Game, row: Row, card: str) -> str:
+        is_off_jack = card in self.trumps(game, row) and card == game.engine.action_names(row)[OFF_JACK]
+        return "the off-jack" if is_off_jack else self.say_card(card)
+
     def trumps(self, game: Game, row: Row) -> list[str]:
         return [] if row["trump"] == NO_SUIT else card_names(row, trumps_in_play(row))
+
+    def trumps_at_will(self, game: Game) -> bool:
+        return bool(game.rules["trump_anytime"])
+
+    def stake(self, game: Game, view: Row, card: str) -> Stake | None:
+        number, trumps = game.engine.action_names(view).index(card), trumps_in_play(view)
+        if has(trumps & JACKS, number):
+            return Stake(1, "is worth a point", "Jack" if number == JACK else "Off-jack")
+        seen = trumps & (int(view["hands"][view["seat"]]) | sum(view["played"].tolist()))
+        if number == lowest(seen) < TEN and game.rules["low_goes_to"] == "taker":
+            return Stake(1, "is Low", "Low") if number == TWO else Stake(0.7, "may be Low", "Low")
+        count = game_count(1 << number)
+        return Stake(count / 20, f"counts {count} for Game", "Game") if count >= 3 else None
 
     def key_cards(self, game: Game, view: Row) -> dict[str, str]:
         """The jacks, and then the trumps that would be High and Low."""
         if view["trump"] == NO_SUIT:
             return super().key_cards(game, view)
-        trumps, names = self.trumps(game, view), game.engine.action_names(view)
-        jacks = {names[JACK]: self.say_card(names[JACK])}
-        if game.rules["off_jack"]:
-            jacks[names[OFF_JACK]] = "the off-jack"
-        return jacks | {card: self.say_card(card) for card in (trumps[0], trumps[-1], *trumps) if card not in jacks}
+        trumps = self.trumps(game, view)
+        wanted = [*(card for card in trumps if card[0] == "J"), trumps[0], trumps[-1], *trumps]
+        return {card: self.nickname(game, view, card) for card in wanted}
 
     def prompt(self, game: Game, view: Row) -> str:
         if view["phase"] == NAMING:
@@ -119,18 +143,7 @@ class SetbackWords(Words):
 
 
 def _points_of(row: Row, side: int) -> list[str]:
-    counts = counts_for_game(row)
-    won = [name for name, point in card_points(row).items() if point.team == side]
-    return won + ["Game"] * (counts[side] > counts[1 - side])
-
-
-@kernel
-def _points_so_far(rows: Rows) -> Array:
-    points = np.empty((len(rows), 2), np.int8)
-    for i, row in enumerate(rows):
-        for side in range(2):
-            points[i, side] = points_won(row, side, row.won[side], row.won[1 - side])
-    return points
+    return [name for name, holder in holders_of_points(row).items() if holder == side]
 
 
 WORDS = SetbackWords("Setback")

@@ -76,11 +76,10 @@ def _parse(data: bytes, books: Sequence[tuple[Game, Scorebook]], remedy: str) ->
 
 
 def _read_log(books: Sequence[tuple[Game, Scorebook]], log: trickster.Log) -> Record:
-    name = log.value("GameCode", needed=True)
     for game, book in books:
-        if book.read_log and fold(name) == fold(game.name):
-            return book.read_log(game, log)
-    raise trickster.not_played(quote(name))
+        if record := book.read_log(game, log):
+            return record
+    raise trickster.not_played(quote(log.value("GameCode")))
 
 
 def _read_game(books: Sequence[tuple[Game, Scorebook]], remedy: str, content: Json) -> Record:

@@ -28,9 +28,9 @@ GUESSES = 30  # a call may show more of a hand than the cards played do, so not 
 TRIAL_HANDS = 200
 
 
-def scorebook_for(game: Game) -> Scorebook:
+def scorebook_for(name: str) -> Scorebook:
     return Scorebook(
-        file_type=_file_type(game.name),
+        file_type=_file_type(name),
         read=read,
         write=write,
         guesses=guesses,

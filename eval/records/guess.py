@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from offjack.envs.game import Game
-from offjack.envs.rows import AUCTION, DONE, PLAY, SEATS, Rows
+from offjack.envs.rows import AUCTION, DONE, NO_CARD, PLAY, SEATS, Rows
+from offjack.envs.words import words_of
 from offjack.eval.records.record import Cards, Deal
 from offjack.runtime.errors import InputError, quote
 
@@ -116,8 +117,13 @@ def take(game: Game, rows: Rows, move: Recorded, players: Sequence[str]) -> int:
         return names.index(move.name)
     elif not is_card:
         fault = f"{quote(move.name)} is an impossible bid for {who}: the choices are {', '.join(legal)}"
+    elif phase == PLAY and max(rows["table"][0]) == NO_CARD and move.name in game.engine.hand_names(rows[0], move.seat):
+        fault = f"{who} must lead a trump, not {move.name}: check the suit that was named, and the house rules"
     elif phase == PLAY:
-        fault = f"{move.name} is a revoke by {who}, who must follow suit with {' or '.join(legal)}"
+        may_trump = len({card in words_of(game).trumps(game, rows[0]) for card in legal}) > 1
+        fault = (
+            f"{move.name} is a revoke by {who}, who must follow suit{' or trump' * may_trump} with {' or '.join(legal)}"
+        )
     else:
         fault = f"{who} cannot put down {move.name}: the choices are {', '.join(legal)}"
     raise InputError(f"{move.place}: {fault}")

@@ -38,8 +38,8 @@ class Scorebook:
     read: Callable[[Game, Document], Record]
     write: Callable[[Record], Json]
     matches: MatchFormat | None = None
-    read_log: Callable[[Game, Log], Record] | None = None
-    """Of Trickster Cards."""
+    read_log: Callable[[Game, Log], Record | None] = lambda *_: None
+    """Of Trickster Cards. None if the log is of another game."""
 
     guesses: Callable[[Game, Rows, Deal, Sequence[str]], Iterable[Guess]]
     """(game, a row with the dealer and score, deal, players): whole deals that may fit what is known."""
@@ -56,4 +56,4 @@ def scorebook_of(game: Game) -> Scorebook:
     words_of(game)  # refuses a game that has only rules
     if game.name in GAMES and find_spec(f"offjack.eval.records.{game.name}"):
         return import_module(f"offjack.eval.records.{game.name}").SCOREBOOK
-    return import_module("offjack.eval.records.general").scorebook_for(game)
+    return import_module("offjack.eval.records.general").scorebook_for(game.name)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from offjack.envs.rows import SEATS
 from offjack.eval.records.document import MAX_NAME, MAX_TITLE
-from offjack.eval.records.json_text import parse_json
+from offjack.eval.records.json_text import fold, parse_json
 from offjack.eval.records.record import COMPASS, OUT, Record
 from offjack.runtime.errors import InputError, blame, quote
 
@@ -57,12 +57,16 @@ class Log:
         )
         return [word for words in own for word in words]
 
-    def options(self) -> dict[str, Any]:
-        """Those that are on, and that bear on the game."""
+    def is_of(self, game_code: str) -> bool:
+        return fold(self.value("GameCode", needed=True)) == fold(game_code)
+
+    def options(self, even_if_off: bool = False) -> dict[str, Any]:
+        """Those that bear on the game."""
         with blame("GameOptionsJson"):
             text = self.value("GameOptionsJson").replace("\\", "").replace(" ", "") or "{}"
             options = parse_json(text, "copy the log again")
-        return {key: value for key, value in options.items() if value and key.lower() not in _HOUSEKEEPING}
+        listed = {key: value for key, value in options.items() if key.lower() not in _HOUSEKEEPING}
+        return {key: value for key, value in listed.items() if value or even_if_off}
 
     def scores(self) -> tuple[int, int] | None:
         """As they stood when the log was made, South's first."""

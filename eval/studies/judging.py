@@ -28,8 +28,12 @@ def against_bot(study: Study, contrasts: Sequence[Contrast], stream: Stream, pla
 
 
 def judge(study: Study, rules: RuleAgent, stream: Stream = Stream.JUDGING) -> list[Section]:
-    """Each rule's gain over the rules before it, and the whole set's result against the bot."""
-    whole = rules.rule_set
+    """Each rule's gain over the rules before it, and the whole set's result against the bot.
+
+    One player makes all the moves after the auction, so rules for those are left out.
+    """
+    whole, answer = rules.rule_set, study.playbook.answer
+    whole = whole.with_rules(*(rule for rule in whole.rule if not answer or rule.bid != answer[1]))
     sets = [whole.with_rules(*whole.rule[:size]) for size in range(len(whole.rule) + 1)]
     contrasts: list[Contrast] = [*zip(sets[1:], sets, strict=False), (whole, None)]
     basic, expert = (against_bot(study, contrasts, stream, play) for play in ("basic", "expert"))
@@ -72,6 +76,15 @@ def freeze(study: Study, rules: RuleAgent) -> list[Section]:
 def final(study: Study, rules: RuleAgent) -> list[Section]:
     looks = take_a_look(study, rules)
     return [*judge(study, rules, Stream.FINAL), against_published(study, rules), looks]
+
+
+def on_final_deals(study: Study, rules: RuleAgent) -> list[Section]:
+    """For published rules, which nothing here has changed: freeze them if there is a ledger, and judge them."""
+    looks = []
+    if study.folder:
+        freeze(study, rules)
+        looks = [take_a_look(study, rules)]
+    return [section._replace(key=f"final_{section.key}") for section in judge(study, rules, Stream.FINAL)] + looks
 
 
 def take_a_look(study: Study, rules: RuleAgent) -> Section:

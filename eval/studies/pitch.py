@@ -2,34 +2,25 @@
 
 import math
 import tomllib
-from dataclasses import astuple
-from functools import cache, partial
-from itertools import product
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from offjack.agents.base import AFTER_AUCTION, Agent, take_turns
-from offjack.agents.registry import load, load_rules
+from offjack.agents.registry import load_rules
 from offjack.agents.rules.files import Rule, RuleSet
 from offjack.envs.rng import Stream
-from offjack.envs.rows import Array, team_sign
-from offjack.eval.duplicate import SEATINGS
 from offjack.eval.stats import Mean
-from offjack.eval.studies.decisions import auction_decisions
-from offjack.eval.studies.judging import against_bot, freeze, is_kept, judge, take_a_look
+from offjack.eval.studies.judging import against_bot, is_kept, on_final_deals
+from offjack.eval.studies.mispricing import mispricing
 from offjack.eval.studies.panel import Contrast, figures
 from offjack.eval.studies.report import Section
-from offjack.eval.studies.study import DEALS, Study
+from offjack.eval.studies.study import Study
 
 MISPRICED = {
     "open_three_or_two_clean": "open without the ace",
     "take_partner_any": "outbid partner",
     "open_five": "open at 5",
 }
-BOTS = {"expert": ("expert", "basic", 1), "best:samples=32": ("net", "net", 24)}
-"""Who bids against each bot's team, who plays the cards, and one in how many bids it is asked to value."""
 
 
 def published(study: Study, full: bool) -> list[Section]:
@@ -72,7 +63,10 @@ def published(study: Study, full: bool) -> list[Section]:
             [even | (figures(expert["ladder4"], "expert_") if full else {})],
         ),
     ]
-    return sections + ([_mispricing(study), *_final(study)] if full else [])
+    if full:
+        doubted = {name: (words, _contrast(name)) for name, words in MISPRICED.items()}
+        sections += [mispricing(study, doubted), *on_final_deals(study, load_rules(study.game, "ladder"))]
+    return sections
 
 
 @cache
@@ -104,52 +98,3 @@ def _beside(name: str, entry: dict[str, Any], basic: Mean, expert: Mean | None) 
         )
         row["keep"] = is_kept(basic, expert)
     return row
-
-
-def _final(study: Study) -> list[Section]:
-    ladder, looks = load_rules(study.game, "ladder"), []
-    if study.folder:
-        freeze(study, ladder)
-        looks = [take_a_look(study, ladder)]
-    return [section._replace(key=f"final_{section.key}") for section in judge(study, ladder, Stream.FINAL)] + looks
-
-
-def _mispricing(study: Study) -> Section:
-    """What a bot thinks a rule's bids are worth, beside what they win at a table that bids and plays as it does."""
-    rows = []
-    for bot, (name, words) in product(BOTS, MISPRICED.items()):
-        thought, found = (
-            Mean(*sums) for sums in study.step(f"{bot}: {words}", [bot, name], partial(_prices, study, bot, name))
-        )
-        if thought.count:
-            rows.append({"name": f"{bot}: {words}", "bids": found.count} | figures(thought, "valued_") | figures(found))
-    note = "Points for each bid that the rule changes: as the bot values it, and as it turns out on the judging deals."
-    return Section("mispricing", "Does the bot misprice bids?", note, rows, forest=True)
-
-
-def _prices(study: Study, bot: str, name: str) -> list[tuple[int, float, float]]:
-    rival, player, every = BOTS[bot]
-    game = study.game
-    followers: list[Agent] = [study.follower(rule_set) for rule_set in _contrast(name) if rule_set]
-    work = partial(_price, load(game, bot), load(game, rival), load(game, player), followers, every, study.seed)
-    parts = study.over_deals(f"{bot}: {MISPRICED[name]}", work, study.size(DEALS[Stream.JUDGING]), 1024)
-    return [astuple(mean) for mean in sum(parts, np.full(2, Mean()))]
-
-
-def _price(
-    bot: Any, rival: Agent, player: Agent, followers: list[Agent], every: int, seed: int, numbers: range
-) -> Array:
-    (new, old), game, thought, found = followers, rival.game, Mean(), Mean()
-    for table in range(2):
-        rows = auction_decisions(game.deal(numbers, seed=seed, stream=Stream.JUDGING), old, rival, table)[0]
-        rows = rows[new.act(game.view(rows)) != old.act(game.view(rows))]
-        values, valuations, results = bot.evaluate(rows[::every].copy()).values, [], []
-        for follower in (new, old):
-            after, actions = rows.copy(), follower.act(game.view(rows))
-            game.step(after, actions)
-            take_turns(after, [old, rival], SEATINGS[table], AFTER_AUCTION)
-            player.play(after)
-            valuations.append(values[np.arange(len(values)), actions[::every]])
-            results.append(game.rewards(after) * team_sign(table))
-        thought, found = thought + Mean.of(np.subtract(*valuations)), found + Mean.of(np.subtract(*results))
-    return np.array([thought, found])

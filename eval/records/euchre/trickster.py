@@ -1,19 +1,19 @@
-"""Trickster Cards' logs of Euchre. Their cards are written suit first."""
+"""Trickster Cards' logs of Euchre."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from offjack.envs.actions import call_words
-from offjack.envs.cards import SUIT_NAMES, SUITS, TRUMP_NAMES, parse_card
-from offjack.envs.euchre.layout import HAND_SIZE, RANKINGS, SLOT_OF, TRICKS, UNDER
+from offjack.envs.cards import SUIT_NAMES, SUITS, TRUMP_NAMES
+from offjack.envs.euchre.layout import RANKINGS, SLOT_OF, UNDER
 from offjack.envs.game import Game
 from offjack.envs.rows import NO_TRUMP, SEATS, partner
 from offjack.eval.records.euchre.calls import JOKER, answers, loner_of, whole_calls
-from offjack.eval.records.guess import in_tricks
 from offjack.eval.records.record import COMPASS, OUT, Cards, Deal, Record, Swap
-from offjack.eval.records.replay import replay
 from offjack.eval.records.trickster import Log, not_played, seat_named
+from offjack.eval.records.trickster_deals import play_entries, read_cards, read_hands, read_tricks, record_of
 from offjack.runtime.errors import InputError, blame, quote
 
 _SWITCHES = {
@@ -26,21 +26,17 @@ _SWITCHES = {
     "gounder": "going_under",
     "gameoverscore": "target",
 }
-_CARD = re.compile(r"[SHDC](?:10|[2-9TJQKA])|J[HO]|BJ", re.IGNORECASE)
 _CALLS = "pass", "alone", "defend", "?", *TRUMP_NAMES  # Windows-1252 has no suit symbols, and saves each as `?`
 
 
-def read(game: Game, log: Log) -> Record:
+def read(game: Game, log: Log) -> Record | None:
+    if not log.is_of("Euchre"):
+        return None
     game = Game(game.engine, _rules(log))
-    record = replace(log.heading(game.name), deals=(_deal(game, log),), house_rules=game.rules, engine=game.engine)
-    record = _with_last_trick(game, record)
-    scores = log.scores()
-    if scores is None:
-        return replace(record, to_target=False)
-    ours, theirs = (after - won for after, won in zip(scores, replay(record)[0].score, strict=True))
-    if min(ours, theirs) < 0:
+    record = record_of(game, log, _deal(game, log))
+    if min(record.initial_score) < 0:
         raise InputError("GameScores are less than this hand scored: correct them, or remove that line")
-    return replace(record, initial_score=(ours, theirs))
+    return record
 
 
 def _rules(log: Log) -> dict[str, object]:
@@ -54,11 +50,9 @@ def _rules(log: Log) -> dict[str, object]:
 
 
 def _deal(game: Game, log: Log) -> Deal:
-    with blame("Deal"):
-        first, hands = _hands(log.value("Deal", needed=True))
+    dealer, hands = read_hands(game, log)
     with blame("Undealt"):
-        up_card = _cards(log.value("Undealt", needed=True))[0]
-    dealer = seat_named(log.value("Dealer")) if log.value("Dealer") else first
+        up_card = read_cards(log.value("Undealt", needed=True))[0]
     added, removed = (_by_seat(log, name) for name in ("CardsAdded", "CardsRemoved"))
     went_under = next((seat for seat, size in (*removed, *added) if size == UNDER), None)
     with_kitty = Swap(added.pop((went_under, UNDER), ()), removed.pop((went_under, UNDER), ()))
@@ -68,37 +62,13 @@ def _deal(game: Game, log: Log) -> Deal:
     with blame("Auction"):
         auction, lone_defender = _auction(log, dealer, up_card)
     deal = Deal(dealer, hands, whole_calls(game, dealer, up_card, went_under, auction), put_down, up_card=up_card)
-    loner, columns = loner_of(game, deal), log.entries("Play", _CARD.fullmatch)
+    loner = loner_of(game, deal)
     if loner is not None and (game.rules["defend_alone"] or lone_defender is not None):
-        deal = replace(deal, calls=deal.calls + answers(loner, lone_defender, bool(set(columns) - {OUT})))
+        deal = replace(deal, calls=deal.calls + answers(loner, lone_defender, bool(play_entries(log))))
     out = {partner(seat) for seat in (loner, lone_defender) if seat is not None}
     with blame("Play"):
-        tricks = _tricks(game, log, columns, auction, [(dealer + n) % SEATS for n in range(1, SEATS + 1)], out)
+        tricks = _tricks(game, log, auction, dealer, out)
     return replace(deal, with_kitty=with_kitty, with_partner=_passed(log, loner), tricks=tricks)
-
-
-def _cards(text: str) -> Cards:
-    text = text.replace(" ", "")
-    if not text or _CARD.sub("", text):
-        raise InputError(f"{quote(text)} is not cards: write suit then rank, as in HT")
-    return tuple(JOKER if card[0] in "JB" else parse_card(card[1:] + card[0]) for card in _CARD.findall(text.upper()))
-
-
-def _hands(text: str) -> tuple[int, tuple[Cards, ...]]:
-    """The first seat named, and each seat's hand: spades.hearts.diamonds.clubs, and any joker after those."""
-    seat, _, rest = text.partition(":")
-    first, hands = seat_named(seat), []
-    for hand in rest.split():
-        suits = hand.replace("10", "T").split(".")
-        if hand != OUT and len(suits) not in (4, 5):
-            raise InputError(f"{quote(hand)} is no hand: write its suits as in AT..A9.Q, or - if it is unknown")
-        named = [suit + rank for suit, ranks in zip("SHDCJ", suits, strict=False) for rank in ranks if hand != OUT]
-        if len(named) > HAND_SIZE:
-            raise InputError(f"{quote(hand)} has {len(named)} cards: give the {HAND_SIZE} that were dealt")
-        hands.append(_cards("".join(named)) if named else ())
-    if len(hands) != SEATS:
-        raise InputError(f"it has {len(hands)} hands: give {SEATS}, with - for an unknown one")
-    return first, tuple(hands[(seat - first) % SEATS] for seat in range(SEATS))
 
 
 def _by_seat(log: Log, name: str) -> dict[tuple[int | None, int], Cards]:
@@ -107,7 +77,7 @@ def _by_seat(log: Log, name: str) -> dict[tuple[int | None, int], Cards]:
     for tag in log.every(name):
         with blame(name):
             seat, _, text = tag.value.partition(":")
-            cards = _cards(text)
+            cards = read_cards(text)
             if found.setdefault((seat_named(seat), len(cards)), cards) != cards:
                 raise InputError("it is there twice for one move: keep one")
     return found
@@ -121,7 +91,7 @@ def _passed(log: Log, loner: int | None) -> Swap:
             pair = list(map(seat_named, seats))
             if loner is None or sorted(pair) != sorted([loner, partner(loner)]) or pair[0] in passed:
                 raise InputError("a loner and his partner pass one card each, as in S:N:DQ: correct it")
-            passed[pair[0]] = _cards(card)
+            passed[pair[0]] = read_cards(card)
     return Swap() if loner is None else Swap(passed.get(partner(loner), ()), passed.get(loner, ()))
 
 
@@ -164,49 +134,18 @@ def _lone_defender(entry: str, seat: int, maker: int) -> int:
     return seat
 
 
-def _tricks(
-    game: Game, log: Log, columns: Sequence[str], auction: Sequence[str], seats: Sequence[int], out: set[int]
-) -> tuple[Cards, ...]:
-    """A log's columns are fixed seats, so each trick is turned to begin with the last one's winner."""
-    if not set(columns) - {OUT}:
+def _tricks(game: Game, log: Log, auction: Sequence[str], dealer: int, out: set[int]) -> tuple[Cards, ...]:
+    if not play_entries(log):
         return ()
     trump = auction[-1].removesuffix(" alone") if auction else ""
     if trump not in TRUMP_NAMES:
         raise InputError("cards are played before trump is named: give the whole Auction")
-    first, leader = seat_named(log.value("Play")), next(seat for seat in seats if seat not in out)
-    tricks = []
-    for number, line in enumerate(in_tricks(columns, SEATS), 1):
-        with blame(f"trick {number}"):
-            cards = {(first + place) % SEATS: _one_card(game, text) for place, text in enumerate(line) if text != OUT}
-            order = [seat for places in range(SEATS) if (seat := (leader + places) % SEATS) not in out][: len(cards)]
-            if set(order) != set(cards):
-                raise InputError(f"its cards are not those of the players in turn from {COMPASS[leader]}: check it")
-        if cards:
-            tricks.append(tuple(cards[seat] for seat in order))
-            leader = order[_winning_place(game, tricks[-1], TRUMP_NAMES.index(trump))]
-    return tuple(tricks)
+    leader = next(seat for places in range(1, SEATS + 1) if (seat := (dealer + places) % SEATS) not in out)
+    return read_tricks(game, log, leader, partial(_winning_place, game, TRUMP_NAMES.index(trump)), out)
 
 
-def _one_card(game: Game, text: str) -> str:
-    card, *others = _cards(text)
-    if others or card not in game.cards:
-        raise InputError(f"{quote(text)} is not a card of this deck: correct it")
-    return card
-
-
-def _winning_place(game: Game, trick: Cards, trump: int) -> int:
+def _winning_place(game: Game, trump: int, trick: Cards) -> int:
     slots = [SLOT_OF[trump, game.cards.index(card)] for card in trick]
     trumps, *suits = RANKINGS[trump == NO_TRUMP]
     led = next((suit for suit in suits if slots[0] in suit), trumps)
     return slots.index(max(slots, key=lambda slot: (slot in trumps, slot in led, slot)))
-
-
-def _with_last_trick(game: Game, record: Record) -> Record:
-    """Logs may leave it out, as it is forced."""
-    (played,), (deal,) = replay(record), record.deals
-    row = played.positions[-1]
-    order = [seat for n in range(SEATS) if not row["sitting_out"] >> (seat := (row["seat"] + n) % SEATS) & 1]
-    last = tuple(card for seat in order for card in played.holding(game, -1, seat))
-    if len(deal.plays) == len(order) * (TRICKS - 1) and len(last) == len(order):
-        return replace(record, deals=(replace(deal, tricks=(*deal.tricks, last)),))
-    return record

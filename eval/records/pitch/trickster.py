@@ -1,4 +1,4 @@
-"""Trickster Cards' logs of Pitch, which are refused by the name of their game."""
+"""Trickster Cards' logs of Pitch for more than four points, which are refused by the name of their game."""
 
 import re
 
@@ -8,10 +8,9 @@ from offjack.eval.records.trickster import Log, not_played
 from offjack.runtime.errors import InputError, quote
 
 
-def read(game: Game, log: Log) -> Record:
-    variation = log.options().get("variation")
-    if variation is None:
-        raise not_played("4-point Pitch (Setback)")
+def read(game: Game, log: Log) -> Record | None:
+    if not log.is_of("Pitch") or (variation := log.options().get("variation")) is None:
+        return None
     points = re.search(r"\b(\d\d?)-point", log.value("Event"))
     if points and points[1] == "10":
         raise InputError("offjack does not read Trickster's logs of 10-point Pitch: give a Pitch Game Record")
