@@ -12,6 +12,8 @@ demo: .venv/core
 	@echo
 	@$(BIN)/offjack compare euchre learned better --deals 200000
 	@echo
+	@$(BIN)/offjack compare setback learned partnered --play basic --deals 100000
+	@echo
 	@$(BIN)/offjack diff pitch learned ladder --deals 100000 --top 5
 	@echo
 	@$(BIN)/offjack diff euchre learned better --deals 200000 --top 5

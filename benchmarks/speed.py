@@ -129,7 +129,7 @@ def command() -> None:
 
     print(f"offjack --help: {min(seconds('--help') for _ in range(3)):.2f} s")
     print(f"two cores on work that shares nothing: {two_over_one(hashing):.2f}x one")
-    for name, a, b in (("euchre", "better", "simple"), ("pitch", "ladder", "never")):
+    for name, a, b in (("euchre", "better", "simple"), ("pitch", "ladder", "never"), ("setback", "basic", "smear")):
         with tempfile.TemporaryDirectory() as cache:
             first, *again = (seconds("compare", name, a, b, env={"NUMBA_CACHE_DIR": cache}) for _ in range(3))
         gain = two_over_one(partial(compare, name, a, b, deals=10**6))

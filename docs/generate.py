@@ -52,7 +52,7 @@ def facts() -> list[str]:
                 table(
                     "fact, range, meaning", ((f"`{n}`", f"{f.low} to {f.high}", f.meaning) for n, f in known.items())
                 ),
-                table("`[play]` switch and default, values", styles),
+                *[table("`[play]` switch and default, values", styles)] * bool(styles),
             ]
     return parts
 

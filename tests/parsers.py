@@ -29,7 +29,7 @@ from offjack.eval.records.files import parse_record, record_text
 from offjack.eval.records.replay import note_down
 from offjack.train.settings import PlaySettings, make_settings, read_settings_file
 
-EUCHRE, PITCH = map(load_game, GAMES)
+EUCHRE, PITCH, SETBACK = map(load_game, GAMES)
 _SCRATCH = tempfile.TemporaryDirectory()
 FILE = Path(_SCRATCH.name, "input")
 
@@ -68,13 +68,13 @@ def cards_samples():
 
 
 def rule_file(data):
-    game = EUCHRE if b"euchre" in data else PITCH
+    game = EUCHRE if b"euchre" in data else SETBACK if b"setback" in data else PITCH
     rules = load(game, saved(data, ".toml")).rule_set
     assert load(game, saved(rules.to_toml().encode(), ".toml")).rule_set.digest() == rules.digest()
 
 
 def rule_file_samples():
-    return [path.read_bytes() for game in (EUCHRE, PITCH) for path in rule_files(game).values()]
+    return [path.read_bytes() for game in (EUCHRE, PITCH, SETBACK) for path in rule_files(game).values()]
 
 
 def agent_name(data):
@@ -93,7 +93,7 @@ def record(data):
 
 def record_samples():
     samples = []
-    for game in (EUCHRE, PITCH):
+    for game in (EUCHRE, PITCH, SETBACK):
         rows = game.deal(range(4))
         load(game, "random").play(rows)
         for place in range(len(rows)):
@@ -128,10 +128,25 @@ HA HK - CT
 CK DA - DK
 """
 """Made up, in the form of Trickster Cards' logs."""
+SETBACK_LOG = r"""% PTN ---------------------------
+[GameCode "Pitch"]
+[GameOptionsJson "{\"gameOverScore\":15,\"lowGoesToTaker\":true,\"minBid\":2,\"stickTheDealer\":true,\"noWatching\":true}"]
+[GameScores "S:-2 9 -2 9"]
+[Dealer "S"]
+[Deal "S:92.J6..T7 K.2.98.K3 A4..T4.Q4 5.AK7.3.5"]
+[Auction "W"]
+Pass 2 3♥ Pass
+[Play "E"]
+HA H6 H2 C4
+HK HJ C3 D4
+C5 C7 CK CQ
+S5 S2 SK SA
+H7 S9 D8 DT
+"""  # noqa: E501
 
 
 def log_samples():
-    return [LOG.encode(), LOG.replace("\\", "").replace("\n", " ").encode()]
+    return [LOG.encode(), LOG.replace("\\", "").replace("\n", " ").encode(), SETBACK_LOG.encode()]
 
 
 @cache

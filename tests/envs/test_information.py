@@ -24,8 +24,8 @@ def test_different_public_histories_encode_differently(game):
     for _ in range(12):
         game.step(rows, (random.random((len(rows), game.actions)) * game.legal(rows)).argmax(axis=1))
         for view, observation in zip(game.view(rows, seat=0), game.observe(rows, seat=0)[0], strict=True):
-            # Left out on purpose, in Pitch: which suit is trump and the order of one seat's burials.
-            if game.name == "euchre" or (view["trump"] in (-1, 0) and not view["buried"]):
+            # Left out on purpose: which suit a bidder named, and in Pitch the order of one seat's burials.
+            if game.name == "euchre" or (view["trump"] in (-1, 0) and not (game.name == "pitch" and view["buried"])):
                 history = view["history"].tobytes()
                 assert seen.setdefault(observation.tobytes(), history) == history
     assert len(seen) > 1000

@@ -104,9 +104,7 @@ def test_real_logs_replay(offjack):
 
 
 @needs_ptn
-@pytest.mark.parametrize(
-    ("file", "name"), [("bid-euchre", "Bid Euchre"), ("nine-point", "9-point"), ("setback", "Setback")]
-)
+@pytest.mark.parametrize(("file", "name"), [("bid-euchre", "Bid Euchre"), ("nine-point", "9-point")])
 def test_real_logs_of_other_games_are_refused_by_name(file, name):
     with pytest.raises(InputError, match=name):
         read_record(PTN / f"{file}.ptn")
