@@ -32,6 +32,7 @@ SHARED_FACTS = {
 _CONDITION = re.compile(r"(not )?([a-z_]\w*) ?(?:(>=|<=|==|=|>|<|≥|≤) ?([-+]?\d{1,6}))?", re.ASCII)
 
 Word = Annotated[str, BeforeValidator(lambda word: str(word).strip().lower())]
+Conditions = Annotated[tuple[str, ...], BeforeValidator(lambda v: re.findall("[^,;]+", v) if isinstance(v, str) else v)]
 
 
 class Rule(BaseModel):
@@ -39,9 +40,7 @@ class Rule(BaseModel):
 
     name: str = Field(min_length=1, max_length=100)
     says: str = ""
-    when: Annotated[tuple[str, ...], BeforeValidator(lambda v: re.split("[,;]", v) if isinstance(v, str) else v)] = (
-        Field((), max_length=MAX_CONDITIONS)
-    )
+    when: Conditions = Field((), max_length=MAX_CONDITIONS)
     bid: Word
 
 

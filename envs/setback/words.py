@@ -6,10 +6,23 @@ from typing import ClassVar
 import numpy as np
 
 from offjack.envs.auction import read_bids
-from offjack.envs.cards import SUIT_NAMES
+from offjack.envs.cards import SUIT_NAMES, SUITS
 from offjack.envs.game import Game
 from offjack.envs.rows import AUCTION, NO_SUIT, NOBODY, PLAY, Array, Row, Rows, team
-from offjack.envs.setback.layout import BID, JACK, JACKS, NAMING, OFF_JACK, POINTS, SMUDGE, TEN, TRICKS, TWO, game_count
+from offjack.envs.setback.layout import (
+    BID,
+    JACK,
+    JACKS,
+    NAME,
+    NAMING,
+    OFF_JACK,
+    POINTS,
+    SMUDGE,
+    TEN,
+    TRICKS,
+    TWO,
+    game_count,
+)
 from offjack.envs.setback.names import (
     card_names,
     counts_for_game,
@@ -104,9 +117,10 @@ class SetbackWords(Words):
         return Stake(count / 20, f"counts {count} for Game", "Game") if count >= 3 else None
 
     def key_cards(self, game: Game, view: Row) -> dict[str, str]:
-        """The jacks, and then the trumps that would be High and Low."""
+        """The jacks, and then the trumps that would be High and Low. Until trump is named, of the strongest suit."""
         if view["trump"] == NO_SUIT:
-            return super().key_cards(game, view)
+            suit = SUITS[SUIT_NAMES.index(game.engine.action_names(view)[NAME])]
+            return {rank + suit: self.say_card(rank + suit) for rank in "JA2KQ3"}
         trumps = self.trumps(game, view)
         wanted = [*(card for card in trumps if card[0] == "J"), trumps[0], trumps[-1], *trumps]
         return {card: self.nickname(game, view, card) for card in wanted}

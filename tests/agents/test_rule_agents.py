@@ -160,9 +160,13 @@ def test_pitch_card_play(trick, basic, careful):
 
 
 def test_fused_play_equals_play_from_views(game):
-    switches = {"euchre": "basic:lead_partners_trump=on,lead_partners_discard=on", "pitch": "basic:style=careful"}
-    table = load_game(game, **({"defend_alone": True} if game.name == "euchre" else {"stock": "bidder_takes_all"}))
-    for name in ("random", *rule_files(game), switches[game.name]):
+    rules, *switched = {
+        "euchre": ({"defend_alone": True}, "basic:lead_partners_trump=on,lead_partners_discard=on"),
+        "pitch": ({"stock": "bidder_takes_all"}, "basic:style=careful"),
+        "setback": ({"off_jack": True, "low_goes_to": "holder"},),
+    }[game.name]
+    table = load_game(game, **rules)
+    for name in ("random", *rule_files(game), *switched):
         fused, plain, agent = table.deal(range(2000)), table.deal(range(2000)), load(table, name)
         agent.play(fused)
         Agent.play(agent, plain)
@@ -228,7 +232,7 @@ def test_cards_read_the_same_however_they_are_typed(cards, separator, symbols):
 
 
 def test_a_rule_can_read_the_score(game, tmp_path):
-    bid = {"euchre": "name", "pitch": "10"}[game.name]
+    bid = {"euchre": "name", "pitch": "10", "setback": "4"}[game.name]
     when = f'["in_game", "they_need <= 2", "we_need = {game.target - 3}", "our_score = 3", "their_score > 3"]'
     (tmp_path / "mine.toml").write_text(f'game = "{game.name}"\n[[rule]]\nname = "a"\nwhen = {when}\nbid = "{bid}"')
     rows = game.deal(range(4), dealers=[3, 3, 0, 3])

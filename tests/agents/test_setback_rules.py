@@ -56,7 +56,7 @@ def test_a_published_file_opens_as_its_formula_says(name, total, extra, rules, m
 
 
 def choice(agent, hands, moves, **rules):
-    """Seat 3 deals. Cards that are not given fall at random."""
+    """Seat 3 deals. Cards that are not given are diamonds."""
     game = load_game("setback", **rules)
     spare = iter(card for card in game.cards if card not in " ".join(hands).split() and card[1] == "D")
     full = [[*hand.split(), *(next(spare) for _ in range(6 - len(hand.split())))] for hand in hands]
@@ -93,13 +93,12 @@ def test_a_file_names_the_suit_that_it_counted_and_basic_its_strongest():
         (["AH KH 4C", "JH 2H 7H", "5C 6C 7C", "8C 9C 2S"], "AH", "7H"),  # neither the jack nor Low goes to their ace
         (["AH KH 4C", "5C 6C 7C", "JH 3H 7H", "8C 9C 2S"], "AH,5C", "JH"),  # but the jack does to partner's
         (["AH KH 4C", "5C 6C 7C", "TS 3S AS", "8C 9C 2S"], "AH,5C", "TS"),  # and so does a 10
-        (["AH KH 4C", "TS 3S AS", "5C 6C 7C", "8C 9C 2S"], "AH", "2D"),  # which an opponent does not get
+        (["AH KH 4C", "TS 3S AS", "5C 6C 7C", "8C 9C 2S"], "AH", "3S"),  # which an opponent does not get
         (["AH 4C 5S", "5C 6C 7S", "7C 8S 9S", "JH 9H 8C"], "AH,7S,8S,9H,4C,5C,7C", "JH"),  # the last seat saves it
     ],
 )
 def test_basic_guards_the_jack_and_low_and_feeds_its_partner(hands, played, card):
-    found = choice("basic", hands, f"bid 2,pass,pass,pass,hearts,{played}")
-    assert found == card or (card[1] == found[1] == "D" and found[0] in "23456789")
+    assert choice("basic", hands, f"bid 2,pass,pass,pass,hearts,{played}") == card
 
 
 @pytest.mark.parametrize("name", ["learned", "net"])

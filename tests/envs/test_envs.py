@@ -71,7 +71,8 @@ def test_rendering(module, capsys):
 
 
 def test_the_registered_id_takes_house_rules(game):
-    env = pettingzoo.make("aec", f"offjack/{game.name}-v1", stick_the_dealer=False)
+    rules = {"all_pass": "thrown_in"} if game.name == "setback" else {"stick_the_dealer": False}
+    env = pettingzoo.make("aec", f"offjack/{game.name}-v1", **rules)
     env.reset(seed=1)
     assert env.state_space.contains(env.state())
     while not any(env.terminations.values()):
@@ -177,7 +178,8 @@ def test_a_batch_of_one_is_the_aec_env(module, episode):
 @pytest.mark.parametrize("episode", ["hand", "game"])
 def test_a_batch_plays_the_numbered_episodes_as_game_does(game, episode):
     game, size, keys = load_game(game, target=5), 40, {"seed": 3, "stream": Stream.ENV}
-    batch, random = BatchEnv(game, size, seed=3, episode=episode), load(game, "random")
+    batch = BatchEnv(game, size, seed=3, episode=episode)
+    player = load(game, "basic" if game.name == "setback" else "random")  # there, random bids never reach the target
     deal = game.start_games if episode == "game" else game.deal
     numbers, hands = np.arange(size), np.zeros(size, np.int64)
     step, rows = batch.reset(), deal(numbers, **keys)
@@ -185,7 +187,7 @@ def test_a_batch_plays_the_numbered_episodes_as_game_does(game, episode):
         observations, masks = game.observe(rows)
         assert np.array_equal(step.observation, observations) and np.array_equal(step.action_mask, masks)
         assert np.array_equal(step.seat, rows["seat"])
-        actions = random.act(rows)
+        actions = player.act(rows)
         step = batch.step(actions)
         game.step(rows, actions)
         finished, winners = rows["phase"] == DONE, game.winners(rows)
@@ -227,7 +229,8 @@ def test_the_deals_and_the_observation_stand(game):
         digest.update(np.round(observations * 1000).astype("<i4").tobytes())
         liking = 1 + (np.arange(game.actions) + np.arange(50)[:, None] + turn) * 7 % 11
         game.step(rows, (masks * liking).argmax(axis=1))
-    assert digest.hexdigest()[:16] == {"euchre": "f3de39615885471e", "pitch": "ab5761099ac50ed0"}[game.name]
+    known = {"euchre": "f3de39615885471e", "pitch": "ab5761099ac50ed0", "setback": "d2c19f01f03e3b72"}
+    assert digest.hexdigest()[:16] == known[game.name]
 
 
 def test_rule_files_are_compared_without_torch():

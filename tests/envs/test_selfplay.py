@@ -45,8 +45,8 @@ def test_the_state_begins_with_the_movers_observation_and_tells_any_two_deals_ap
     seen, state, first = env.reset().observation, env.state(), game.engine.features.size
     assert seen.tolist() == np.hstack([state[:, :first], state[:, first - game.observation_size :]]).tolist()
     cards, like = len(game.cards), game.deal([0]).repeat(2)
-    undealt = range(4 * game.engine.hand_size(game.rules), cards if game.name == "pitch" else 21)
-    for place in (0, *undealt[:-1]):  # Euchre's kitty is never used, so its order is nothing
+    undealt = range(4 * game.engine.hand_size(game.rules), {"euchre": 21, "pitch": cards, "setback": 25}[game.name])
+    for place in (0, *undealt[:-1]):  # the order of cards that are never used is nothing
         decks = np.tile(np.random.default_rng(place).permutation(cards), (2, 1))
         decks[1, [place, undealt[-1]]] = decks[1, [undealt[-1], place]]
         first, second = game.state(game.redeal(like, decks))
@@ -75,8 +75,8 @@ def test_the_ids_pass_pettingzoos_tests(game):
 
 def test_the_parallel_env_plays_as_the_aec_env_and_every_mask_allows_something(game):
     turns, together = (pettingzoo.make(api, f"offjack/{game.name}-v1") for api in ("aec", "parallel"))
-    bot, (seen, infos) = load(game, "basic"), together.reset(seed=3)
-    turns.reset(seed=3)
+    bot, (seen, infos) = load(game, "basic"), together.reset(seed=4)
+    turns.reset(seed=4)
     while together.agents:
         assert [player for player in infos if infos[player]["to_act"]] == [turns.agent_selection]
         assert all(own["action_mask"].any() for own in seen.values())
