@@ -4,7 +4,8 @@ import textwrap
 
 from offjack.agents.playbook import needs_playbook
 from offjack.agents.rules.files import RuleSet
-from offjack.envs.game import Game
+from offjack.envs.game import Game, load_game
+from offjack.envs.words import Words
 from offjack.eval.studies.report import PAGES
 from offjack.runtime.errors import printable
 
@@ -12,9 +13,12 @@ from offjack.runtime.errors import printable
 def card_page(game: Game, card: RuleSet) -> str:
     off = [rule for rule in game.engine.later_rules if rule.name not in game.changed_rules]
     house_rules = [" ".join(r.in_words(game.rules[r.name])) for r in game.engine.house_rules if r not in off]
-    title = game.engine.words.title if game.engine.words else game.name.title()
+    words = game.engine.words or Words(game.name.title())
+    preset = next(
+        (name for name, rules in words.presets.items() if load_game(game.engine, **rules).rules == game.rules), ""
+    )
     page = PAGES.get_template("card.html")
-    return page.render(title=title, card=card, choosing=_choosing(game), house_rules=house_rules)
+    return page.render(title=words.title, preset=preset, card=card, choosing=_choosing(game), house_rules=house_rules)
 
 
 def card_text(game: Game, card: RuleSet) -> str:

@@ -366,7 +366,7 @@ def test_compare_saves_its_biggest_swings_whatever_the_workers(tmp_path, name, a
 def test_the_manuals_examples_are_finished_deals():
     manual = (Path(__file__).parents[2] / "docs" / "records.md").read_text("utf-8")
     examples = re.findall(r"^```json\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
-    assert [replay(parse_record(text.encode()))[-1].score for text in examples] == [(2, 4), (1, 8)]
+    assert [replay(parse_record(text.encode()))[-1].score for text in examples] == [(2, 4), (1, 8), (4, 2)]
 
 
 def test_notes_on_a_loners_hand_are_numbered_four_to_a_trick():

@@ -12,7 +12,7 @@ from offjack.agents import load
 from offjack.envs import InputError, load_game
 from offjack.envs.words import of_makers
 from offjack.eval.coach import advise, review
-from offjack.eval.records import Record
+from offjack.eval.records import Record, read_record
 from offjack.eval.records.files import record_text
 from offjack.eval.records.replay import note_down, replay
 
@@ -105,6 +105,14 @@ def test_a_review_explains_mistakes_by_the_points():
     record = Record("setback", tuple(note_down(game, rows[n : n + 1], range(4)) for n in range(8)), to_target=False)
     said = json.dumps(review(record, bot="expert", samples=64).to_dict()["deals"])
     assert all(re.search(words, said) for words in ("(is|may be) Low", "is worth a point", "counts 10 for Game"))
+
+
+def test_a_profile_is_learned_from_records(offjack, tmp_path):
+    assert offjack("compare", "setback", "trickster", "basic", "--deals", 200, "--swings", tmp_path / "games")[0] == 0
+    player = read_record(tmp_path / "games" / "swing-01.json").players[0]
+    games = sorted((tmp_path / "games").iterdir())
+    code, printed, err = offjack("profile", "setback", *games, "--player", player, "--out", tmp_path / "me.safetensors")
+    assert code in (0, 1) and "20 hands" in printed, err
 
 
 def test_every_stage_of_a_study_runs(offjack, tmp_path):
