@@ -63,7 +63,8 @@ def point_cards(row: Row) -> dict[str, str | None]:
 def points_so_far(rows: Rows) -> dict[str, Array]:
     """Who has each point, by the cards played: [rows, team]. A card in an unfinished trick is nobody's yet."""
     played = rows["played"][:, :2] | rows["played"][:, 2:]
-    trumps = played.sum(axis=1, keepdims=True) & all_trumps(rows["rules"][:, [RULE.off_jack]].astype(np.int64))
+    in_play = np.where(rows["rules"][:, [RULE.off_jack]], all_trumps(1), all_trumps(0))
+    trumps = played.sum(axis=1, keepdims=True) & in_play
     won, counts = rows["won"] & trumps, counts_for_game(rows)
     owned = np.where(rows["rules"][:, [RULE.low_goes_to]], played, won)
     points = {

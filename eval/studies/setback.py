@@ -108,7 +108,8 @@ def _ask(study: Study, bidder: str, deals: int) -> tuple[list[dict[str, Any]], l
     holdings = columns(PLAYBOOK, facts, ["trumps", *HONOURS.values()])
     firsts, kinds = group(holdings)
     lowest_bids = 1 + (~np.isnan(values[:, 1:])).argmax(axis=1)
-    table, answers = [{"name": _spell(holding)} for holding in holdings[firsts]], []
+    table: list[dict[str, Any]] = [{"name": _spell(holding)} for holding in holdings[firsts]]
+    answers = []
     for question, (when, bid, instead) in QUESTIONS.items():
         gains = values[np.arange(len(values)), bid or lowest_bids] - values[:, instead]
         asked, playable = holds(PLAYBOOK, facts, when), []
