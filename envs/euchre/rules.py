@@ -37,6 +37,7 @@ from offjack.envs.euchre.layout import (
     PASS,
     PASSING_BEST,
     RANKINGS,
+    RIGHT_BOWER,
     RULE,
     TRICKS,
     UNDER,
@@ -157,12 +158,13 @@ def lowest_equal(view: Row, action: int) -> int:
 
 @inline
 def preferred(row: Row, action: int) -> int:
-    """Nobody plays alone for four points when two win the game, unless that gets him partner's best card."""
-    if action < NAME_ALONE or not row.target or row.score[team(row.seat)] + 2 < row.target:
+    """Nobody plays alone for four points that he cannot get, or when two win the game and he gets no card for it."""
+    if action < NAME_ALONE:
         return action
+    two_will_do = row.target and row.score[team(row.seat)] + 2 >= row.target
     if action == DEFEND_ALONE:
-        return PASS
-    if not _goes_alone(action) or row.rules[RULE.partners_best]:
+        return PASS if two_will_do else action
+    if not _goes_alone(action) or not (_cannot_march(row) or (two_will_do and not row.rules[RULE.partners_best])):
         return action
     with_partner = CALL_NO_TRUMP if action == CALL_NO_TRUMP_ALONE else action - NAME_ALONE + NAME
     return with_partner if has(legal(row), with_partner) else action
@@ -218,6 +220,14 @@ def holding(row: Row, seat: int) -> int:
 @inline
 def _goes_alone(call: int) -> bool:
     return (call >= NAME_ALONE) & (call < DEFEND_ALONE) | (call == CALL_NO_TRUMP_ALONE)
+
+
+@inline
+def _cannot_march(row: Row) -> bool:
+    """Whether a loner would now order the right bower into an opponent's hand, and have no joker to catch it."""
+    if turned_down(row) or up_slot(row) != RIGHT_BOWER or team(row.seat) == team(row.dealer):
+        return False
+    return not (has(row.hands[index(row.seat)], JOKER) or (row.rules[RULE.benny] and row.rules[RULE.partners_best]))
 
 
 @inline

@@ -7,7 +7,7 @@ from offjack.agents import Agent, load, outcomes
 from offjack.agents.networks.perceptron import Perceptron, shapes_of
 from offjack.agents.outcomes import count_outcomes, usual_outcomes
 from offjack.envs import load_game
-from offjack.envs.euchre.layout import NAME_ALONE
+from offjack.envs.euchre.layout import JACK, NAME_ALONE, RANKS
 from offjack.eval.coach.advice import SEAT_NAMES
 from offjack.eval.records import Deal
 from offjack.eval.records.replay import replay_deal
@@ -84,6 +84,16 @@ def test_nobody_goes_alone_at_nine(agent, deals):
     rows["target"], rows["score"] = 10, 9
     load(game, agent).play(rows, until=1)
     assert not (rows["bid"] >= NAME_ALONE).any()
+
+
+@pytest.mark.parametrize(("agent", "deals"), [("net", 40_000), ("learned", 40_000), ("best:samples=16", 600)])
+def test_nobody_orders_a_jack_into_an_opponents_hand_alone(agent, deals):
+    game = load_game("euchre")
+    rows = game.deal(range(deals), stream="training")
+    rows = rows[rows["up_card"] % len(RANKS) == JACK]
+    load(game, agent).play(rows, until=1)
+    ordered = (rows["passes"] < 4) & ((rows["maker"] - rows["dealer"]) % 2 == 1)
+    assert not rows["alone"][ordered].any()
 
 
 def test_settled_hands_end_with_the_same_points(game):
