@@ -185,8 +185,6 @@ class Playbook:
     styles: tuple[Option, ...] = ()
     """The switches of the card play."""
 
-    needs_training: tuple[str, ...] = ()
-    """House rules under which `best` searches over `basic`, unless `net` was trained under them."""
 
     situation: tuple[str, ...] = ()
     """The few facts of the auction that matter most, besides the seat."""

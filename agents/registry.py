@@ -15,7 +15,6 @@ from typing import Any
 from offjack.agents.base import Agent
 from offjack.agents.compiled import Random
 from offjack.agents.functions import FunctionAgent
-from offjack.agents.networks.checkpoint import load_network
 from offjack.agents.playbook import playbook_of
 from offjack.agents.population.families import POPULATIONS, Crowd, member
 from offjack.agents.rules.agent import RuleAgent
@@ -210,15 +209,8 @@ def _settings(text: str) -> dict[str, str]:
 
 
 def _named_search(game: Game, name: str) -> dict[str, Any]:
-    """Where no network can play well, the best search is over `basic`."""
-    return {} if name == "best" and not (network_plays(game, "net") and _net_is_trained_for(game)) else SEARCHES[name]
-
-
-def _net_is_trained_for(game: Game) -> bool:
-    playbook = playbook_of(game)
-    needed = game.changed_rules.keys() & set(playbook.needs_training if playbook else ())
-    met = load_network(network_files(game)["net"], game)[1].trained_under if needed else {}
-    return all(game.rules[rule] in met.get(rule, ()) for rule in needed)
+    """Where no network can play, the best search is over `basic`."""
+    return {} if name == "best" and not network_plays(game, "net") else SEARCHES[name]
 
 
 def _search_settings(text: str) -> dict[str, Any]:

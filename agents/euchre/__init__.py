@@ -24,7 +24,6 @@ PLAYBOOK = Playbook(
     decline=bidding.decline,
     play=play.play,
     objection=bidding.objection,
-    needs_training=("partners_best",),  # a network that never met it passes the loner its worst card
     situation=("round", "same_colour"),
     hand_kind=kinds.HAND_KIND,
     say_hand_kind=kinds.say_hand_kind,

@@ -6,11 +6,10 @@ import pytest
 from offjack.agents import load
 from offjack.agents.base import AFTER_AUCTION
 from offjack.agents.euchre import PLAYBOOK
-from offjack.agents.registry import quick_agents
 from offjack.agents.rules.agent import RuleAgent
 from offjack.agents.rules.facts import read_facts
 from offjack.agents.rules.files import read_rule_set
-from offjack.envs import InputError, load_game
+from offjack.envs import load_game
 from offjack.envs.euchre.layout import CARDS, GO_UNDER, JOKER, PASS
 from offjack.envs.rows import AUCTION, DONE, PLAY
 from offjack.eval import compare, diff
@@ -98,19 +97,15 @@ def test_the_population_and_the_solver_play_under_every_rule_and_beat_random(age
     assert result.points_per_hand > result.ci95
 
 
-@pytest.mark.parametrize("agent", ["best:samples=8", "expert:samples=8"])
-def test_a_search_plays_where_net_is_refused(agent):
-    game = load_game("euchre", **EVERY)
-    with pytest.raises(InputError, match="to widen and fine-tune it"):
-        load(game, "net")
-    assert load(game, agent).players[0].name == "basic" and "net" not in quick_agents(game)
-    result = compare(game, agent, "random", deals=60)
+@pytest.mark.parametrize(("agent", "deals"), [("net", 2000), ("learned", 10_000), ("best:samples=8", 300)])
+@pytest.mark.filterwarnings("error")
+def test_the_shipped_networks_beat_the_published_rules_under_every_rule(agent, deals):
+    result = compare("euchre", agent, "better", deals=deals, **EVERY)
     assert result.points_per_hand > result.ci95
 
 
-def test_best_leaves_out_a_net_that_never_passed_a_card():
-    assert load("euchre", "best", partners_best=True).players[0].name == "basic"
-    assert load("euchre", "best", defend_alone=True).players[0].name == "net"
+def test_best_searches_over_net_under_every_rule():
+    assert load("euchre", "best", **EVERY).players[0].name == "net"
 
 
 @pytest.mark.parametrize("preset", load_game("euchre").engine.words.presets.values(), ids=str)

@@ -42,10 +42,7 @@ def test_a_call_takes_no_needless_risk(agent, name, hand, passes, up, score, rig
     assert call(agent, name, hand, passes, up, score) == right
 
 
-KNOWN_FAULT = pytest.mark.xfail(strict=True, reason="net narrowly prefers to pass, as its model card says")
-
-
-@pytest.mark.parametrize("agent", [pytest.param("net", marks=KNOWN_FAULT), "best"])
+@pytest.mark.parametrize("agent", ["net", "learned", "best"])
 def test_a_sure_point_is_taken_at_nine(agent):
     assert call(agent, "euchre", "JS JC TC JH JD", 4, "TS", (5, 9)) == "clubs"
 

@@ -5,12 +5,10 @@ import re
 import pytest
 from tables import EVERY_RULE, client_of, go_on, plant, play_out, start
 
-from offjack.agents.registry import network_plays
 from offjack.app.table import bots
 from offjack.app.table.games import Games
 from offjack.app.table.sitting import Sitting
 from offjack.app.table.store import Store
-from offjack.envs import load_game
 from offjack.envs.euchre.layout import JOKER, OFFERING_UNDER, PASSING_BEST
 from offjack.envs.euchre.words import WORDS
 from offjack.envs.rows import AUCTION, PLAY
@@ -93,16 +91,15 @@ def test_every_bot_that_is_offered_at_a_preset_can_play_there_and_no_other_is_se
     options = client.get("/api/options").json()["euchre"]
     table = {"game": "euchre", "rules": options["presets"][preset]}
     able = client.post("/api/bots", json=table).json()["bots"]
-    assert {*options["strengths"]} <= {*able} and "net" not in able
+    assert {*options["strengths"], "net", "learned"} <= {*able}
     for bot in options["bots"]:
         started = client.post("/api/games", json=table | {"partner": bot, "opponents": "basic"})
         assert started.status_code == (201 if bot in able else 422)
 
 
-def test_a_game_with_moves_that_a_profile_cannot_hold_is_not_learned_from(client):
-    for rules, teaches in ({"benny": True}, network_plays(load_game("euchre", benny=True), "net")), ({}, True):
-        play_out(client, *start(client, "euchre", target=1, **rules))
-        assert bool(client.get("/api/profile").json()["games"]["euchre"]["hands"]) == teaches
+def test_a_game_with_the_joker_is_learned_from(client):
+    play_out(client, *start(client, "euchre", target=1, benny=True))
+    assert client.get("/api/profile").json()["games"]["euchre"]["hands"]
 
 
 def test_the_rule_for_a_turned_joker_is_in_force_only_with_the_joker(client):
