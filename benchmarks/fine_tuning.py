@@ -2,14 +2,14 @@
 
     python benchmarks/fine_tuning.py GAME FOLDER UPDATES [RULE=VALUE...]
 
-By default it takes each house rule in turn. Finished runs in FOLDER are kept.
+The rules make one table. By default it takes each house rule in turn, and each preset. Finished runs in FOLDER are kept.
 """
 
 import sys
 import time
 from pathlib import Path
 
-from house_rules import single_changes
+from house_rules import tables
 
 from offjack.envs import load_game
 from offjack.eval import compare
@@ -21,7 +21,7 @@ DEALS = 100_000
 
 if __name__ == "__main__":
     name, folder, updates, *pairs = sys.argv[1:]
-    for rules in [parse_pairs([pair]) for pair in pairs] or single_changes(name):
+    for rules in [parse_pairs(pairs)] if pairs else tables(name):
         game, out, start = load_game(name, **rules), Path(folder, f"{name}-{spell_pairs(rules)}"), time.process_time()
         tuned = train(game, "play", out, SETTINGS | {"updates": updates}, resume=out.exists(), workers=1)
         minutes, result = (time.process_time() - start) / 60, compare(game, tuned, "net", deals=DEALS)

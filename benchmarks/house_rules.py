@@ -1,4 +1,4 @@
-"""Learned against published bidding, and `net` against `expert`, under each house rule by itself.
+"""Learned against published bidding, and `net` against `expert`, under each house rule by itself and at each preset.
 
 python benchmarks/house_rules.py GAME DEALS EXPERT_DEALS
 """
@@ -7,6 +7,7 @@ import sys
 
 from offjack.agents.shipped import yardstick
 from offjack.envs import load_game
+from offjack.envs.words import words_of
 from offjack.eval import compare
 from offjack.runtime.options import Value, spell_pairs
 
@@ -15,9 +16,15 @@ def single_changes(name: str) -> list[dict[str, Value]]:
     return [{r.name: c} for r in load_game(name).engine.house_rules for c in r.choices if c != r.default]
 
 
+def tables(name: str) -> list[dict[str, Value]]:
+    """A preset that is only one change is not listed twice."""
+    presets = [load_game(name, **rules).changed_rules for rules in words_of(load_game(name)).presets.values()]
+    return [*single_changes(name), *(rules for rules in presets if len(rules) > 1)]
+
+
 if __name__ == "__main__":
     name, deals, expert_deals = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-    for rules in {}, *single_changes(name):
+    for rules in {}, *tables(name):
         game = load_game(name, **rules)
         results = (
             compare(game, "learned", yardstick(game), play="basic", deals=deals),
