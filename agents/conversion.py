@@ -5,13 +5,16 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from offjack.agents.networks.checkpoint import save_network
 from offjack.agents.networks.label import Label, entries_of, label_for
-from offjack.agents.networks.perceptron import Perceptron
+from offjack.agents.networks.perceptron import Perceptron, shapes_of
 from offjack.agents.registry import load
 from offjack.agents.wrappers import Split
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
+from offjack.envs.house_rules import HouseRule
 from offjack.runtime.errors import InputError
 from offjack.runtime.files import check_output, write_atomically
 
@@ -22,10 +25,13 @@ if TYPE_CHECKING:
 
 
 def to_torch(game: str | Engine | Game, agent: object) -> "nn.Module":
-    """A network, such as `net` or a checkpoint, as a torch module. The module is itself an agent that plays alike."""
+    """A network, such as `net` or a checkpoint, as a torch module. The module is itself an agent that plays alike.
+
+    One of our shape that was trained for more house rules is cut down to this table's observation and actions.
+    """
     from offjack.agents.networks.modules import LABEL
 
-    network = _in_torch(load_game(game), agent)
+    network = _in_torch(load_game(game), agent, cut=True)
     if network.label:
         vars(network.module)[LABEL] = json.dumps(entries_of(_label_of(network)))
     return network.module
@@ -41,7 +47,7 @@ def save_checkpoint(
     from offjack.agents.networks.states import weights_of
 
     check_output(Path(path), overwrite, (".safetensors",), "pass overwrite=True", inputs=[agent])
-    network = _in_torch(load_game(game), agent)
+    network = _in_torch(load_game(game), agent, cut=False)
     if not (weights := weights_of(network.module)):
         remedy = "store the module that it came from"
         raise InputError(f"{network.name} has no weights to store, as when it is frozen: {remedy}")
@@ -54,26 +60,45 @@ def save_checkpoint(
 def export_onnx(
     game: str | Engine | Game, agent: object, path: str | os.PathLike[str], *, overwrite: bool = False
 ) -> Path:
-    """Write a network as one ONNX file, which is itself an agent."""
+    """Write a network as one ONNX file, which is itself an agent. It is cut down as by `to_torch`."""
     from offjack.agents.networks.export import onnx_bytes
 
     check_output(Path(path), overwrite, (".onnx",), "pass overwrite=True", inputs=[agent])
-    network = _in_torch(load_game(game), agent)
+    network = _in_torch(load_game(game), agent, cut=True)
     write_atomically(Path(path), onnx_bytes(network, _label_of(network)))
     return Path(path)
 
 
-def _in_torch(game: Game, agent: object) -> "Network":
+def _in_torch(game: Game, agent: object, cut: bool) -> "Network":
     from offjack.agents.networks.mlp import module_of
     from offjack.agents.networks.modules import Network
 
     loaded = load(game, agent)
     network = loaded.bidder if isinstance(loaded, Split) else loaded
     if isinstance(network, Perceptron):
+        network = _cut_to_its_table(network) if cut else network
         return Network(game, module_of(network).eval(), network.name, network.observation_size).labelled(network.label)
     if not isinstance(network, Network):
         raise InputError(f"{loaded.name} is no torch network: name net, learned, a checkpoint or a module")
     return network
+
+
+def _cut_to_its_table(network: Perceptron) -> Perceptron:
+    """It drops only weights for features that this table never shows, and for moves that it never allows."""
+    game, weights, label = network.game, dict(network.weights), network.label
+    first, *_, last, last_biases = shapes_of(network.observation_size, *network.hidden, network.actions)
+    weights[first] = weights[first][:, : game.observation_size].copy()
+    for name in last, last_biases:
+        weights[name] = np.delete(weights[name], range(game.actions, network.actions), axis=0)
+    if label:
+        wider = [rule.name for rule in game.engine.later_rules if not _has_room_for(game, rule)]
+        met = {name: choices for name, choices in label.trained_under.items() if name not in wider}
+        label = label.model_copy(update={"trained_under": met})
+    return Perceptron(game, weights, network.name, network.has_values).labelled(label)
+
+
+def _has_room_for(game: Game, rule: HouseRule) -> bool:
+    return load_game(game, **{rule.name: rule.choices[-1]}).observation_size <= game.observation_size
 
 
 def _label_of(network: "Network") -> Label:

@@ -197,3 +197,16 @@ def test_a_checkpoint_that_names_code_imports_none(tmp_path):
 def test_a_module_that_mixes_its_batch_is_refused(game):
     with pytest.raises(InputError, match="when the rest of its batch changes"):
         load(game, models.Leaky(game.observation_size, game.actions))
+
+
+@pytest.mark.parametrize("agent", ["net", "learned"])
+@pytest.mark.parametrize("rules", [{}, {"no_trump": True}], ids=str)
+def test_a_shipped_network_in_torch_takes_its_own_tables_observation(agent, rules):
+    game = load_game("euchre", **rules)
+    views = game.view(game.deal(range(200)))
+    module = to_torch(game, agent)
+    logits, _ = module(torch.zeros(1, game.observation_size))
+    assert logits.shape == (1, game.actions)
+    np.testing.assert_allclose(load(game, module).policy(views), load(game, agent).policy(views), atol=1e-4)
+    met = load(game, module).trained_under if agent == "net" else load(game, module).bidder.trained_under
+    assert "benny" not in met and ("no_trump" in met) == bool(rules)
