@@ -11,6 +11,7 @@ from offjack.agents.networks.checkpoint import save_network
 from offjack.agents.networks.label import Label, entries_of, label_for
 from offjack.agents.networks.perceptron import Perceptron, shapes_of
 from offjack.agents.registry import load
+from offjack.agents.shipped import network_files
 from offjack.agents.wrappers import Split
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 def to_torch(game: str | Engine | Game, agent: object) -> "nn.Module":
     """A network, such as `net` or a checkpoint, as a torch module. The module is itself an agent that plays alike.
 
-    One of our shape that was trained for more house rules is cut down to this table's observation and actions.
+    A shipped network was trained for every house rule, and is cut down to this table's observation and actions.
     """
     from offjack.agents.networks.modules import LABEL
 
@@ -76,7 +77,7 @@ def _in_torch(game: Game, agent: object, cut: bool) -> "Network":
     loaded = load(game, agent)
     network = loaded.bidder if isinstance(loaded, Split) else loaded
     if isinstance(network, Perceptron):
-        network = _cut_to_its_table(network) if cut else network
+        network = _cut_to_its_table(network) if cut and network.name in network_files(game) else network
         return Network(game, module_of(network).eval(), network.name, network.observation_size).labelled(network.label)
     if not isinstance(network, Network):
         raise InputError(f"{loaded.name} is no torch network: name net, learned, a checkpoint or a module")

@@ -185,13 +185,14 @@ def export(
     name: GameName,
     agent: Annotated[str, typer.Argument(help="net, learned, a checkpoint, or package.module:make@CHECKPOINT.")],
     file: Annotated[Path, typer.Argument(metavar="FILE.onnx")],
+    rule: HouseRules = None,
     force: Force = False,
 ) -> None:
     """Write a network as ONNX, and print its path."""
     from offjack.agents import export_onnx
 
     check_output(file, force, (".onnx",), inputs=[agent])
-    print(export_onnx(open_game(name), agent, file, overwrite=force))
+    print(export_onnx(open_game(name, rule), agent, file, overwrite=force))
 
 
 @contextmanager
