@@ -103,7 +103,7 @@ def test_a_damaged_or_foreign_checkpoint_is_refused(refused, tmp_path):
     tensors, entries = read_tensors(good)
     for change, message in (
         ({"format": "4"}, "upgrade"),
-        ({"encoding": "9"}, "observation_size"),
+        ({"observation_size": "0"}, "observation_size"),
         ({"architecture": '{"hidden": [8192, 8192]}'}, "do not fit"),
         ({"architecture": "[" * 9999}, "damaged"),
         ({"decides": "nothing"}, "decides"),

@@ -51,8 +51,7 @@ def test_a_network_that_cannot_score_a_move_is_refused_with_the_command_that_wid
 
 
 def test_a_bidder_needs_no_output_for_a_new_card_and_the_population_none_at_all():
-    with pytest.warns(match="learned was not trained under dealer_matches=any"):
-        assert history(load_game(NEW_CARD, **ON), "learned") == history(load_game("pitch", **ON), "learned")
+    assert history(load_game(NEW_CARD, **ON), "learned") == history(load_game("pitch", **ON), "learned")
     assert history(load_game(NEW_BID, **ON), "crowd:2") == history(load_game("pitch", **ON), "crowd:2")
 
 

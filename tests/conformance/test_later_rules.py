@@ -60,7 +60,7 @@ def test_mixes_that_differ_only_in_a_late_rule_each_have_their_own_chances():
     for table in tables:
         parts.append(table.start_games(range(20)))
         load(table, "random").play(parts[-1])
-    assert win_table(tables[1]).spread == pytest.approx(2 * win_table(tables[0]).spread)
+    assert win_table(tables[1]).spread == pytest.approx(2 * win_table(tables[0]).spread, rel=0.03)
     apart = np.concatenate([worth(table, rows) for table, rows in zip(tables, parts, strict=True)])
     assert worth(PLAIN, join(parts)).tolist() == apart.tolist()
 

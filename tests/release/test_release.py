@@ -73,7 +73,7 @@ def test_a_settings_file_trains(offjack):
     sizes = "--set", "updates=1", "--set", "deals=32", "--set", "monitor_deals=8"
     code, _, err = offjack("train", "euchre", "play", "--out", "new", "--config", "settings.toml", *sizes)
     assert code == 0, err
-    assert load_file("new/network.safetensors")["0.weight"].shape in ((8, 438), (4, 438))
+    assert load_file("new/network.safetensors")["0.weight"].shape in ((8, 438), (4, 517))  # the second mixes every rule
 
 
 @both_releases

@@ -96,6 +96,7 @@ def test_a_sparse_layer_has_the_outputs_and_gradients_of_torchs(game, positions,
 @pytest.mark.parametrize("scale", [0.01, 1, 30])
 def test_the_pass_in_16_bits_is_close_to_the_exact_one(game, positions, scale):
     rows, weights = positions(game, 60), dict(load(game, "net").weights)
+    weights["0.weight"] = weights["0.weight"][:, : game.observation_size]
     weights |= {name: weights[name] * np.float32(scale) for name in ("0.weight", "0.bias")}
     weights["2.weight"] = weights["2.weight"] / np.float32(scale)
     exact = Perceptron(game, weights, "exact", has_values=True)
