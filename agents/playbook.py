@@ -185,7 +185,6 @@ class Playbook:
     styles: tuple[Option, ...] = ()
     """The switches of the card play."""
 
-
     situation: tuple[str, ...] = ()
     """The few facts of the auction that matter most, besides the seat."""
     hand_kind: tuple[str, ...]

@@ -2,7 +2,7 @@
 
     python benchmarks/fine_tuning.py GAME FOLDER UPDATES [RULE=VALUE...]
 
-The rules make one table. By default it takes each house rule in turn, and each preset. Finished runs in FOLDER are kept.
+The rules make one table. By default it takes each rule in turn, and each preset. Finished runs in FOLDER are kept.
 """
 
 import sys
