@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
+from offjack.envs.features import over
 from offjack.envs.house_rules import HouseRule
-from offjack.envs.rows import NOBODY, Row, left_of
+from offjack.envs.rows import NOBODY, SEATS, Array, Row, from_seat, left_of, places_from
 from offjack.envs.words import known_words
 from offjack.runtime.errors import InputError
 from offjack.runtime.native.bits import below
 from offjack.runtime.native.jit import inline
+from offjack.runtime.native.memory import mark_set
 
 DEALER_MATCHES = HouseRule(
     "dealer_matches",
@@ -82,3 +84,23 @@ class NumberedAuction:
 
         self.standing_bid, self.lowest_bid, self.is_stuck = standing_bid, lowest_bid, is_stuck
         self.legal, self.call = legal, call
+
+
+def bid_marker(lowest: int, width: int, unit: int) -> Callable[[Array, int, Row, int], None]:
+    """An `inline` function of (out, at, view, standing bid), which fills three parts of an observation in a row.
+
+    They are: whether the standing bid reaches each of `width` amounts; who has passed; and each seat's bid in `unit`s.
+    """
+
+    @inline
+    def mark_bids(out: Array, at: int, view: Row, standing: int) -> None:
+        me, silent = view.viewer & 3, 0
+        mark_set(out, at, below(standing + 1) >> lowest, width)
+        for places in range(SEATS):
+            bid = view.bids[left_of(me, places)]
+            silent |= (bid == 0) << places
+            out[at + width + SEATS + places] = over(max(bid - lowest + 1, 0), unit)
+        spoken = from_seat(places_from(left_of(view.dealer), me), below(min(view.turn, SEATS)))
+        mark_set(out, at + width, spoken & silent, SEATS)
+
+    return mark_bids

@@ -1,7 +1,7 @@
 """The facts that Pitch's rule files can ask about. The holding is always that of the bidder's own suit."""
 
 from offjack.agents.playbook import NO_ACTION, Fact, card_fact, fact_places
-from offjack.agents.rules.numbered import NumberedBids
+from offjack.agents.rules.numbered import NumberedBids, read_auction
 from offjack.envs.pitch.layout import (
     ACE,
     BID,
@@ -19,7 +19,7 @@ from offjack.envs.pitch.layout import (
     TWO,
 )
 from offjack.envs.pitch.rules import is_stuck, lowest_bid, standing_bid
-from offjack.envs.rows import Array, Row, partner
+from offjack.envs.rows import Array, Row
 from offjack.runtime.native.bits import count, has, lowest
 from offjack.runtime.native.jit import inline
 
@@ -59,13 +59,8 @@ def suits(view: Row) -> int:
 
 @inline
 def read_facts(view: Row, suit: int, out: Array) -> None:
-    hand, standing = view.hands[view.seat], standing_bid(view)
-    out[AT.standing_bid] = standing
-    out[AT.partner_bid] = standing * (view.maker == partner(view.seat))
-    out[AT.opponent_bid] = standing - out[AT.partner_bid]
-    out[AT.seat] = view.turn + 1
-    out[AT.dealer] = view.seat == view.dealer
-    out[AT.stuck] = is_stuck(view)
+    read_auction(view, standing_bid(view), is_stuck(view), out)
+    hand = view.hands[view.seat]
     out[AT.trumps] = count(hand)
     out[AT.tops] = count(hand & TOPS)
     out[AT.other_tops] = count(hand & TOPS) - has(hand, ACE)

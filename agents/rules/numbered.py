@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from offjack.agents.playbook import SEAT, STUCK, Condition, Fact
+from offjack.agents.playbook import SEAT, STUCK, Condition, Fact, fact_places
+from offjack.envs.rows import Array, Row, partner, places_from
+from offjack.runtime.native.jit import inline
 from offjack.runtime.options import Value
 
 
@@ -56,3 +58,17 @@ class NumberedBids:
         if bid.isdigit() and int(bid) < (standing if matches else standing + 1):
             return f"{bid} cannot be bid over a standing {standing}: bid more, or change the conditions"
         return None
+
+
+_AT = fact_places(NumberedBids(1, 1).facts())
+
+
+@inline
+def read_auction(view: Row, standing: int, stuck: bool, out: Array) -> None:
+    """Write `NumberedBids.facts`, which must come first among a playbook's."""
+    out[_AT.standing_bid] = standing
+    out[_AT.partner_bid] = standing * (view.maker == partner(view.seat))
+    out[_AT.opponent_bid] = standing - out[_AT.partner_bid]
+    out[_AT.seat] = places_from(view.dealer + 1, view.seat) + 1
+    out[_AT.dealer] = view.seat == view.dealer
+    out[_AT.stuck] = stuck

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from offjack.agents.playbook import NO_ACTION, Fact, card_fact, fact_places
-from offjack.agents.rules.numbered import NumberedBids
-from offjack.envs.rows import Array, Row, partner, places_from
+from offjack.agents.rules.numbered import NumberedBids, read_auction
+from offjack.envs.rows import Array, Row
 from offjack.envs.setback.layout import (
     ACE,
     ACES,
@@ -84,14 +84,7 @@ def suits(view: Row) -> int:
 
 @inline
 def read_facts(view: Row, suit: int, out: Array) -> None:
-    standing = min(standing_bid(view), MOST)  # nothing can be bid over a smudge
-    out[AT.standing_bid] = standing
-    out[AT.partner_bid] = standing * (view.maker == partner(view.seat))
-    out[AT.opponent_bid] = standing - out[AT.partner_bid]
-    out[AT.seat] = places_from(view.dealer + 1, view.seat) + 1
-    out[AT.dealer] = view.seat == view.dealer
-    out[AT.stuck] = is_stuck(view)
-
+    read_auction(view, min(standing_bid(view), MOST), is_stuck(view), out)  # nothing can be bid over a smudge
     dealt = view.hands[view.seat]
     hand = renumbered(dealt, suits_by_strength(dealt, view.rules[RULE.off_jack])[suit])
     trumps, outside = hand & trumps_of(view), hand & ~trumps_of(view)

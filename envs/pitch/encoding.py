@@ -3,6 +3,7 @@
 The non-trumps that the viewer threw away are left out once trump is named: they can never be played.
 """
 
+from offjack.envs.auction import bid_marker
 from offjack.envs.features import Features, clear, mark_score, mark_seat, mark_seats, over, score_part
 from offjack.envs.pitch.layout import (
     FULL_HAND,
@@ -13,7 +14,7 @@ from offjack.envs.pitch.layout import (
     trumps_in,
 )
 from offjack.envs.pitch.rules import holdings, points_at_stake, standing_bid, stock_size, suit_at, unseen
-from offjack.envs.rows import DONE, NO_SUIT, NOBODY, SEATS, Array, Row, from_seat, left_of, places_from, team
+from offjack.envs.rows import DONE, NO_SUIT, NOBODY, SEATS, Array, Row, from_seat, left_of, team
 from offjack.runtime.native.bits import above, below, count, either, highest
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import add_to_set, index, mark_set
@@ -57,6 +58,7 @@ FEATURES = Features(
 )
 AT = FEATURES.at
 SECRETS = 4 * (SEATS + 1) * SLOTS
+_mark_bids = bid_marker(LOWEST_BID, BIDS, unit=4)
 
 
 @inline
@@ -68,14 +70,7 @@ def encode(view: Row, out: Array) -> None:
     mark_seat(out, AT.to_act, me, view.seat if view.phase != DONE else NOBODY)
     mark_seat(out, AT.dealer, me, view.dealer)
     mark_seat(out, AT.maker, me, view.maker)
-    mark_set(out, AT.standing, below(standing_bid(view) + 1) >> LOWEST_BID, BIDS)
-    silent = 0
-    for places in range(SEATS):
-        bid = view.bids[left_of(me, places)]
-        silent |= (bid == 0) << places
-        out[AT.bids + places] = over(max(bid - LOWEST_BID + 1, 0), 4)
-    spoken = from_seat(places_from(left_of(view.dealer), me), below(min(view.turn, SEATS)))
-    mark_set(out, AT.passed, spoken & silent, SEATS)
+    _mark_bids(out, AT.standing, view, standing_bid(view))
     mark_score(out, AT.score, view, CLOSE)
     if view.trump == NO_SUIT:
         for other, trumps in enumerate(holdings(view.dealt[me])[1:]):

@@ -6,8 +6,9 @@ only in the names of their suits look the same, and the action that names a suit
 
 import numpy as np
 
-from offjack.envs.features import Features, clear, mark_score, mark_seat, over, score_part
-from offjack.envs.rows import AUCTION, DONE, NO_SUIT, NOBODY, PLAY, SEATS, Array, Row, from_seat, left_of, places_from
+from offjack.envs.auction import bid_marker
+from offjack.envs.features import Features, clear, mark_score, mark_seat, score_part
+from offjack.envs.rows import AUCTION, DONE, NO_SUIT, NOBODY, PLAY, SEATS, Array, Row, left_of
 from offjack.envs.setback.layout import (
     BID,
     DECK,
@@ -24,7 +25,7 @@ from offjack.envs.setback.layout import (
     masters,
 )
 from offjack.envs.setback.rules import beating, has_led, standing_bid, trumps_of, unseen, winning_card
-from offjack.runtime.native.bits import below, either, has
+from offjack.runtime.native.bits import either, has
 from offjack.runtime.native.jit import inline
 from offjack.runtime.native.memory import index, mark_set
 
@@ -55,6 +56,7 @@ FEATURES = Features(
 AT, SIZE = FEATURES.at, FEATURES.size
 _PLAYED = (0.75 + (np.arange(ROW["history"].shape[0]) - NAMING_TURN) / 96).astype(np.float32)
 """By turn."""
+_mark_bids = bid_marker(LOWEST_BID, BIDS, unit=2)
 
 
 @inline
@@ -64,14 +66,7 @@ def encode(view: Row, out: Array) -> None:
     mark_seat(out, AT.to_act, me, view.seat if view.phase != DONE else NOBODY)
     mark_seat(out, AT.dealer, me, view.dealer)
     mark_seat(out, AT.maker, me, view.maker)
-    mark_set(out, AT.standing, below(standing_bid(view) + 1) >> LOWEST_BID, BIDS)
-    silent = 0
-    for places in range(SEATS):
-        bid = view.bids[left_of(me, places)]
-        silent |= (bid == 0) << places
-        out[AT.bids + places] = over(max(bid - 1, 0), 2)
-    spoken = from_seat(places_from(left_of(view.dealer), me), below(min(view.turn, SEATS)))
-    mark_set(out, AT.passed, spoken & silent, SEATS)
+    _mark_bids(out, AT.standing, view, standing_bid(view))
     mark_score(out, AT.score, view, CLOSE)
     if view.trump == NO_SUIT:
         hand = off_jacks = 0
