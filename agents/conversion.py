@@ -5,17 +5,14 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from offjack.agents.networks.checkpoint import save_network
 from offjack.agents.networks.label import Label, entries_of, label_for
-from offjack.agents.networks.perceptron import Perceptron, shapes_of
+from offjack.agents.networks.perceptron import Perceptron, resized
 from offjack.agents.registry import load
 from offjack.agents.shipped import network_files
 from offjack.agents.wrappers import Split
 from offjack.envs.engine import Engine
 from offjack.envs.game import Game, load_game
-from offjack.envs.house_rules import HouseRule
 from offjack.runtime.errors import InputError
 from offjack.runtime.files import check_output, write_atomically
 
@@ -86,20 +83,13 @@ def _in_torch(game: Game, agent: object, cut: bool) -> "Network":
 
 def _cut_to_its_table(network: Perceptron) -> Perceptron:
     """It drops only weights for features that this table never shows, and for moves that it never allows."""
-    game, weights, label = network.game, dict(network.weights), network.label
-    first, *_, last, last_biases = shapes_of(network.observation_size, *network.hidden, network.actions)
-    weights[first] = weights[first][:, : game.observation_size].copy()
-    for name in last, last_biases:
-        weights[name] = np.delete(weights[name], range(game.actions, network.actions), axis=0)
+    game, label = network.game, network.label
+    weights = resized(network.weights, network.actions, game.observation_size, game.actions, network.has_values)
     if label:
-        wider = [rule.name for rule in game.engine.later_rules if not _has_room_for(game, rule)]
-        met = {name: choices for name, choices in label.trained_under.items() if name not in wider}
+        kept = {rule.name for rule in game.rules_within(game.observation_size, game.actions)}
+        met = {name: choices for name, choices in label.trained_under.items() if name in kept}
         label = label.model_copy(update={"trained_under": met})
     return Perceptron(game, weights, network.name, network.has_values).labelled(label)
-
-
-def _has_room_for(game: Game, rule: HouseRule) -> bool:
-    return load_game(game, **{rule.name: rule.choices[-1]}).observation_size <= game.observation_size
 
 
 def _label_of(network: "Network") -> Label:

@@ -79,6 +79,12 @@ class Game:
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self.name if self.is_shipped else self.engine, self.rules)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and (self.engine, self.rules) == (other.engine, other.rules)
+
+    def __hash__(self) -> int:
+        return hash((self.engine, *self.rules.items()))
+
     def __repr__(self) -> str:
         return f"load_game({self.name!r}, **{self.rules})"
 
@@ -97,6 +103,11 @@ class Game:
     def widest(self) -> "Game":
         """This game with every later rule on, so that its arrays fit positions under any mix of rules."""
         return load_game(self, **{rule.name: rule.choices[-1] for rule in self.engine.later_rules})
+
+    def rules_within(self, observation_size: int, actions: int) -> list[Option]:
+        """The house rules that a network of these sizes has room for."""
+        tables = ((rule, load_game(self, **{rule.name: rule.choices[-1]})) for rule in self.engine.house_rules)
+        return [rule for rule, own in tables if own.observation_size <= observation_size and own.actions <= actions]
 
     def rules_of(self, rows: Rows) -> dict[str, Value]:
         """The house rules that the first of these positions is played under, apart from the target."""

@@ -123,7 +123,7 @@ def prepare(
     job |= {"observation_size": start.observation_size, "actions": start.actions}
     if model:
         job |= {"model": stored.get("model") or name, "layers": network.layers()}
-    if stored and game.rules == Game(game.engine, stored["house_rules"]).rules and chosen == make_settings(kind, kept):
+    if stored and game == Game(game.engine, stored["house_rules"]) and chosen == make_settings(kind, kept):
         job = stored if ("model" in stored) == bool(model) else job  # in the words of the release that began it
     check_folder(out, job)
     return Run(learner(chosen, network, open_pool(workers, ray), objects), out, job)

@@ -12,7 +12,7 @@ from offjack.agents.networks.checkpoint import load_network, read_tensors
 from offjack.agents.networks.label import Decides, Label, Probe
 from offjack.agents.networks.mlp import mlp
 from offjack.agents.networks.modules import Factory
-from offjack.agents.networks.perceptron import Weights, layers_of, shapes_of
+from offjack.agents.networks.perceptron import Weights, layers_of, resized
 from offjack.agents.registry import network_path, split_factory
 from offjack.envs.game import Game, load_game
 from offjack.runtime.errors import InputError, quote
@@ -34,8 +34,7 @@ class Start:
     @property
     def mixed(self) -> list[Option]:
         """The house rules that are drawn: all that the network has room for, as one from an earlier run may not."""
-        rules = self.table.engine.house_rules if self.mixes_rules else ()
-        return [rule for rule in rules if self._fits(load_game(self.table, **{rule.name: rule.choices[-1]}))]
+        return self.table.rules_within(self.observation_size, self.actions) if self.mixes_rules else []
 
     @property
     def game(self) -> Game:
@@ -47,9 +46,6 @@ class Start:
     def trained_under(self) -> dict[str, list[Value]]:
         own = {rule.name: [self.table.rules[rule.name]] for rule in self.table.engine.house_rules}
         return own | {rule.name: list(rule.choices) for rule in self.mixed}
-
-    def _fits(self, game: Game) -> bool:
-        return game.observation_size <= self.observation_size and game.actions <= self.actions
 
 
 def find_start(
@@ -78,7 +74,7 @@ def find_start(
     if label.architecture.kind == "mlp":
         inputs, hidden_sizes = max(inputs, label.observation_size), label.architecture.hidden
         value_head = label.architecture.value_head or (settings.value_head and make is None)
-        weights = widened(weights, label.actions, inputs, actions, value_head)
+        weights = resized(weights, label.actions, inputs, actions, value_head)
         return Start(game, make or partial(_mlp, hidden_sizes, value_head), inputs, actions, mixes, weights)
     if make is None:
         raise InputError(f"{settings.start_from} holds the weights of your own module: name its factory as the model")
@@ -86,20 +82,6 @@ def find_start(
         fault = f"{settings.start_from} scores {label.actions} of this table's {game.actions} actions"
         raise InputError(f"{fault}, and only our own networks can be widened: train your model from scratch")
     return Start(game, make, label.observation_size, label.actions, mixes, weights, label.probe)
-
-
-def widened(weights: Weights, old_actions: int, inputs: int, actions: int, value_head: bool) -> Weights:
-    """The same `mlp` for another table. New features and actions have weights of zero, and the value stays last."""
-    shapes = shapes_of(inputs, *(len(matrix) for matrix, _ in layers_of(weights)[:-1]), actions + value_head)
-    wider = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
-    *hidden, last_weights, last_biases = shapes
-    for name in hidden:
-        wider[name][..., : weights[name].shape[-1]] = weights[name]
-    for name in last_weights, last_biases:
-        policy, value = np.split(weights[name], [old_actions])
-        wider[name][: min(old_actions, actions)] = policy[:actions]
-        wider[name][actions : actions + len(value)] = value
-    return wider
 
 
 def part_of(tensors: Mapping[str, np.ndarray], part: str) -> Weights:

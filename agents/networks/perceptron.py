@@ -86,6 +86,21 @@ def layers_of(weights: Weights) -> list[tuple[Array, Array]]:
     return [(weights[matrix], weights[biases]) for matrix, biases in map(_names, range(len(weights) // 2))]
 
 
+def resized(weights: Weights, old_actions: int, inputs: int, actions: int, value_head: bool) -> Weights:
+    """The same network for another table. New features and actions have weights of zero, and the value stays last."""
+    shapes = shapes_of(inputs, *(len(matrix) for matrix, _ in layers_of(weights)[:-1]), actions + value_head)
+    new = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+    *hidden, last_weights, last_biases = shapes
+    for name in hidden:
+        width = min(weights[name].shape[-1], new[name].shape[-1])
+        new[name][..., :width] = weights[name][..., :width]
+    for name in last_weights, last_biases:
+        policy, value = np.split(weights[name], [old_actions])
+        new[name][: min(old_actions, actions)] = policy[:actions]
+        new[name][actions : actions + len(value)] = value
+    return new
+
+
 def _names(layer: int) -> tuple[str, str]:
     return f"{2 * layer}.weight", f"{2 * layer}.bias"  # the odd numbers go to the ReLUs
 

@@ -17,7 +17,6 @@ from offjack.envs.game import Game
 from offjack.envs.rows import Array, Rows, places_from
 from offjack.eval.coach.judge import MIN_SAMPLES, make_judge
 from offjack.runtime.errors import InputError, quote, unknown
-from offjack.runtime.options import Value
 from offjack.runtime.pool import one_torch_thread
 
 STRENGTHS = ("basic", "expert", "best")
@@ -39,7 +38,7 @@ class Bots:
     def __init__(self, games: Games, own_bots: Sequence[str], judge: str) -> None:
         self.games, self.judge_name = games, judge
         self.offered = {game.name: _shipped_bots(game) for game in games}
-        self._cached = lru_cache(maxsize=64)(self._load)
+        self._cached = lru_cache(maxsize=64)(_load_bot)
         for bot in own_bots:
             self._offer(bot)
 
@@ -78,13 +77,7 @@ class Bots:
     def load(self, game: Game, bot: str) -> Agent:
         if bot not in self.offered[game.name] and bot != self.judge_name:
             raise InputError(f"this game is with the bot {quote(bot)}, which is not offered now: add it with --bot")
-        return self._cached(game.name, tuple(game.rules.items()), bot)
-
-    def _load(self, name: str, rules: tuple[tuple[str, Value], ...], bot: str) -> Agent:
-        game = self.games.load(name, dict(rules))
-        if bot == CARD and not card_file(game) and (playbook := playbook_of(game)):
-            return load(game, playbook.rule_files()[CARD])  # a saved game keeps the bot that it was begun with
-        return load(game, bot)
+        return self._cached(game, bot)
 
     def any_searches(self, sitting: Sitting) -> bool:
         """Only a search can use a profile."""
@@ -122,6 +115,12 @@ def feign_thought(bot: Agent, game: Game, rows: Rows) -> None:
         worlds = game.sample(game.view(rows, seat=YOU), DECOYS)[0]
         if len(open_ones := np.flatnonzero(_has_choice(game, worlds))):
             ask(bot, worlds.take(open_ones[:1]))
+
+
+def _load_bot(game: Game, bot: str) -> Agent:
+    if bot == CARD and not card_file(game) and (playbook := playbook_of(game)):
+        return load(game, playbook.rule_files()[CARD])  # a saved game keeps the bot that it was begun with
+    return load(game, bot)
 
 
 def _has_choice(game: Game, rows: Rows) -> Array:

@@ -21,7 +21,6 @@ from offjack.eval.records import Record, write_record
 from offjack.eval.records.scorebook import scorebook_of
 from offjack.runtime.errors import InputError
 from offjack.runtime.files import write_atomically
-from offjack.runtime.options import Value
 
 MIN_HANDS, MAX_HANDS = 10, 500
 _TEACHING = "FROM games WHERE game = ? AND teaches AND hands_played"
@@ -40,11 +39,11 @@ class Habits:
             written = self._path(game.name).stat().st_mtime_ns
             held_out = self.store.setting(f"profile {game.name}", {}).get("held_out")
             if self.store.setting("profile_on", True) and (held_out is None or held_out["log_loss_gain"] > 0):
-                return self._cached(game.name, tuple(game.rules.items()), written)
+                return self._cached(game, written)
         return None
 
-    def _load(self, name: str, rules: tuple[tuple[str, Value], ...], _written: int) -> Agent:
-        return from_network_file(self.games.load(name, dict(rules)), self._path(name), "you")
+    def _load(self, game: Game, _written: int) -> Agent:
+        return from_network_file(game, self._path(game.name), "you")
 
     def can_learn_at(self, game: Game) -> bool:
         """A profile is `net` refitted, so it knows only the moves that `net` does."""

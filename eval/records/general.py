@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from offjack.envs.actions import parse_action
-from offjack.envs.engine import Engine
 from offjack.envs.game import Game
 from offjack.envs.rng import Stream
 from offjack.envs.rows import DONE, PLAY, SEATS, Rows
@@ -21,7 +20,6 @@ from offjack.eval.records.record import Deal, Record
 from offjack.eval.records.rehearsal import Rehearsal
 from offjack.eval.records.scorebook import Scorebook
 from offjack.runtime.errors import InputError
-from offjack.runtime.options import Value
 
 NEWEST, WRITTEN = (1, 0), "1.0"
 GUESSES = 30  # a call may show more of a hand than the cards played do, so not every guess replays
@@ -75,7 +73,7 @@ def _write_deal(deal: Deal, size: int) -> tuple[dict[str, Any], list[dict[str, A
 
 
 def guesses(game: Game, like: Rows, deal: Deal, players: Sequence[str]) -> Iterator[Guess]:
-    _check_notation_suits(game.engine, tuple(game.rules.items()))
+    _check_notation_suits(game)
     if bool(deal.up_card) != words_of(game).has_up_card:
         raise InputError(f"{game.name} has no up-card: leave it out" if deal.up_card else "the up-card is missing")
     holders, size = Holders(game, players), game.engine.hand_size(game.rules)
@@ -123,7 +121,7 @@ def from_typed(game: Game, deal: Deal, me: int, stays: bool) -> Deal:
 
 
 def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
-    _check_notation_suits(game.engine, tuple(game.rules.items()))
+    _check_notation_suits(game)
     hands, calls = [game.engine.hand_names(rows[0], seat) for seat in range(SEATS)], []
     tricks: list[list[str]] = [[]]
     for move, ends_trick in retell(game, game.view(rows, seat=seats[0])):
@@ -145,13 +143,13 @@ def note_down(game: Game, rows: Rows, seats: Sequence[int]) -> Deal:
 
 
 @cache
-def _check_notation_suits(engine: Engine, rules: tuple[tuple[str, Value], ...]) -> None:
+def _check_notation_suits(game: Game) -> None:
     """Refuse a game in which cards are put down or drawn, as a replay would have to invent them.
 
     Random hands are played twice, the second time with the stock reversed. No seat may see a difference.
     """
-    game, random = Game(engine, dict(rules)), np.random.default_rng(0)
-    stock = SEATS * engine.hand_size(game.rules) + words_of(game).has_up_card
+    random = np.random.default_rng(0)
+    stock = SEATS * game.engine.hand_size(game.rules) + words_of(game).has_up_card
     decks = random.permuted(np.tile(np.arange(len(game.cards)), (TRIAL_HANDS, 1)), axis=1)
     like = game.deal(range(TRIAL_HANDS), stream=Stream.ENV)
     rows = game.redeal(like, decks)

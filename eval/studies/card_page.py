@@ -14,9 +14,7 @@ def card_page(game: Game, card: RuleSet) -> str:
     off = [rule for rule in game.engine.later_rules if rule.name not in game.changed_rules]
     house_rules = [" ".join(r.in_words(game.rules[r.name])) for r in game.engine.house_rules if r not in off]
     words = game.engine.words or Words(game.name.title())
-    preset = next(
-        (name for name, rules in words.presets.items() if load_game(game.engine, **rules).rules == game.rules), ""
-    )
+    preset = next((name for name, rules in words.presets.items() if load_game(game.engine, **rules) == game), "")
     page = PAGES.get_template("card.html")
     return page.render(title=words.title, preset=preset, card=card, choosing=_choosing(game), house_rules=house_rules)
 

@@ -36,6 +36,13 @@ def test_a_limit_is_named(change, message):
         replace(pitch.ENGINE, **change)
 
 
+def test_games_are_equal_if_their_engines_and_rules_are():
+    usual = load_game("pitch")
+    others = load_game(usual, min_bid=5), load_game(usual, target=21), load_game(replace(pitch.ENGINE))
+    assert len({usual, load_game("Pitch", min_bid="4", target=52)}) == 1
+    assert usual not in others
+
+
 def test_over_divides_any_numbers():
     divide = numba.njit(lambda number, whole: over(number, whole))
     for number, whole in (3, 20), (-3, 4), (3, 21), (7, 5000), (200, 10):
