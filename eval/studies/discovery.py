@@ -113,7 +113,8 @@ def _card(study: Study, leaks: Leaks, count: dict[str, int], lines: list[CardLin
     playbook, rules = study.playbook, []
     for number, (bid, conditions, threshold) in enumerate(lines, 1):
         occasion = say(playbook, conditions) or "anywhere"
-        says = f"{occasion[0].upper()}{occasion[1:]}: {say_call(playbook, bid)} with a count of {threshold} or more."
+        holding = f"a count of {threshold} or more" if threshold > 0 or min(count.values()) < 0 else "any hand"
+        says = f"{occasion[0].upper()}{occasion[1:]}: {say_call(playbook, bid)} with {holding}."
         when = (*spell(playbook.facts, conditions), f"{POINTS} >= {threshold}")
         rules.append(Rule(name=f"{_LINE}{number}", says=says, when=when, bid=playbook.bids[bid]))
 

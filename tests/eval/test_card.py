@@ -1,6 +1,7 @@
 """The agent `card`: where the shipped one serves, and `offjack card` elsewhere."""
 
 import shlex
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -73,6 +74,14 @@ def test_a_card_says_nothing_of_a_stuck_dealer_where_there_is_none(stick):
     cards = discovery._propose(discovery.Study(game, Pool(1), scale=0.003))
     names = {rule["name"] for rule in cards[-1]["rule"]}
     assert "no_march" in names and ("stuck" in names) == stick
+
+
+@pytest.mark.parametrize(("for_a_void", "holding"), [(1, "any hand"), (-1, "a count of 0 or more")])
+def test_a_line_that_every_hand_meets_names_no_count(for_a_void, holding, monkeypatch):
+    monkeypatch.setattr(discovery, "holds", lambda *_: np.zeros(1))
+    study, count = discovery.Study(load_game("euchre"), Pool(1)), {"trumps": 5, "voids": for_a_void}
+    (line,) = discovery._card(study, SimpleNamespace(facts=None), count, [(1, [], 0)]).rule
+    assert line.says == f"Anywhere: name trump with {holding}."
 
 
 def test_a_card_is_found_with_the_joker_and_the_exchanges(offjack):
