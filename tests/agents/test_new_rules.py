@@ -12,7 +12,6 @@ from torch import nn
 from offjack.agents import Search, load, save_checkpoint, to_torch
 from offjack.agents.base import take_turns
 from offjack.agents.networks.checkpoint import load_network
-from offjack.agents.shipped import network_files
 from offjack.envs import InputError, load_game, pitch
 
 STORED = Path(__file__).parents[1] / "release" / "stored"
@@ -68,14 +67,14 @@ def test_a_wider_network_plays_and_searches_at_a_plainer_table(positions, tmp_pa
 
 
 def test_an_old_label_names_the_choices_of_its_own_release():
-    game = load_game("pitch")
-    mixed = load_network(network_files(game)["net"], game)[1].trained_under
+    game, old = load_game("pitch"), STORED.with_name("stored-0.2") / "play-run" / "network.safetensors"
+    mixed = load_network(old, game)[1].trained_under
     assert mixed["min_bid"] == (4, 5) and "dealer_matches" not in mixed
     assert load_network(STORED / "bidding-run" / "network.safetensors", game)[1].trained_under["min_bid"] == (5,)
     with warnings.catch_warnings(action="error"):
-        history(load_game(game, min_bid=5), "net")
-    with pytest.warns(match="net was not trained under dealer_matches=any, .* offjack train pitch play"):
-        history(load_game(game, **ON), "net")
+        history(load_game(game, min_bid=5), old)
+    with pytest.warns(match="was not trained under dealer_matches=any, .* offjack train pitch play"):
+        history(load_game(game, **ON), old)
 
 
 def test_a_checkpoint_of_format_1_pools_equal_cards_as_any_other_does():

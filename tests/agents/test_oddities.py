@@ -114,7 +114,7 @@ def test_a_mix_of_rules_is_played_out_once_and_then_read_from_the_cache(game, tm
     assert np.array_equal(usual_outcomes(load_game(table, target=7)), by_net)
 
 
-@pytest.mark.filterwarnings("error:.*was trained under")
+@pytest.mark.filterwarnings("error:.*was not trained under")
 @pytest.mark.parametrize("agent", ["net", "learned"])
 def test_the_shipped_networks_see_the_house_rules(agent):
     shares = []

@@ -28,7 +28,6 @@ MATCHES = [
 
 
 @pytest.mark.parametrize(("game", "a", "b", "options"), MATCHES)
-@pytest.mark.filterwarnings("ignore:.*was trained under")
 def test_the_rows_add_up_to_compares_figure_whatever_the_workers(game, a, b, options):
     found, whole = (run(game, a, b, deals=5000, seed=3, **options) for run in (diff, compare))
     assert sum(row["points_per_hand"] for row in found.differences) == pytest.approx(whole.points_per_hand, abs=1e-12)
