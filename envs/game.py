@@ -2,7 +2,7 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -102,11 +102,15 @@ class Game:
     @property
     def widest(self) -> "Game":
         """This game with every later rule on, so that its arrays fit positions under any mix of rules."""
-        return load_game(self, **{rule.name: rule.choices[-1] for rule in self.engine.later_rules})
+        return self.with_room_for(self.engine.later_rules)
+
+    def with_room_for(self, rules: Iterable[Option]) -> "Game":
+        """This game with the later ones of these rules on, so that its arrays fit positions under any mix of them."""
+        return load_game(self, **{rule.name: rule.choices[-1] for rule in rules if rule in self.engine.later_rules})
 
     def rules_within(self, observation_size: int, actions: int) -> list[Option]:
         """The house rules that a network of these sizes has room for."""
-        tables = ((rule, load_game(self, **{rule.name: rule.choices[-1]})) for rule in self.engine.house_rules)
+        tables = ((rule, self.with_room_for([rule])) for rule in self.engine.house_rules)
         return [rule for rule, own in tables if own.observation_size <= observation_size and own.actions <= actions]
 
     def rules_of(self, rows: Rows) -> dict[str, Value]:

@@ -13,7 +13,7 @@ from offjack.agents.population.temperaments import temperaments_of
 from offjack.agents.registry import load, network_path
 from offjack.agents.search.likelihood import FORMAT, identify, likelihood_path, stored_likelihood_network
 from offjack.agents.search.opponents import PlayerType, usual_types
-from offjack.envs.game import Game, load_game
+from offjack.envs.game import Game
 from offjack.runtime.errors import InputError, quote
 from offjack.runtime.files import write_atomically
 from offjack.train.distilling import HIDDEN, distil
@@ -34,7 +34,7 @@ def derive(game: Game, folder: Path, size: float = 1.0, overwrite: bool = False)
     runs = _weak_runs(temperaments_of(game).veterans_teacher, size)
     met = load_network(network_path(game, "net"), game)[1].trained_under
     mixed = [rule for rule in game.engine.house_rules if len(met.get(rule.name, ())) > 1]
-    wide = load_game(game, **{rule.name: rule.choices[-1] for rule in mixed if rule in game.engine.later_rules})
+    wide = game.with_room_for(mixed)
     for path in population_path(game, "typical", folder), likelihood_path(game, folder):
         path.parent.mkdir(parents=True, exist_ok=True)
 

@@ -30,7 +30,7 @@ from offjack.runtime.errors import InputError
 from offjack.runtime.pool import Pool, Result, Shard, shards
 from offjack.runtime.tasks import TaskQueue
 from offjack.train.batches import Batch, Minibatch, Positions, joined
-from offjack.train.deals import training_deals
+from offjack.train.deals import check_tables, training_deals
 from offjack.train.devices import seeded
 from offjack.train.lineup import PAST, SELF, Lineup, Seating
 from offjack.train.model import Model
@@ -73,6 +73,7 @@ class Learner(ABC, Generic[Stage]):
     """All that is trained. The one called `network` is the product."""
 
     def __init__(self, settings: Stage, model: Model, pool: Pool, objects: Mapping[str, object]) -> None:
+        check_tables(model.start.table, settings)
         self.game, self.settings, self.model = model.game, settings, model
         self._agents = {name: load(self.game, agent) for name, agent in objects.items()}
         self.table, self._mixed = model.start.table, model.start.mixed
@@ -218,10 +219,8 @@ class Learner(ABC, Generic[Stage]):
         return total + self.settings.value_weight * (weights * cost).mean(), figures
 
     def anneal(self, number: int, first: float, last: float) -> float:
-        restart, updates = self.settings.restart, self.settings.updates
-        if 0 < restart <= number:
-            return last + RESTART * (first - last) * (updates - number) / (updates - restart)
-        return first + (last - first) * number / min(restart or updates, updates)
+        *earlier, cycle = (cycle for cycle in self.settings.cycles if cycle.start <= number)
+        return last + RESTART ** len(earlier) * (first - last) * (cycle.stop - number) / len(cycle)
 
     def rng(self, *keys: int) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, *keys])

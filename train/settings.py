@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, asdict, field, fields, replace
 from importlib.resources import files
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
@@ -30,11 +31,13 @@ Amount = Annotated[float, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0)]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 Deals = Annotated[int, Field(ge=1, le=2**20)]
+_LISTED = BeforeValidator(
+    lambda given: re.findall(r"[^][(),\s]+", str(given)) if isinstance(given, str | int) else given
+)
 Widths = Annotated[
-    tuple[Annotated[int, Field(ge=1, le=MAX_WIDTH)], ...],
-    Field(min_length=1, max_length=MAX_LAYERS),
-    BeforeValidator(lambda given: re.findall(r"[^][(),\s]+", str(given)) if isinstance(given, str | int) else given),
+    tuple[Annotated[int, Field(ge=1, le=MAX_WIDTH)], ...], Field(min_length=1, max_length=MAX_LAYERS), _LISTED
 ]
+Updates = Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(max_length=64), _LISTED]
 _STRICT = ConfigDict(extra="forbid", allow_inf_nan=False)
 AGENT_SETTINGS = "play", "teacher", "opponent", "partners", "opponents"
 
@@ -83,6 +86,8 @@ class Settings:
     _: KW_ONLY
     mixed_rules: Share = 0.0
     """The share of deals played under a random mix of house rules."""
+    preset_share: Share = 0.0
+    """With `mixed_rules`, the share played at or near a preset table instead, from the last `restart` on."""
     value_head: bool = False
     """Give the default network a value head. Your own has one if it returns `(logits, value)`."""
     value_weight: Amount = 0.02
@@ -93,8 +98,8 @@ class Settings:
     """The same for its opponents. With none, it plays itself."""
     crowd_share: Share = 0.0
     """The share of deals in which members of the `crowd` take the partner's seat, the opponents', or all three."""
-    restart: Annotated[int, Field(ge=0)] = 0
-    """Anneal the rates over so many updates, and then again over the rest, from 40% of their start; 0 for never."""
+    restart: Updates = ()
+    """The rates are annealed up to each of these updates, and there begin again at 40% of their last start."""
     snapshot_every: Annotated[int, Field(ge=0)] = 0
     """Keep a copy of the network in `snapshots/` after so many updates; 0 for never."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
@@ -102,6 +107,12 @@ class Settings:
 
     fine_tuning: ClassVar[dict[str, Any]] = {}
     """With `start_from`, these replace the defaults, so that a trained network is improved and not torn down."""
+
+    @property
+    def cycles(self) -> list[range]:
+        """The updates from each restart to the next."""
+        restarts = sorted({number for number in self.restart if 0 < number < self.updates})
+        return list(starmap(range, pairwise([0, *restarts, self.updates])))
 
     @classmethod
     def defaults_beside(cls, given: Mapping[str, Any]) -> dict[str, Any]:

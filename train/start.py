@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from offjack.agents.networks.mlp import mlp
 from offjack.agents.networks.modules import Factory
 from offjack.agents.networks.perceptron import Weights, layers_of, resized
 from offjack.agents.registry import network_path, split_factory
-from offjack.envs.game import Game, load_game
+from offjack.envs.game import Game
 from offjack.runtime.errors import InputError, quote
 from offjack.runtime.options import Option, Value
 from offjack.train.settings import AGENT_SETTINGS, BiddingSettings, PlaySettings
@@ -31,7 +31,7 @@ class Start:
     weights: Weights | None = None
     probe: Probe | None = None
 
-    @property
+    @cached_property
     def mixed(self) -> list[Option]:
         """The house rules that are drawn: all that the network has room for, as one from an earlier run may not."""
         return self.table.rules_within(self.observation_size, self.actions) if self.mixes_rules else []
@@ -39,8 +39,7 @@ class Start:
     @property
     def game(self) -> Game:
         """A table whose arrays fit the positions of every mix."""
-        later = (rule for rule in self.mixed if rule in self.table.engine.later_rules)
-        return load_game(self.table, **{rule.name: rule.choices[-1] for rule in later})
+        return self.table.with_room_for(self.mixed)
 
     @property
     def trained_under(self) -> dict[str, list[Value]]:

@@ -28,7 +28,8 @@ def test_every_update_of_a_default_run_learns_by_its_own_play(game, updates, tmp
 def test_a_recipe_holds_only_sizes_and_table_mixes():
     recipes = [read_settings_file(path) for path in RECIPES.glob("*-*.toml")]
     assert len(recipes) >= 4
-    sizes, mixes = {"updates", "restart", "hidden", "value_head"}, {"mixed_rules", "crowd_share", "game_share"}
+    sizes = {"updates", "restart", "hidden", "value_head"}
+    mixes = {"mixed_rules", "preset_share", "crowd_share", "game_share"}
     assert set().union(*recipes) <= sizes | mixes
 
 

@@ -262,7 +262,8 @@ def test_thinned_targets_keep_every_gain_and_stand_for_the_rest(game):
 
 
 @pytest.mark.parametrize(
-    ("restart", "rates"), [(0, [1, 0.75, 0.5, 0.25]), (2, [1, 0.5, 0.4, 0.2]), (9, [1, 0.75, 0.5, 0.25])]
+    ("restart", "rates"),
+    [(0, [1, 0.75, 0.5, 0.25]), (2, [1, 0.5, 0.4, 0.2]), (9, [1, 0.75, 0.5, 0.25]), ("2,1", [1, 0.4, 0.16, 0.08])],
 )
 def test_rates_are_annealed_again_after_a_restart(restart, rates):
     learner = models.learner("euchre", "bidding", {"updates": 4, "restart": restart})
