@@ -98,16 +98,16 @@ def test_the_installed_wheel_runs_the_main_job_from_a_read_only_folder(wheel, tm
     (next(home.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     installed = set(home.rglob("*"))
     settings = {key: value for key, value in os.environ.items() if not key.startswith(("PYTHON", "NUMBA"))}
-    settings |= {"XDG_CACHE_HOME": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
-    where = run(home / "bin/python", "-c", "import offjack; print(*offjack.__path__)", cwd=tmp_path, env=settings)
+    settings["XDG_CACHE_HOME"] = str(tmp_path / "cache")
+    where = run(home / "bin/python", "-B", "-c", "import offjack; print(*offjack.__path__)", cwd=tmp_path, env=settings)
     assert Path(where.strip()).is_relative_to(home)
 
     run("chmod", "-R", "a-w", home)
     try:
         job = "compare", "pitch", "learned", "ladder", "--deals=2000", "--json"
-        printed = run(home / "bin/python", home / "bin/offjack", *job, cwd=tmp_path, env=settings)
+        printed = run(home / "bin/python", "-B", home / "bin/offjack", *job, cwd=tmp_path, env=settings)
         kernels = set((tmp_path / "cache").rglob("*"))
-        run(home / "bin/python", home / "bin/offjack", *job, cwd=tmp_path, env=settings | {"PYTHONHASHSEED": "7"})
+        run(home / "bin/python", "-B", home / "bin/offjack", *job, cwd=tmp_path, env=settings | {"PYTHONHASHSEED": "7"})
     finally:
         run("chmod", "-R", "u+w", home)
     assert len(kernels) > 5 and set((tmp_path / "cache").rglob("*")) == kernels, "a second run compiles nothing"

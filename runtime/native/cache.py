@@ -49,7 +49,7 @@ class Progress:
     def report(self, name: str) -> None:
         self._count += 1
         if self._count == 1 and self.ahead and (os.cpu_count() or 1) > 1:
-            helper = Popen([sys.executable, "-Pc", self.ahead], stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
+            helper = Popen([sys.executable, "-BPc", self.ahead], stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
             atexit.register(helper.kill)
         if (self.always or os.isatty(2)) and time.time() > self._last_report + _REPORT_SECONDS:
             first = "Compiling kernels. This happens once, and they are kept."
