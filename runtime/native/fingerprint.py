@@ -14,7 +14,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-from numba.core.types import Dispatcher, Type
+from numba.core.types import Type
 from numba.core.typing.templates import builtin_registry
 
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "llvmlite"}  # the cache's key holds their versions
@@ -53,8 +53,6 @@ def _names(code: CodeType) -> Iterator[str]:
 def _native_forms(function: Callable[..., Any]) -> Iterator[object]:
     """What Numba compiles in a function's place: its overloads and intrinsics, and their options."""
     for kind in (kind for value, kind in builtin_registry.globals if value is function):
-        if isinstance(kind, Dispatcher):
-            yield kind.dispatcher.targetoptions
         for template in getattr(kind, "templates", ()):
             yield [getattr(template, name, None) for name in ("_overload_func", "_definition_func", "_jit_options")]
 

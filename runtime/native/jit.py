@@ -1,13 +1,15 @@
 """How our code is compiled. With `NUMBA_DISABLE_JIT=1` nothing is, and the same code runs as plain Python."""
 
+import gc
 from collections import namedtuple
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 import numba
 from numba import types
+from numba.core import event
 from numba.core.typing import templates
-from numba.extending import models, register_model
+from numba.extending import register_jitable
 
 from offjack.runtime.native import plain
 from offjack.runtime.native.cache import KernelCache
@@ -17,29 +19,22 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-class _Inline(types.Dispatcher):
-    """What a kernel sees in place of an `inline` function, which is then compiled just once.
+class _PauseCollector(event.Listener):
+    """The compiler makes millions of objects, and Python's garbage collector would add a tenth or more to its time."""
 
-    `register_jitable` would compile it for each size of integer, and again for callers with other options.
-    """
+    def __init__(self) -> None:
+        self._was_on: list[bool] = []  # compilations nest, under one lock
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.compiled = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
-        super().__init__(self.compiled)
+    def on_start(self, _: object) -> None:
+        self._was_on.append(gc.isenabled())
+        gc.disable()
 
-    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
-        widened = tuple(
-            types.int64 if kind in types.signed_domain else kind for kind in map(types.unliteral, arguments)
-        )
-        try:
-            return super().get_call_type(context, widened, keywords)
-        except numba.TypingError:  # it may need an argument to be a constant, as `mark_set` does its width
-            if not any(isinstance(kind, types.Literal) for kind in arguments):
-                raise
-            return super().get_call_type(context, arguments, keywords)
+    def on_end(self, _: object) -> None:
+        if self._was_on.pop():
+            gc.enable()
 
 
-register_model(_Inline)(models.OpaqueModel)
+event.register("numba:compile", _PauseCollector())
 
 
 def inline(function: F) -> F:
@@ -53,8 +48,7 @@ def inline(function: F) -> F:
     """
     if numba.config.DISABLE_JIT:
         return cast(F, plain.inline(function))
-    templates.infer_global(function, _Inline(function))
-    return function
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def spliced(function: F) -> F:

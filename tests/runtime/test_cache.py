@@ -1,5 +1,6 @@
 """The kernel cache, from new processes: it never runs stale or foreign code, and it heals."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import time
 import numba
 import numpy as np
 import pytest
+from numba.extending import overload
 
 from offjack.runtime.native import cache
 from offjack.runtime.native.jit import inline, kernel
@@ -163,6 +165,22 @@ def test_progress_is_told_every_few_seconds(monkeypatch, capsys):
         monkeypatch.setattr(time, "time", lambda now=now: now)
         progress.report(name)
     assert capsys.readouterr().err.splitlines()[1:] == ["Compiling kernel 3, observe."]
+
+
+@pytest.mark.parametrize("before", [True, False])
+def test_the_garbage_collector_pauses_for_a_compilation_even_if_that_fails(before):
+    def unknown(): ...
+
+    during = []
+    overload(unknown)(lambda: during.append(gc.isenabled()))
+    nested = inline(lambda: unknown())
+    (gc.enable if before else gc.disable)()
+    try:
+        with pytest.raises(numba.TypingError):
+            kernel(lambda: nested())()
+        assert set(during) == {False} and gc.isenabled() == before
+    finally:
+        gc.enable()
 
 
 def test_closures_of_one_function_get_their_own_code(tmp_path, monkeypatch):
