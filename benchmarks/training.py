@@ -1,4 +1,4 @@
-"""How training scales with cores, where an update's time goes, and what a module of your own costs.
+"""How training scales with cores, where an update's time goes, and what a module or a loss of your own costs.
 
     python benchmarks/training.py GAME [UPDATES] [WORKERS]
 
@@ -10,6 +10,7 @@ import resource
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -21,7 +22,7 @@ from torch import Tensor, nn
 
 from offjack.agents import load, save_checkpoint, to_torch
 from offjack.runtime.pool import cores, one_torch_thread
-from offjack.train import PlaySettings, train
+from offjack.train import PlaySettings, policy_gradient, train
 from offjack.train.stages import prepare
 
 PHASES = "play", "gradient", "muon", "monitor", "serial"
@@ -40,10 +41,10 @@ class Own(nn.Module):
         return self.body(observation)
 
 
-def timed(game: str, stage: str, settings: dict[str, object], model: object, workers: int) -> dict[str, float]:
+def timed(game: str, stage: str, settings: dict[str, object], workers: int, **code: Any) -> dict[str, float]:
     """Deals a second, and each phase's share of the time, from the run's own curves."""
     with tempfile.TemporaryDirectory() as folder:
-        train(game, stage, folder, settings, model=model, workers=workers)
+        train(game, stage, folder, settings, workers=workers, **code)
         events = EventAccumulator(str(Path(folder, "tensorboard"))).Reload()
         tags = [tag for tag in events.Tags()["scalars"] if tag.startswith("time/")]
         found = {tag.removeprefix("time/"): {point.step: point.value for point in events.Scalars(tag)} for tag in tags}
@@ -80,15 +81,17 @@ def main(game: str, updates: int = 10, workers: int = cores()) -> None:
     print("| --- " * (4 + len(PHASES)) + "|")
     with tempfile.TemporaryDirectory() as folder:
         own = save_checkpoint(game, load(game, Own(game)), Path(folder, "own.safetensors"))
+        from_net = {"updates": updates, "start_from": "net"}
         rows = {
-            "`play`, from scratch": ("play", {"updates": updates}, None),
-            "`play`, from `net`": ("play", {"updates": updates, "start_from": "net"}, None),
-            "the same, as your own module": ("play", {"updates": updates, "start_from": own}, lambda *_: Own(game)),
-            "`bidding`": ("bidding", {"updates": 5 * updates}, None),
+            "`play`, from scratch": ("play", {"updates": updates}, {}),
+            "`play`, from `net`": ("play", from_net, {}),
+            "the same, with our loss as `loss=`": ("play", from_net, {"loss": policy_gradient}),
+            "the same, as your own module": ("play", from_net | {"start_from": own}, {"model": lambda *_: Own(game)}),
+            "`bidding`": ("bidding", {"updates": 5 * updates}, {}),
         }
-        for name, (stage, settings, model) in rows.items():
-            timed(game, stage, settings | {"updates": 1, "deals": 256}, model, 1)  # loads the kernels
-            one, many = (timed(game, stage, settings, model, count) for count in (1, workers))
+        for name, (stage, settings, code) in rows.items():
+            timed(game, stage, settings | {"updates": 1, "deals": 256}, 1, **code)  # loads the kernels
+            one, many = (timed(game, stage, settings, count, **code) for count in (1, workers))
             shares = " | ".join(f"{one[phase]:.0%}" for phase in PHASES)
             speeds = f"{one['speed']:,.0f} | {many['speed'] / one['speed']:.2f} times"
             print(f"| {name} | {speeds} | {shares} | {projected(one):.1f} times |", flush=True)

@@ -30,5 +30,11 @@ def read_google_style(_app: Sphinx, what: str, _name: str, _thing: object, _opti
         lines[:] = GoogleDocstring(lines, Config(napoleon_use_ivar=True)).lines()
 
 
+def keep_intervals_whole(_app: Sphinx, _page: str, source: list[str]) -> None:
+    """In a narrow column, a line would break between a figure and its interval."""
+    source[0] = source[0].replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}")
+
+
 def setup(app: Sphinx) -> None:
+    app.connect("source-read", keep_intervals_whole)
     app.connect("autodoc-process-docstring", read_google_style)
