@@ -85,8 +85,8 @@ def main(game: str, updates: int = 10, workers: int = cores()) -> None:
         rows = {
             "`play`, from scratch": ("play", {"updates": updates}, {}),
             "`play`, from `net`": ("play", from_net, {}),
-            "the same, with our loss as `loss=`": ("play", from_net, {"loss": policy_gradient}),
-            "the same, as your own module": ("play", from_net | {"start_from": own}, {"model": lambda *_: Own(game)}),
+            "from `net`, with our loss as `loss=`": ("play", from_net, {"loss": policy_gradient}),
+            "`net` as your own module": ("play", from_net | {"start_from": own}, {"model": lambda *_: Own(game)}),
             "`bidding`": ("bidding", {"updates": 5 * updates}, {}),
         }
         for name, (stage, settings, code) in rows.items():
